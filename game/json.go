@@ -1,0 +1,82 @@
+package game
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+)
+
+// MarshalJSON writes the game file with its defaults filled in, amounts as
+// strings, durations as milliseconds, and contents and items in their order.
+//
+// Hash is taken from this form and is stored in every record, so a key that a
+// later release adds must be left out while it has its default.
+func (g *Game) MarshalJSON() ([]byte, error) {
+	shared := make(object, len(g.Currencies))
+	for i, c := range g.Currencies {
+		shared[i] = member{c.ID, object{{"start", c.Start}}}
+	}
+	contents := make(object, len(g.Contents))
+	for i, c := range g.Contents {
+		content := object{
+			{"offline", c.Offline},
+			{"currencies", byID(c.Currencies)},
+			{"generators", byID(c.Generators)},
+			{"upgrades", byID(c.Upgrades)},
+			{"boosts", byID(c.Boosts)},
+			{"timers", byID(c.Timers)},
+		}
+		if c.Prestige != nil {
+			content = append(content, member{"prestige", c.Prestige})
+		}
+		contents[i] = member{c.ID, content}
+	}
+	return object{{"game", g.ID}, {"tick", g.Tick}, {"currencies", shared}, {"contents", contents}}.MarshalJSON()
+}
+
+// MarshalJSON writes an object of amounts by id.
+func (b Bundle) MarshalJSON() ([]byte, error) {
+	o := make(object, len(b))
+	for i, entry := range b {
+		o[i] = member{entry.ID, entry.Amount}
+	}
+	return o.MarshalJSON()
+}
+
+func (g *Game) hash() (string, error) {
+	text, err := g.MarshalJSON()
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8]), err
+}
+
+// object is a JSON object that keeps its order. Its keys need no escaping.
+type object []member
+
+type member struct {
+	key   string
+	value any
+}
+
+func byID[T Item](items []T) object {
+	o := make(object, len(items))
+	for i, item := range items {
+		o[i] = member{item.base().ID, item}
+	}
+	return o
+}
+
+func (o object) MarshalJSON() ([]byte, error) {
+	text := []byte{'{'}
+	for i, m := range o {
+		value, err := json.Marshal(m.value)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = fmt.Appendf(text, "%q:%s", m.key, value)
+	}
+	return append(text, '}'), nil
+}

@@ -1,0 +1,141 @@
+package game
+
+import (
+	"math"
+	"math/big"
+	"sort"
+
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+const (
+	// maxPricedUnits bounds n in a price that grows.
+	maxPricedUnits = 100_000
+	// hopelessBits is the size of gⁿ at which even a cost of one millionth is
+	// far above the ceiling.
+	hopelessBits = 10_100
+	// exactBits is the size of gⁿ's numerator below which computing it in full
+	// is quicker than bounding it.
+	exactBits = 2048
+)
+
+// Pricing is a cost that may grow with each unit or level.
+//
+// Its methods take n, the units priced so far, and k, the units to buy.
+type Pricing struct {
+	Cost   Bundle        `json:"cost,omitzero"` // nil if the item is not for sale
+	Growth amount.Amount `json:"growth"`
+
+	growth fraction
+}
+
+// Room returns the largest k that may be priced.
+func (p *Pricing) Room(n amount.Amount) amount.Amount {
+	if p.growth.isOne() {
+		return amount.Ceiling()
+	}
+	return amount.New(maxPricedUnits).Sub(n)
+}
+
+// Price returns total(n + k) − total(n), so that k at once cost what k single
+// purchases do. k must be within Room.
+func (p *Pricing) Price(n, k amount.Amount) Bundle {
+	price := make(Bundle, len(p.Cost))
+	for i, cost := range p.Cost {
+		price[i].ID = cost.ID
+		if p.growth.isOne() {
+			price[i].Amount = cost.Amount.Times(k.Units())
+			continue
+		}
+		before, after := n.UnitsUpTo(math.MaxInt64), n.Add(k).UnitsUpTo(math.MaxInt64)
+		price[i].Amount = p.total(cost.Amount, after).Sub(p.total(cost.Amount, before))
+	}
+	return price
+}
+
+// Hopeless reports, without computing it, that a price is far above any balance.
+func (p *Pricing) Hopeless(n, k amount.Amount) bool {
+	if p.growth.isOne() || len(p.Cost) == 0 {
+		return false
+	}
+	return boundPower(p.growth, n.Add(k).UnitsUpTo(math.MaxInt64)-1, 64, false, hopelessBits) == nil
+}
+
+// Affordable returns the largest k, up to limit, whose price the balances
+// cover. limit must be within Room.
+func (p *Pricing) Affordable(n, limit amount.Amount, balance func(currency string) amount.Amount) amount.Amount {
+	if p.growth.isOne() {
+		for _, cost := range p.Cost {
+			units := balance(cost.ID).Millionths()
+			limit = limit.Min(one.Times(units.Quo(units, cost.Amount.Millionths())))
+		}
+		return limit
+	}
+	most := sort.Search(int(limit.UnitsUpTo(maxPricedUnits)), func(i int) bool {
+		k := amount.New(int64(i) + 1)
+		if p.Hopeless(n, k) {
+			return true
+		}
+		for _, price := range p.Price(n, k) {
+			if price.Amount.Cmp(balance(price.ID)) > 0 {
+				return true
+			}
+		}
+		return false
+	})
+	return amount.New(int64(most))
+}
+
+// total returns floor6(cost × (gⁿ − 1) / (g − 1)) for g above 1.
+//
+// The fraction gⁿ can have a million digits where the result has ten. So it is
+// bounded from both sides in fixed point, at about the result's size, and
+// computed in full only if the two bounds keep rounding differently.
+func (p *Pricing) total(cost amount.Amount, n int64) amount.Amount {
+	g := p.growth
+	series := func(power fraction) amount.Amount {
+		return fraction{
+			mul(new(big.Int).Sub(power.num, power.den), g.den),
+			mul(new(big.Int).Sub(g.num, g.den), power.den),
+		}.floor6(cost.Millionths())
+	}
+	fullBits := n * int64(g.num.BitLen())
+	for precision := 192; fullBits > exactBits && int64(precision) < n*int64(g.den.BitLen()-1); {
+		scale := new(big.Int).Lsh(bigOne, uint(precision))
+		low := series(fraction{boundPower(g, n, precision, false, math.MaxInt32), scale})
+		high := series(fraction{boundPower(g, n, precision, true, math.MaxInt32), scale})
+		if low.Cmp(high) == 0 {
+			return low
+		}
+		precision = max(2*precision, high.Millionths().BitLen()+128)
+	}
+	return series(g.pow(n))
+}
+
+// boundPower returns a bound on gⁿ × 2^precision, from above if up is set and
+// from below otherwise. It gives up and returns nil once gⁿ passes maxBits.
+func boundPower(g fraction, n int64, precision int, up bool, maxBits int) *big.Int {
+	round := func(x *big.Int) *big.Int {
+		if up {
+			x.Add(x, bigOne)
+		}
+		return x
+	}
+	product := func(a, b *big.Int) *big.Int {
+		x := mul(a, b)
+		return round(x.Rsh(x, uint(precision)))
+	}
+	base := new(big.Int).Lsh(g.num, uint(precision))
+	base = round(base.Quo(base, g.den))
+	result := new(big.Int).Lsh(bigOne, uint(precision))
+	exponent := big.NewInt(n)
+	for bit := exponent.BitLen() - 1; bit >= 0; bit-- {
+		if result = product(result, result); exponent.Bit(bit) == 1 {
+			result = product(result, base)
+		}
+		if result.BitLen()-precision > maxBits {
+			return nil
+		}
+	}
+	return result
+}

@@ -1,0 +1,45 @@
+// Package ident checks the ids of games, players, instances and items, and
+// suggests the one that a misspelt name was meant to be.
+package ident
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const maxLength = 64
+
+// Check returns an error unless id is 1 to 64 of A-Z a-z 0-9 _ -. Such an id is
+// safe as a token of a subject, as a key, and in the name of a stream.
+func Check(id string) error {
+	if id == "" || len(id) > maxLength || strings.ContainsFunc(id, isForeign) {
+		return fmt.Errorf("%.70q is not an id: use 1 to 64 of A-Z a-z 0-9 _ -", id)
+	}
+	return nil
+}
+
+func isForeign(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
+}
+
+// Suggest returns `; did you mean "x"?` for the candidate nearest to name, or
+// "" if none is near. The order of the candidates does not matter.
+func Suggest(name string, candidates iter.Seq[string]) string {
+	if len(name) > maxLength {
+		return ""
+	}
+	best, bestDistance := "", max(2, len(name)/2)+1
+	for candidate := range candidates {
+		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if distance < bestDistance || distance == bestDistance && candidate < best {
+			best, bestDistance = candidate, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}
