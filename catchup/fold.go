@@ -1,0 +1,38 @@
+package catchup
+
+import (
+	"fmt"
+
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/projector"
+)
+
+// Fold applies a stored record to p. It takes every amount from the events and
+// derives only progress and what generators hold, so mending a fault in the
+// rules' code rewrites nobody's balance. After an error p is in no defined state.
+func Fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) error {
+	if err := fold(timeline, p, entry); err != nil {
+		return fmt.Errorf("player %s, stream %d, sequence %d: %w", p.ID, entry.Stream, entry.Seq, err)
+	}
+	return nil
+}
+
+func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) error {
+	rules := timeline.Game(entry.Revision)
+	if rules == nil {
+		return projector.ErrUnknownRevision
+	}
+	for i := range entry.Events {
+		e := &entry.Events[i]
+		if p.Version == 0 {
+			p.At = e.At
+			p.Bind(entry.Revision, rules)
+		}
+		drift(p, e.At)
+		if err := p.Apply(e, timeline, nil); err != nil {
+			return err
+		}
+	}
+	return p.Stored(&entry.Record, entry.Seq)
+}

@@ -1,0 +1,97 @@
+package catchup
+
+import (
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/projector"
+)
+
+var one = amount.New(1)
+
+// run changes a player and writes down the events that say so.
+type run struct {
+	player   *projector.Player
+	timeline game.Timeline
+	events   []event.Event
+	// produced and spilled have been booked, and wait for the next event to carry them.
+	produced, spilled map[string]amount.Map
+	// lapsed counts the ends of repeating timers that no event has carried yet.
+	lapsed map[timerKey]int64
+	// opening is the start of the shared currencies, for a player's first event to give.
+	opening amount.Map
+}
+
+type timerKey struct{ instance, item string }
+
+// emit applies an event at the player's time and adds it to the run.
+func (r *run) emit(e event.Event) {
+	p := r.player
+	e.Version, e.At = p.Version+1, p.At
+	if p.Version == 0 {
+		e.Gained.AddAll(r.opening)
+	}
+	if err := p.Apply(&e, r.timeline, r.credit); err != nil {
+		panic("catchup: made an event that does not apply: " + err.Error())
+	}
+	e.Produced, e.Spilled = r.produced, r.spilled
+	r.produced, r.spilled = nil, nil
+	r.events = append(r.events, e)
+}
+
+// credit adds to each balance as much as fits under its max.
+func (r *run) credit(in *projector.Instance, amounts amount.Map) {
+	for id, offered := range amounts {
+		currency := in.Content.Item(id).(*game.Currency)
+		credited := offered.Min(currency.Max.Sub(r.player.Balance(in, id)))
+		var spilled amount.Amount
+		if currency.Shared {
+			spilled = offered.Sub(credited)
+		}
+		r.player.Earn(in, id, credited, spilled)
+		tally(&r.produced, in.ID, id, credited)
+		tally(&r.spilled, in.ID, id, spilled)
+	}
+}
+
+func tally(totals *map[string]amount.Map, instance, currency string, a amount.Amount) {
+	if a.IsZero() {
+		return
+	}
+	if *totals == nil {
+		*totals = map[string]amount.Map{}
+	}
+	m := (*totals)[instance]
+	m.Add(currency, a)
+	(*totals)[instance] = m
+}
+
+// sortReward splits a reward into its currencies, and what fits of its other items.
+func (r *run) sortReward(in *projector.Instance, reward amount.Map) (currencies, items amount.Map) {
+	for id, n := range reward {
+		switch def := in.Content.Item(id).(type) {
+		case *game.Currency:
+			currencies.Add(id, n)
+		case *game.Generator:
+			items.Add(id, n.Min(amount.Ceiling().Sub(in.Quantity(def))))
+		case *game.Upgrade:
+			items.Add(id, n.Min(amount.New(def.MaxLevel-in.Levels[id])))
+		case *game.Boost:
+			_, effective := def.Activate(in.Boosts[id], r.player.At, n.UnitsUpTo(def.MaxDuration+def.MaxStacks))
+			items.Add(id, amount.New(effective))
+		case *game.Timer:
+			items.Add(id, n.Min(one.Sub(in.Quantity(def))))
+		}
+	}
+	return currencies, items
+}
+
+// starts returns the start values of the currencies that are not among the balances.
+func starts(currencies []*game.Currency, balances amount.Map) (values amount.Map) {
+	for _, c := range currencies {
+		if _, known := balances[c.ID]; !known {
+			values.Add(c.ID, c.Start)
+		}
+	}
+	return values
+}

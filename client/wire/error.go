@@ -1,0 +1,51 @@
+package wire
+
+// Code says why a request was refused. It is an error, so that
+// errors.Is(err, wire.ErrCannotAfford) matches a refusal with that code.
+type Code string
+
+// The refusals of the rules. The action left no trace.
+const (
+	ErrAlreadyOpen      Code = "already_open"
+	ErrAlreadyRunning   Code = "already_running"
+	ErrAtLimit          Code = "at_limit"
+	ErrCannotAfford     Code = "cannot_afford"
+	ErrNotForSale       Code = "not_for_sale"
+	ErrNotOwned         Code = "not_owned"
+	ErrNotRunning       Code = "not_running"
+	ErrNothingToCollect Code = "nothing_to_collect"
+	ErrNothingToGain    Code = "nothing_to_gain"
+	ErrUnknownContent   Code = "unknown_content"
+	ErrUnknownInstance  Code = "unknown_instance"
+	ErrUnknownItem      Code = "unknown_item"
+	ErrWrongItem        Code = "wrong_item"
+)
+
+// The refusals of the protocol.
+const (
+	ErrBadRequest    Code = "bad_request"
+	ErrForbidden     Code = "forbidden"
+	ErrIDReused      Code = "id_reused"
+	ErrStaleRules    Code = "stale_rules"
+	ErrUnknownPlayer Code = "unknown_player"
+)
+
+// The codes that mean: send the same request again later.
+const (
+	// ErrUnavailable leaves open whether the action happened. The retry finds out.
+	ErrUnavailable Code = "unavailable"
+	ErrRateLimited Code = "rate_limited"
+)
+
+func (c Code) Error() string { return string(c) }
+
+// Error is a refusal. Programs match on Code; Message is for people and may change.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
+
+// Unwrap returns the code.
+func (e *Error) Unwrap() error { return e.Code }

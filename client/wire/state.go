@@ -1,0 +1,65 @@
+package wire
+
+import "github.com/idlewell/idlewell/game/amount"
+
+// State is a player at one instant. Order states by Version: At may differ by
+// the workers' clock skew.
+type State struct {
+	Player  string `json:"player"`
+	Version int64  `json:"version"`
+	At      int64  `json:"at"`
+	Rules   string `json:"rules"`
+	// Balances holds the shared currencies.
+	Balances  amount.Map          `json:"balances"`
+	Instances map[string]Instance `json:"instances"`
+}
+
+// Instance is a running copy of a content. It lists every generator and
+// upgrade, but only active boosts and running timers.
+type Instance struct {
+	Content      string     `json:"content"`
+	LastActivity int64      `json:"last_activity"`
+	Away         bool       `json:"away"`
+	Balances     amount.Map `json:"balances"`
+	Earned       amount.Map `json:"earned,omitempty"`
+	// PrestigeGain is what a prestige would give now.
+	PrestigeGain amount.Amount        `json:"prestige_gain"`
+	Generators   map[string]Generator `json:"generators,omitempty"`
+	Upgrades     map[string]Upgrade   `json:"upgrades,omitempty"`
+	Boosts       map[string]Boost     `json:"boosts,omitempty"`
+	Timers       map[string]Timer     `json:"timers,omitempty"`
+}
+
+// Generator is the state of a generator.
+type Generator struct {
+	Count amount.Amount `json:"count"`
+	// Price is that of one more, or nil if there is none to buy.
+	Price amount.Map `json:"price,omitempty"`
+	// Payout is what a cycle completing now would pay, offline rate included.
+	Payout amount.Map    `json:"payout,omitempty"`
+	Speed  amount.Amount `json:"speed"`
+	Cycle  int64         `json:"cycle"`
+	// Progress is in milliseconds of the cycle.
+	Progress  amount.Amount `json:"progress"`
+	Running   bool          `json:"running"`
+	Automated bool          `json:"automated"`
+	Held      amount.Map    `json:"held,omitempty"`
+}
+
+// Upgrade is the state of an upgrade.
+type Upgrade struct {
+	Level int64 `json:"level"`
+	// Price is that of the next level: nil if there is none to buy, and empty if it is free.
+	Price amount.Map `json:"price,omitzero"`
+}
+
+// Boost is an active boost.
+type Boost struct {
+	// Ends has one entry for each copy, earliest first.
+	Ends []int64 `json:"ends"`
+}
+
+// Timer is a running timer.
+type Timer struct {
+	Ends int64 `json:"ends"`
+}

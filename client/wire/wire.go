@@ -1,0 +1,91 @@
+// Package wire holds the JSON messages of the protocol, which docs/protocol.md
+// describes. Times are Unix milliseconds and durations are milliseconds.
+package wire
+
+import (
+	"encoding/json"
+
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// Action names what a request asks for.
+type Action string
+
+// A player's actions.
+const (
+	Resume   Action = "resume"
+	Pause    Action = "pause"
+	Buy      Action = "buy"
+	Start    Action = "start"
+	Stop     Action = "stop"
+	Collect  Action = "collect"
+	Prestige Action = "prestige"
+)
+
+// The backend's actions.
+const (
+	Grant Action = "grant"
+	Open  Action = "open"
+	Close Action = "close"
+	Skip  Action = "skip"
+)
+
+// The reads, which both may send.
+const (
+	ReadState Action = "state"
+	ReadRules Action = "rules"
+)
+
+// CountMax as the count of a purchase buys the most that the player can afford.
+const CountMax = "max"
+
+// Request is an action or a read.
+type Request struct {
+	// ID makes a retry safe: the same id is carried out once.
+	ID     string `json:"id,omitempty"`
+	Action Action `json:"action"`
+	// Instance defaults to the id of the game's first content.
+	Instance string `json:"instance,omitempty"`
+	Content  string `json:"content,omitempty"`
+	Item     string `json:"item,omitempty"`
+	// Count is a whole number or CountMax. It defaults to 1.
+	Count    string     `json:"count,omitempty"`
+	Items    amount.Map `json:"items,omitempty"`
+	Duration int64      `json:"duration,omitempty"`
+	// Receipt makes a grant happen once in the player's life, whatever its id.
+	Receipt string `json:"receipt,omitempty"`
+	// Rules is a hash. The action is refused if the player's rules are others.
+	Rules string `json:"rules,omitempty"`
+	// Reason is kept in the event of a backend's action.
+	Reason string `json:"reason,omitempty"`
+	// Quiet leaves State out of the reply.
+	Quiet bool `json:"quiet,omitempty"`
+}
+
+// Reply answers a request.
+type Reply struct {
+	ID     string        `json:"id,omitempty"`
+	Error  *Error        `json:"error,omitempty"`
+	Events []event.Event `json:"events,omitempty"`
+	State  *State        `json:"state,omitempty"`
+	// Duplicate says that an earlier request caused Events, and this one changed nothing.
+	Duplicate bool `json:"duplicate,omitempty"`
+	// Rules and Game answer ReadRules.
+	Rules string          `json:"rules,omitempty"`
+	Game  json.RawMessage `json:"game,omitempty"`
+	// Parts says that the reply was too large for one message, and follows in that many.
+	Parts int `json:"parts,omitempty"`
+}
+
+// Tick is a live message about a continuous timer. It is not stored.
+type Tick struct {
+	Type     string `json:"type"` // always "tick"
+	At       int64  `json:"at"`
+	Instance string `json:"instance"`
+	Item     string `json:"item"`
+	// Delta is the time since the previous tick, larger if some were missed.
+	Delta   int64 `json:"delta"`
+	Elapsed int64 `json:"elapsed"`
+	Last    bool  `json:"last"`
+}

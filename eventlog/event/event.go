@@ -1,0 +1,83 @@
+// Package event defines what happens to a player. The same JSON is stored in
+// the log, returned in replies and published on the player's live subject.
+//
+// Events are the ledger: for each currency, Produced + Gained − Spent − Lost
+// over all of a player's events is the balance, with no game file at hand.
+package event
+
+import "github.com/idlewell/idlewell/game/amount"
+
+// Type names a kind of event. Later releases may add types.
+type Type string
+
+// The events that actions cause.
+const (
+	Resumed   Type = "resumed"
+	Paused    Type = "paused"
+	Bought    Type = "bought"
+	Started   Type = "started"
+	Stopped   Type = "stopped"
+	Collected Type = "collected"
+	Prestiged Type = "prestiged"
+	Granted   Type = "granted"
+	Installed Type = "installed"
+	Closed    Type = "closed"
+	Skipped   Type = "skipped"
+)
+
+// The events that time causes.
+const (
+	BoostExpired Type = "boost_expired"
+	TimerExpired Type = "timer_expired"
+	RulesChanged Type = "rules_changed"
+	// ItemsInstalled follows RulesChanged for each instance that the new rules
+	// give a new currency with a start value.
+	ItemsInstalled Type = "items_installed"
+)
+
+// Event is one thing that happened to a player.
+type Event struct {
+	Type Type `json:"type"`
+	// Version counts a player's events from 1, with no gaps.
+	Version int64 `json:"version"`
+	// At is Unix milliseconds on the player's clock. It never decreases.
+	At       int64  `json:"at"`
+	Instance string `json:"instance,omitempty"`
+	Content  string `json:"content,omitempty"`
+	Item     string `json:"item,omitempty"`
+	// Count is the units bought, the copies or intervals that ended, or a prestige's gain.
+	Count amount.Amount `json:"count,omitzero"`
+	// Duration is the milliseconds skipped.
+	Duration int64 `json:"duration,omitempty"`
+	// From and To are the hashes of a change of rules, and Revision is To's
+	// place on the timeline.
+	From     string `json:"from,omitempty"`
+	To       string `json:"to,omitempty"`
+	Revision int    `json:"revision,omitempty"`
+
+	// Produced is what each instance's generators and timers credited since the
+	// previous event, this event's own timer reward or collection included.
+	Produced map[string]amount.Map `json:"produced,omitempty"`
+	// Spilled is shared currency that counts as earned but found the balance at the ceiling.
+	Spilled map[string]amount.Map `json:"spilled,omitempty"`
+	// Spent, Gained and Lost are the currency that this event paid, gave and reset.
+	Spent  amount.Map `json:"spent,omitempty"`
+	Gained amount.Map `json:"gained,omitempty"`
+	Lost   amount.Map `json:"lost,omitempty"`
+	// Items is what a grant or a timer gave besides currency.
+	Items amount.Map `json:"items,omitempty"`
+
+	Report *Report `json:"report,omitempty"`
+	Reason string  `json:"reason,omitempty"`
+}
+
+// Report says what happened in an instance from just after its last activity
+// until just before the action that carries it.
+type Report struct {
+	From int64 `json:"from"`
+	// AwaySince is nil if the instance was not away, as at a heartbeat.
+	AwaySince *int64     `json:"away_since,omitempty"`
+	To        int64      `json:"to"`
+	Earned    amount.Map `json:"earned,omitempty"`
+	Expired   amount.Map `json:"expired,omitempty"`
+}

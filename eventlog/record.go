@@ -1,0 +1,147 @@
+package eventlog
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/idlewell/idlewell/eventlog/event"
+)
+
+// recordFormat is the version of the JSON of a record.
+const recordFormat = 1
+
+// ErrUnreadable marks a stored message that is damaged, or of a newer format.
+var ErrUnreadable = errors.New("unreadable record")
+
+// Record holds the events of one request, which are stored together or not at all.
+type Record struct {
+	Player string `json:"player"`
+	// ID is the request's id. A record that holds only expirations has none.
+	ID string `json:"id,omitempty"`
+	// Backend says that the request came on the admin subject.
+	Backend bool `json:"admin,omitempty"`
+	// Request is the request without its id, in a canonical form.
+	Request json.RawMessage `json:"request,omitempty"`
+	// Rules and Revision name the rules in force after the events.
+	Rules    string        `json:"rules"`
+	Revision int           `json:"revision"`
+	Events   []event.Event `json:"events"`
+	Schedule
+}
+
+// Schedule is what the timer service must do for a player until their next record.
+type Schedule struct {
+	// Due is the real time of the next expiration worth waking the player for, or 0.
+	Due int64 `json:"due,omitempty"`
+	// Ticking lists the continuous timers that run in instances that are present.
+	Ticking []Ticking `json:"ticking,omitempty"`
+}
+
+// Ticking is a running continuous timer. Its times are on the player's clock.
+type Ticking struct {
+	Instance string `json:"instance"`
+	Item     string `json:"item"`
+	// Start and Ends bound the present interval.
+	Start int64 `json:"start"`
+	Ends  int64 `json:"ends"`
+	// Repeat is the length of the intervals after it, or 0.
+	Repeat int64 `json:"repeat,omitempty"`
+	Tick   int64 `json:"tick"`
+	// Until is when the instance goes away, and ticks are no longer published.
+	Until int64 `json:"until"`
+	// Skipped is how far the player's clock is ahead of real time.
+	Skipped int64 `json:"skipped,omitempty"`
+}
+
+// Entry is a record and its place in the log.
+type Entry struct {
+	Record
+	// Stream and Seq are the index of the record's stream and its sequence there.
+	Stream int
+	Seq    uint64
+	// Stored is when the broker received it.
+	Stored time.Time
+}
+
+// message is the JSON of one message in a stream.
+//
+// A record too large for one message is stored as several, in one atomic batch.
+// First go its leading events, as records of their own that are marked
+// Continued. An event too large even alone has its record's JSON cut into
+// messages that hold a Piece each, followed by one that counts the Pieces.
+// Only the last message of a batch carries the request and the schedule.
+type message struct {
+	Format int `json:"format"`
+	Record
+	Continued bool   `json:"continued,omitempty"`
+	Piece     []byte `json:"piece,omitempty"`
+	Pieces    int    `json:"pieces,omitempty"`
+	// Backlog counts the messages of the batch before this record's first.
+	Backlog int `json:"backlog,omitempty"`
+}
+
+func decode(data []byte) (message, error) {
+	var m message
+	err := json.Unmarshal(data, &m)
+	switch {
+	case m.Format > recordFormat:
+		return m, fmt.Errorf("its format is %d, and this release reads up to %d; upgrade idlewell", m.Format, recordFormat)
+	case err != nil:
+		return m, err
+	case m.Format < 1 || len(m.Events) == 0 && m.Piece == nil && m.Pieces == 0:
+		return m, errors.New("it has no format or no events")
+	}
+	return m, nil
+}
+
+// encode returns the messages that store r, each of at most limit bytes.
+func encode(r Record, limit int) ([][]byte, error) {
+	whole, err := json.Marshal(message{Format: recordFormat, Record: r})
+	if err != nil || len(whole) <= limit {
+		return [][]byte{whole}, err
+	}
+	var bodies [][]byte
+	last := len(r.Events) - 1
+	for start := 0; start < last; {
+		end := start + fitting(r.Events[start:last], limit/2)
+		backlog := Record{Player: r.Player, Rules: r.Rules, Revision: r.Revision, Events: r.Events[start:end]}
+		if bodies, err = appendCut(bodies, message{Format: recordFormat, Record: backlog, Continued: true}, limit); err != nil {
+			return nil, err
+		}
+		start = end
+	}
+	r.Events = r.Events[last:]
+	return appendCut(bodies, message{Format: recordFormat, Record: r, Backlog: len(bodies)}, limit)
+}
+
+// fitting returns how many leading events fit in size bytes, and at least 1.
+func fitting(events []event.Event, size int) int {
+	for i := range events {
+		text, _ := json.Marshal(&events[i]) // the caller has already encoded them once
+		if size -= len(text) + 1; size < 0 {
+			return max(i, 1)
+		}
+	}
+	return len(events)
+}
+
+func appendCut(bodies [][]byte, m message, limit int) ([][]byte, error) {
+	text, err := json.Marshal(m)
+	if err != nil || len(text) <= limit {
+		return append(bodies, text), err
+	}
+	bare := Record{Player: m.Player, Rules: m.Rules, Revision: m.Revision, Events: []event.Event{}}
+	pieces := 0
+	for ; len(text) > 0; pieces++ {
+		size := min(len(text), limit*2/3) // base64 takes four bytes for three
+		body, err := json.Marshal(message{Format: recordFormat, Record: bare, Continued: true, Piece: text[:size]})
+		if err != nil {
+			return nil, err
+		}
+		bodies, text = append(bodies, body), text[size:]
+	}
+	body, err := json.Marshal(message{Format: recordFormat, Record: bare, Continued: m.Continued, Pieces: pieces})
+	return append(bodies, body), err
+}

@@ -1,0 +1,91 @@
+package protocol
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+// Fault is what is wrong with a request, and the byte at which it is.
+type Fault struct {
+	Offset int
+	Cause  string
+	// Misspelt marks a field or action of a name that does not exist.
+	Misspelt bool
+}
+
+// Member is a key of a JSON object and its value.
+type Member struct {
+	Key                    string
+	Value                  json.RawMessage
+	KeyOffset, ValueOffset int
+}
+
+// ReadObject reads the JSON object at the start of text, and returns its
+// members in order and the offset after it. Unlike decoding into a struct, it
+// keeps the case of keys and refuses one that is given twice.
+func ReadObject(text []byte) (members []Member, end int, fault *Fault) {
+	if !utf8.Valid(text) {
+		return nil, 0, &Fault{Cause: "the text is not UTF-8"}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if token, err := decoder.Token(); err != nil || token != json.Delim('{') {
+		return nil, 0, &Fault{Cause: `expected a JSON object such as {"action": "resume"}`}
+	}
+	seen := map[string]bool{}
+	for decoder.More() {
+		before := int(decoder.InputOffset())
+		token, err := decoder.Token()
+		if err != nil {
+			return nil, 0, syntaxFault(text, err)
+		}
+		var m Member
+		m.Key, _ = token.(string)
+		m.KeyOffset = before + max(0, bytes.IndexByte(text[before:], '"'))
+		if err := decoder.Decode(&m.Value); err != nil {
+			return nil, 0, syntaxFault(text, err)
+		}
+		m.ValueOffset = int(decoder.InputOffset()) - len(m.Value)
+		if seen[m.Key] {
+			return nil, 0, &Fault{Offset: m.KeyOffset, Cause: fmt.Sprintf("%.70q is given twice", m.Key)}
+		}
+		seen[m.Key] = true
+		members = append(members, m)
+	}
+	if _, err := decoder.Token(); err != nil {
+		return nil, 0, syntaxFault(text, err)
+	}
+	return members, int(decoder.InputOffset()), nil
+}
+
+func syntaxFault(text []byte, err error) *Fault {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return &Fault{Offset: len(text), Cause: "the JSON ends too soon"}
+	}
+	// A Decoder's offsets count from the value that it was in; Unmarshal's from the start.
+	offset := 0
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+		offset, err = int(syntax.Offset)-1, syntax
+	}
+	return &Fault{Offset: max(offset, 0), Cause: "invalid JSON: " + err.Error()}
+}
+
+// Text returns a value that must be a string.
+func (m Member) Text() (string, error) {
+	var text string
+	if m.Value[0] != '"' || json.Unmarshal(m.Value, &text) != nil {
+		return "", errors.New("must be a string")
+	}
+	return text, nil
+}
+
+// Scalar returns the text of a number or a string, so that no number passes through a float.
+func (m Member) Scalar() string {
+	if text, err := m.Text(); err == nil {
+		return text
+	}
+	return string(m.Value)
+}

@@ -1,0 +1,222 @@
+package protocol
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/ident"
+)
+
+// The limits of a request.
+const (
+	MaxRequestSize = 16 << 10
+	maxIDLength    = 128
+)
+
+// Sender says who may send an action.
+type Sender int
+
+// The senders. Anyone sends only reads.
+const (
+	Anyone Sender = iota
+	Player
+	Backend
+)
+
+type shape struct {
+	sender             Sender
+	required, optional []string
+}
+
+var (
+	everyRequest = []string{"id", "action", "quiet", "rules"}
+	shapes       = map[wire.Action]shape{
+		wire.Resume:    {Player, nil, []string{"instance"}},
+		wire.Pause:     {Player, nil, []string{"instance"}},
+		wire.Buy:       {Player, []string{"item"}, []string{"instance", "count"}},
+		wire.Start:     {Player, []string{"item"}, []string{"instance"}},
+		wire.Stop:      {Player, []string{"item"}, []string{"instance"}},
+		wire.Collect:   {Player, []string{"item"}, []string{"instance"}},
+		wire.Prestige:  {Player, nil, []string{"instance"}},
+		wire.Grant:     {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
+		wire.Open:      {Backend, []string{"content"}, []string{"instance", "reason"}},
+		wire.Close:     {Backend, nil, []string{"instance", "reason"}},
+		wire.Skip:      {Backend, []string{"duration"}, []string{"reason"}},
+		wire.ReadState: {Anyone, nil, nil},
+		wire.ReadRules: {Anyone, nil, nil},
+	}
+	fieldReaders = map[string]func(*wire.Request, Member) error{
+		"id":       func(r *wire.Request, m Member) (err error) { r.ID, err = readToken(m); return },
+		"action":   func(*wire.Request, Member) error { return nil },
+		"instance": func(r *wire.Request, m Member) (err error) { r.Instance, err = readID(m); return },
+		"content":  func(r *wire.Request, m Member) (err error) { r.Content, err = readID(m); return },
+		"item":     func(r *wire.Request, m Member) (err error) { r.Item, err = readID(m); return },
+		"count":    func(r *wire.Request, m Member) (err error) { r.Count, err = readCount(m); return },
+		"items":    func(r *wire.Request, m Member) (err error) { r.Items, err = readItems(m); return },
+		"duration": func(r *wire.Request, m Member) (err error) { r.Duration, err = readDuration(m); return },
+		"receipt":  func(r *wire.Request, m Member) (err error) { r.Receipt, err = readReceipt(m); return },
+		"rules":    func(r *wire.Request, m Member) (err error) { r.Rules, err = m.Text(); return },
+		"reason":   func(r *wire.Request, m Member) (err error) { r.Reason, err = m.Text(); return },
+		"quiet":    func(r *wire.Request, m Member) (err error) { r.Quiet, err = readFlag(m); return },
+	}
+)
+
+// SenderOf returns who may send a known action.
+func SenderOf(action wire.Action) Sender { return shapes[action].sender }
+
+// ParseRequest reads the body of a request. Beside a refusal it returns as
+// much as it could read, so that the reply can carry the id.
+func ParseRequest(body []byte) (wire.Request, *wire.Error) {
+	if len(body) > MaxRequestSize {
+		return wire.Request{}, Refuse(wire.ErrBadRequest, "the request has %d bytes; the limit is 16 KiB", len(body))
+	}
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	members, end, fault := ReadObject(body)
+	if fault != nil {
+		return wire.Request{}, Refuse(wire.ErrBadRequest, "%s", fault.Cause)
+	}
+	request, faults := RequestFrom(members)
+	switch {
+	case len(faults) > 0:
+		return request, Refuse(wire.ErrBadRequest, "%s", faults[0].Cause)
+	case len(bytes.TrimSpace(body[end:])) > 0:
+		return request, Refuse(wire.ErrBadRequest, "text follows the request's JSON object")
+	}
+	return request, nil
+}
+
+// RequestFrom makes a request of an object's members. A null counts as absent.
+func RequestFrom(members []Member) (request wire.Request, faults []Fault) {
+	var given []Member
+	for _, m := range members {
+		read, known := fieldReaders[m.Key]
+		if !known {
+			cause := fmt.Sprintf("unknown field %.70q%s", m.Key, ident.Suggest(m.Key, maps.Keys(fieldReaders)))
+			faults = append(faults, Fault{m.KeyOffset, cause, true})
+			continue
+		}
+		if string(m.Value) == "null" {
+			continue
+		}
+		given = append(given, m)
+		if err := read(&request, m); err != nil {
+			faults = append(faults, Fault{m.ValueOffset, m.Key + ": " + err.Error(), false})
+		}
+	}
+	find := func(key string) int { return slices.IndexFunc(given, func(m Member) bool { return m.Key == key }) }
+	at := find("action")
+	if at < 0 {
+		return request, append(faults, Fault{Cause: `the request needs an "action"`})
+	}
+	request.Action = wire.Action(given[at].Scalar())
+	shape, known := shapes[request.Action]
+	if !known {
+		return request, append(faults, Fault{given[at].ValueOffset, unknownAction(request.Action), true})
+	}
+	for _, m := range given {
+		if !slices.Contains(everyRequest, m.Key) && !slices.Contains(shape.required, m.Key) && !slices.Contains(shape.optional, m.Key) {
+			faults = append(faults, Fault{Offset: m.KeyOffset, Cause: fmt.Sprintf("%s takes no %q", request.Action, m.Key)})
+		}
+	}
+	for _, key := range shape.required {
+		if find(key) < 0 {
+			faults = append(faults, Fault{Cause: fmt.Sprintf("%s needs %q", request.Action, key)})
+		}
+	}
+	return request, faults
+}
+
+func unknownAction(action wire.Action) string {
+	var names []string
+	for name := range shapes {
+		names = append(names, string(name))
+	}
+	slices.Sort(names)
+	hint := ident.Suggest(string(action), slices.Values(names))
+	if hint == "" {
+		hint = fmt.Sprintf("; the actions are %v", names)
+	}
+	return fmt.Sprintf("unknown action %.70q%s", action, hint)
+}
+
+func readToken(m Member) (string, error) {
+	text, err := m.Text()
+	if utf8.RuneCountInString(text) > maxIDLength {
+		return "", fmt.Errorf("is longer than %d characters", maxIDLength)
+	}
+	return text, err
+}
+
+// readReceipt refuses an empty receipt, which would look as if it protected the grant.
+func readReceipt(m Member) (string, error) {
+	text, err := m.Text()
+	if err == nil && text == "" {
+		return "", errors.New("is empty")
+	}
+	return text, err
+}
+
+func readID(m Member) (string, error) {
+	text, err := m.Text()
+	if err != nil {
+		return "", err
+	}
+	return text, ident.Check(text)
+}
+
+func readFlag(m Member) (flag bool, err error) {
+	if json.Unmarshal(m.Value, &flag) != nil {
+		return false, errors.New("must be true or false")
+	}
+	return flag, nil
+}
+
+func readCount(m Member) (string, error) {
+	text := m.Scalar()
+	if text == wire.CountMax {
+		return text, nil
+	}
+	count, err := amount.Parse(text)
+	if err == nil && (count.IsZero() || !count.IsWhole()) {
+		err = errors.New(`must be a whole number above 0, or "max"`)
+	}
+	return count.String(), err
+}
+
+func readDuration(m Member) (int64, error) {
+	ms, err := duration.ParseWire(m.Scalar())
+	if err == nil && ms == 0 {
+		err = errors.New("must be above 0")
+	}
+	return ms, err
+}
+
+func readItems(m Member) (amount.Map, error) {
+	members, _, fault := ReadObject(m.Value)
+	if m.Value[0] != '{' || fault == nil && len(members) == 0 {
+		return nil, errors.New(`must map at least one id to an amount, such as {"gems": 5}`)
+	}
+	if fault != nil {
+		return nil, errors.New(fault.Cause)
+	}
+	items := make(amount.Map, len(members))
+	for _, item := range members {
+		if err := ident.Check(item.Key); err != nil {
+			return nil, err
+		}
+		a, err := amount.Parse(item.Scalar())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", item.Key, err)
+		}
+		items[item.Key] = a
+	}
+	return items, nil
+}

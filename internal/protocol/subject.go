@@ -1,0 +1,32 @@
+// Package protocol holds the server's side of the protocol: the subjects, and
+// the strict reading of a request.
+package protocol
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/idlewell/idlewell/client/wire"
+)
+
+// Subjects builds the subjects of the game that it names.
+type Subjects string
+
+// Join returns the game's subject that ends in the tokens.
+func (s Subjects) Join(tokens ...string) string {
+	return "idlewell." + string(s) + "." + strings.Join(tokens, ".")
+}
+
+// Act is where a player sends requests.
+func (s Subjects) Act(player string) string { return s.Join("act", player) }
+
+// Admin is where the backend sends requests about a player.
+func (s Subjects) Admin(player string) string { return s.Join("admin", player) }
+
+// Live is where a player's events and ticks are published.
+func (s Subjects) Live(player string) string { return s.Join("live", player) }
+
+// Refuse makes a refusal.
+func Refuse(code wire.Code, format string, args ...any) *wire.Error {
+	return &wire.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}

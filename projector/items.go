@@ -1,0 +1,147 @@
+package projector
+
+import (
+	"slices"
+
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// give adds n units, levels or activations of an item, or starts a timer.
+func (in *Instance) give(item game.Item, n amount.Amount, now int64) {
+	switch def := item.(type) {
+	case *game.Generator:
+		g := in.Generators[def.ID]
+		before := g.Count
+		g.Count = g.Count.Add(n).Capped()
+		in.Generators[def.ID] = g
+		in.rates[slices.Index(in.Content.Generators, def)] = nil
+		if slices.ContainsFunc(def.Milestones, func(m game.Milestone) bool { return m.At.Cmp(before) > 0 && m.At.Cmp(g.Count) <= 0 }) {
+			clear(in.rates)
+		}
+	case *game.Upgrade:
+		in.Levels[def.ID] += n.UnitsUpTo(def.MaxLevel)
+		in.upgradePrices[slices.Index(in.Content.Upgrades, def)] = nil
+		clear(in.rates)
+	case *game.Boost:
+		ends, _ := def.Activate(in.Boosts[def.ID], now, n.UnitsUpTo(def.MaxDuration+def.MaxStacks))
+		in.setBoost(def.ID, ends)
+	case *game.Timer:
+		in.Timers[def.ID] = Timer{now, now + def.Duration}
+	}
+}
+
+func (in *Instance) setBoost(id string, ends []int64) {
+	if len(ends) != len(in.Boosts[id]) {
+		clear(in.rates)
+	}
+	if len(ends) == 0 {
+		delete(in.Boosts, id)
+	} else {
+		in.Boosts[id] = ends
+	}
+}
+
+// installItems gives each item that is new to the instance its installed state.
+// The start values of currencies are not set here, as they belong in the ledger.
+func (in *Instance) installItems(now int64) {
+	for _, def := range in.Content.Currencies {
+		in.Balances[def.ID] = in.Balances[def.ID].Capped()
+	}
+	for _, def := range in.Content.Generators {
+		g, known := in.Generators[def.ID]
+		if !known {
+			g = Generator{Count: def.Start, Priced: def.Start}
+		}
+		g.Progress = min(g.Progress, def.Cycle*1e6)
+		in.Generators[def.ID] = g
+	}
+	// What came due while its item was removed ends as the item returns.
+	for _, def := range in.Content.Boosts {
+		if ends := slices.Clone(in.Boosts[def.ID]); len(ends) > 0 {
+			for i := range ends {
+				ends[i] = max(ends[i], now)
+			}
+			in.Boosts[def.ID] = ends
+		}
+	}
+	in.KnownTimers = slices.Clone(in.KnownTimers)
+	for _, def := range in.Content.Timers {
+		t, running := in.Timers[def.ID]
+		at, known := slices.BinarySearch(in.KnownTimers, def.ID)
+		if !known {
+			in.KnownTimers = slices.Insert(in.KnownTimers, at, def.ID)
+		}
+		switch {
+		case running && t.Ends > now:
+		case running && !def.Repeat:
+			in.Timers[def.ID] = Timer{t.Start, now}
+		case running, def.Autostart && !known:
+			in.give(def, one, now)
+		}
+	}
+}
+
+// resetItems returns every item without keep, but for currencies, to its installed state.
+func (in *Instance) resetItems(now int64) {
+	for _, def := range in.Content.Generators {
+		if !def.Keep {
+			in.Generators[def.ID] = Generator{Count: def.Start, Priced: def.Start}
+		}
+	}
+	for _, def := range in.Content.Upgrades {
+		if !def.Keep {
+			delete(in.Levels, def.ID)
+		}
+	}
+	for _, def := range in.Content.Boosts {
+		if !def.Keep {
+			delete(in.Boosts, def.ID)
+		}
+	}
+	for _, def := range in.Content.Timers {
+		if def.Keep {
+			continue
+		}
+		if delete(in.Timers, def.ID); def.Autostart {
+			in.give(def, one, now)
+		}
+	}
+	in.bind(in.Content)
+}
+
+// settle starts and stops generators as their modes and effects now demand, and
+// returns what those that no longer wait for a collection had held.
+func (in *Instance) settle() (released amount.Map) {
+	for i, def := range in.Content.Generators {
+		g := in.Generators[def.ID]
+		automated := in.Rate(i).Automated
+		if automated || def.Mode != game.ModeCollect {
+			released.AddAll(in.takeHeld(&g))
+		}
+		switch {
+		case g.Count.IsZero():
+			g.Running = false
+		case automated:
+			g.Running = true
+		case def.Mode == game.ModeCollect:
+			g.Running = g.HeldCycles.Cmp(def.Holds) < 0
+		}
+		in.Generators[def.ID] = g
+	}
+	return released
+}
+
+// takeHeld empties a generator, except of currencies that the rules no longer have.
+func (in *Instance) takeHeld(g *Generator) (taken amount.Map) {
+	var kept amount.Map
+	for id, held := range g.Held {
+		if in.Content.Item(id) == nil {
+			kept.Add(id, held)
+		} else {
+			taken.Add(id, held)
+		}
+	}
+	g.Held, g.HeldCycles = kept, amount.Amount{}
+	return taken
+}

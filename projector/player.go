@@ -1,0 +1,99 @@
+// Package projector holds a player's state, the fold that applies an event to
+// it, and snapshots of it.
+//
+// It knows what an event did at one instant. Moving time between events is the
+// work of package catchup, whose Fold and Load build a [Player] from the log.
+package projector
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// Player is everything that follows from a player's events. The state of an
+// item that the rules no longer have stays in its map, in case it returns.
+//
+// A Player is not safe for concurrent use, as even reads fill caches.
+type Player struct {
+	ID string `json:"id"`
+	// Version is that of the last event, or 0 for a player who has none.
+	Version int64 `json:"version"`
+	// Seq is the stream sequence of the last record.
+	Seq uint64 `json:"seq"`
+	// At is the time, on the player's clock, up to which cycles have been counted.
+	At int64 `json:"at"`
+	// Skipped is how far the player's clock is ahead of real time.
+	Skipped int64 `json:"skipped,omitempty"`
+	// Revision is the place of Rules on the timeline.
+	Revision int        `json:"revision"`
+	Rules    *game.Game `json:"-"`
+	// Balances holds the shared currencies.
+	Balances amount.Map `json:"balances"`
+	// Instances is in order of id.
+	Instances []*Instance `json:"instances"`
+	Memory    Memory      `json:"memory"`
+}
+
+// Bind attaches the rules of a revision to a player who is new or was decoded.
+func (p *Player) Bind(revision int, rules *game.Game) {
+	p.Revision, p.Rules = revision, rules
+	if p.Balances == nil {
+		p.Balances = amount.Map{}
+	}
+	for _, c := range rules.Currencies {
+		p.Balances[c.ID] = p.Balances[c.ID].Capped()
+	}
+	for _, in := range p.Instances {
+		in.bind(rules.Content(in.ContentID))
+	}
+}
+
+// Clone returns a copy that can be changed without changing p.
+func (p *Player) Clone() *Player {
+	clone := *p
+	clone.Balances = maps.Clone(p.Balances)
+	clone.Instances = make([]*Instance, len(p.Instances))
+	for i, in := range p.Instances {
+		clone.Instances[i] = in.clone()
+	}
+	clone.Memory = p.Memory.clone()
+	return &clone
+}
+
+// Instance returns the instance of that id, or nil.
+func (p *Player) Instance(id string) *Instance {
+	if i, found := p.findInstance(id); found {
+		return p.Instances[i]
+	}
+	return nil
+}
+
+func (p *Player) findInstance(id string) (int, bool) {
+	return slices.BinarySearchFunc(p.Instances, id, func(in *Instance, id string) int { return strings.Compare(in.ID, id) })
+}
+
+// Active yields the instances whose content the rules have, in order of id.
+func (p *Player) Active(yield func(*Instance) bool) {
+	for _, in := range p.Instances {
+		if in.Content != nil && !yield(in) {
+			return
+		}
+	}
+}
+
+// Balance returns the balance of a currency of the instance, or of a shared one.
+func (p *Player) Balance(in *Instance, currency string) amount.Amount {
+	return p.purse(in, currency)[currency]
+}
+
+// purse returns the balances that a currency is among. in may be nil.
+func (p *Player) purse(in *Instance, currency string) amount.Map {
+	if _, shared := p.Balances[currency]; shared || in == nil {
+		return p.Balances
+	}
+	return in.Balances
+}
