@@ -30,6 +30,24 @@ type Outcome struct {
 	DuplicateOf uint64
 }
 
+// Reply returns the answer to the request. For a duplicate, the caller adds
+// the events of the record at DuplicateOf.
+func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, err error) {
+	reply = wire.Reply{ID: request.ID, Error: o.Refusal, Duplicate: o.DuplicateOf != 0}
+	if o.Record != nil && o.Record.Request != nil {
+		reply.Events = o.Record.Events
+	}
+	switch {
+	case o.Refusal != nil:
+	case request.Action == wire.ReadRules:
+		reply.Rules = o.Present.Rules.Hash
+		reply.Game, err = o.Present.Rules.MarshalJSON()
+	case request.Action == wire.ReadState || !request.Quiet:
+		reply.State = o.Present.State()
+	}
+	return reply, err
+}
+
 // Decide catches a player up to now, in real Unix milliseconds, and carries out
 // a well-formed request. It leaves p as it is. A player with no events is
 // &projector.Player{ID: id}.

@@ -1,0 +1,76 @@
+package catchup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/projector"
+)
+
+// Loader builds players from the log.
+type Loader struct {
+	Log *eventlog.Log
+	// Snapshots may be nil, and every load is then a full replay.
+	Snapshots *projector.Snapshots
+}
+
+// Load returns a player as of their last record, and how many records it
+// folded. It starts from known if that is not nil, and returns known itself if
+// that is current. The result shows every append acknowledged before the call.
+//
+// With projector.ErrUnknownRevision, extend the timeline and load again.
+func (l Loader) Load(ctx context.Context, timeline game.Timeline, id string, known *projector.Player) (p *projector.Player, folded int, err error) {
+	last, err := l.Log.Last(ctx, id)
+	if err != nil || last == nil {
+		return &projector.Player{ID: id}, 0, err
+	}
+	if known == nil && l.Snapshots != nil {
+		known, _ = l.Snapshots.Load(ctx, id, timeline) // without one, the log has it all
+	}
+	if known != nil && known.Seq == last.Seq && isAfter(known, last) {
+		return known, 0, nil
+	}
+	if known != nil && known.Version > 0 && known.Seq < last.Seq {
+		p = known.Clone()
+		if folded, err = l.foldTail(ctx, timeline, p, last); !errors.Is(err, errForeign) {
+			return p, folded, err
+		}
+	}
+	p = &projector.Player{ID: id}
+	folded, err = l.foldTail(ctx, timeline, p, last)
+	return p, folded, err
+}
+
+// errForeign means that a state did not come from this log, as after a restore.
+var errForeign = errors.New("the state does not match the log")
+
+// isAfter reports whether p can be the state after an entry.
+func isAfter(p *projector.Player, entry *eventlog.Entry) bool {
+	e := &entry.Events[len(entry.Events)-1]
+	return p.Seq == entry.Seq && p.Version == e.Version && p.At == e.At && p.Revision == entry.Revision
+}
+
+func (l Loader) foldTail(ctx context.Context, timeline game.Timeline, p *projector.Player, last *eventlog.Entry) (folded int, err error) {
+	anchored := p.Version == 0
+	for entry, err := range l.Log.Read(ctx, p.ID, p.Seq, last.Seq) {
+		switch {
+		case err != nil:
+			return 0, err
+		case anchored:
+			if err := Fold(timeline, p, entry); err != nil {
+				return 0, err
+			}
+			folded++
+		case !isAfter(p, entry):
+			return 0, errForeign
+		}
+		anchored = true
+	}
+	if p.Seq != last.Seq {
+		return 0, fmt.Errorf("the records of player %s changed while they were read", p.ID)
+	}
+	return folded, nil
+}

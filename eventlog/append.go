@@ -1,0 +1,90 @@
+package eventlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
+
+	"github.com/idlewell/idlewell/internal/ident"
+)
+
+const (
+	// maxMessageSize is a stock server's limit, so that a log can move to any server.
+	maxMessageSize = 1 << 20
+	headerRoom     = 1 << 10
+)
+
+var (
+	// ErrConflict means that the subject has moved on, or has a write in flight.
+	// That write may be the caller's own, sent twice.
+	ErrConflict = errors.New("another write came first")
+	// ErrFull means that the stream, the account or the disk has no room.
+	ErrFull = errors.New("the broker has no room")
+)
+
+// Append stores a record if the player's last is at sequence after, which is 0
+// for a new player, and returns the new last sequence.
+//
+// No error proves that the record was not stored. Read the player's records
+// again and look for it.
+func (l *Log) Append(ctx context.Context, record *Record, after uint64) (uint64, error) {
+	if err := ident.Check(record.Player); err != nil {
+		return 0, err
+	}
+	bodies, err := encode(*record, int(min(l.js.Conn().MaxPayload(), maxMessageSize))-headerRoom)
+	if err != nil {
+		return 0, err
+	}
+	_, subject := l.place(record.Player)
+	messages := make([]*nats.Msg, len(bodies))
+	for i, body := range bodies {
+		messages[i] = &nats.Msg{Subject: subject, Data: body}
+	}
+	messages[0].Header = expecting(after)
+	return l.publish(ctx, messages...)
+}
+
+func expecting(lastSeq uint64) nats.Header {
+	return nats.Header{jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(lastSeq, 10)}}
+}
+
+// publish stores all of the messages or none, and returns the sequence of the last.
+func (l *Log) publish(ctx context.Context, messages ...*nats.Msg) (uint64, error) {
+	if len(messages) == 1 {
+		ack, err := l.js.PublishMsg(ctx, messages[0], jetstream.WithRetryAttempts(0))
+		if err != nil {
+			return 0, classify(err)
+		}
+		return ack.Sequence, nil
+	}
+	ack, err := jetstreamext.PublishMsgBatch(ctx, l.js, messages)
+	if err != nil {
+		return 0, classify(err)
+	}
+	return ack.Sequence, nil
+}
+
+// The server's error codes that nats.go has no name for.
+const (
+	codeAccountResourcesExceeded = 10002
+	codeInsufficientResources    = 10023
+	codeStoreFailed              = 10077
+	codeWriteInFlight            = 10164
+)
+
+func classify(err error) error {
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
+		switch refusal.ErrorCode {
+		case jetstream.JSErrCodeStreamWrongLastSequence, codeWriteInFlight:
+			return fmt.Errorf("%w: %w", ErrConflict, err)
+		case codeAccountResourcesExceeded, codeInsufficientResources, codeStoreFailed:
+			return fmt.Errorf("%w: %w", ErrFull, err)
+		}
+	}
+	return fmt.Errorf("writing to the log: %w", err)
+}

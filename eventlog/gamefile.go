@@ -1,0 +1,47 @@
+package eventlog
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/nats-io/nats.go"
+)
+
+const gameFileFormat = 1
+
+// GameFile is one entry of the timeline.
+type GameFile struct {
+	Hash string `json:"hash"`
+	// At is when it takes effect, in Unix milliseconds.
+	At     int64  `json:"at"`
+	Source []byte `json:"source"`
+}
+
+type storedGameFile struct {
+	Format int `json:"format"`
+	GameFile
+}
+
+// GameFiles returns the entries of the timeline after the first so many.
+func (l *Log) GameFiles(ctx context.Context, known int) ([]GameFile, error) {
+	var files []GameFile
+	for revision := known + 1; ; revision++ {
+		raw, err := l.askLeader(ctx, rulesStreamPrefix+l.game, getRequest{Seq: uint64(revision)})
+		if raw == nil {
+			return files, err
+		}
+		var file storedGameFile
+		if err := json.Unmarshal(raw.Data, &file); err != nil || file.Format != gameFileFormat {
+			return nil, fmt.Errorf("%w: revision %d of the rules is damaged, or of a newer format", ErrUnreadable, revision)
+		}
+		files = append(files, file.GameFile)
+	}
+}
+
+// AppendGameFile adds to the timeline, if it still has the known number of entries.
+func (l *Log) AppendGameFile(ctx context.Context, file GameFile, known int) error {
+	body, _ := json.Marshal(storedGameFile{gameFileFormat, file}) // numbers, strings and bytes
+	_, err := l.publish(ctx, &nats.Msg{Subject: l.subjects.Join("rules"), Header: expecting(uint64(known)), Data: body})
+	return err
+}

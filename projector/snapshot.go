@@ -1,0 +1,113 @@
+package projector
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/game"
+)
+
+const (
+	// snapshotFormat must rise with any change to what Player's JSON means. A
+	// snapshot of another format is passed over, and made again from the log.
+	snapshotFormat  = 1
+	snapshotTimeout = 2 * time.Second
+)
+
+// ErrNoSnapshot means that the player has no snapshot that can be used.
+var ErrNoSnapshot = errors.New("no usable snapshot")
+
+type snapshot struct {
+	Format   int             `json:"format"`
+	Checksum uint32          `json:"checksum"`
+	Player   json.RawMessage `json:"player"`
+}
+
+// MarshalSnapshot encodes the player, with a format version and a checksum.
+func (p *Player) MarshalSnapshot() ([]byte, error) {
+	body, err := json.Marshal(p)
+	if err != nil {
+		return nil, err
+	}
+	return fmt.Appendf(nil, `{"format":%d,"checksum":%d,"player":%s}`, snapshotFormat, crc32.ChecksumIEEE(body), body), nil
+}
+
+// UnmarshalSnapshot decodes a player and binds them to their rules.
+func UnmarshalSnapshot(data []byte, timeline game.Timeline) (*Player, error) {
+	var s snapshot
+	p := new(Player)
+	if json.Unmarshal(data, &s) != nil || s.Format != snapshotFormat || s.Checksum != crc32.ChecksumIEEE(s.Player) || json.Unmarshal(s.Player, p) != nil {
+		return nil, fmt.Errorf("%w: it is damaged, or of another format", ErrNoSnapshot)
+	}
+	rules := timeline.Game(p.Revision)
+	if rules == nil {
+		return nil, ErrUnknownRevision
+	}
+	p.Bind(p.Revision, rules)
+	return p, nil
+}
+
+// Snapshots keeps the latest known state of each player in a key-value bucket.
+// It gives speed only: the log can replace any snapshot, and all of them.
+type Snapshots struct {
+	js     jetstream.JetStream
+	config jetstream.KeyValueConfig
+	bucket jetstream.KeyValue
+}
+
+// OpenSnapshots opens a game's bucket, and makes it if need be.
+func OpenSnapshots(ctx context.Context, js jetstream.JetStream, game string, replicas int) (*Snapshots, error) {
+	s := &Snapshots{js: js, config: jetstream.KeyValueConfig{
+		Bucket: "idlewell_snapshots_" + game, Description: "Snapshots of players; safe to delete", Replicas: replicas,
+	}}
+	var err error
+	if s.bucket, err = s.ensureBucket(ctx); err != nil {
+		return nil, fmt.Errorf("opening the snapshots of %s: %w", game, err)
+	}
+	return s, nil
+}
+
+func (s *Snapshots) ensureBucket(ctx context.Context) (jetstream.KeyValue, error) {
+	bucket, err := s.js.KeyValue(ctx, s.config.Bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		return s.js.CreateKeyValue(ctx, s.config)
+	}
+	return bucket, err
+}
+
+// Load returns a player's snapshot. It may be older than the log's last record.
+func (s *Snapshots) Load(ctx context.Context, player string, timeline game.Timeline) (*Player, error) {
+	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
+	defer cancel()
+	entry, err := s.bucket.Get(ctx, player)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoSnapshot, err)
+	}
+	p, err := UnmarshalSnapshot(entry.Value(), timeline)
+	if err == nil && p.ID != player {
+		return nil, fmt.Errorf("%w: it is of player %q", ErrNoSnapshot, p.ID)
+	}
+	return p, err
+}
+
+// Save replaces a player's snapshot. p must be as of their last record.
+func (s *Snapshots) Save(ctx context.Context, p *Player) error {
+	data, err := p.MarshalSnapshot()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
+	defer cancel()
+	if _, err = s.bucket.Put(ctx, p.ID, data); errors.Is(err, jetstream.ErrNoStreamResponse) {
+		if _, err = s.ensureBucket(ctx); err == nil {
+			_, err = s.bucket.Put(ctx, p.ID, data)
+		}
+	}
+	return err
+}

@@ -1,0 +1,231 @@
+package engine
+
+import (
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+)
+
+// The ways in which a cycle refuses work.
+var (
+	ErrBusy   = errors.New("timersvc: the cycle's queue is full")
+	ErrClosed = errors.New("timersvc: the cycle is closed")
+)
+
+// Limits bounds a cycle.
+type Limits struct {
+	// Workers bounds the jobs that run at once, and BackgroundWorkers those of
+	// them that no action waits for.
+	Workers, BackgroundWorkers int
+	// Queue and QueuePerKey bound the waiting actions.
+	Queue, QueuePerKey int
+}
+
+type job struct {
+	next       *job
+	run        func()
+	background bool
+}
+
+// mailbox holds the jobs of one key. It exists while any waits or runs.
+type mailbox struct {
+	key         string
+	first, last *job
+	actions     int // waiting jobs that are not background
+	line        *line
+	prev, next  *mailbox
+}
+
+// line is a queue of mailboxes that wait for a worker.
+type line struct{ first, last *mailbox }
+
+func (l *line) push(m *mailbox) {
+	if m.line, m.prev, m.next = l, l.last, nil; l.last == nil {
+		l.first = m
+	} else {
+		l.last.next = m
+	}
+	l.last = m
+}
+
+func (l *line) remove(m *mailbox) {
+	if m.prev == nil {
+		l.first = m.next
+	} else {
+		m.prev.next = m.next
+	}
+	if m.next == nil {
+		l.last = m.prev
+	} else {
+		m.next.prev = m.prev
+	}
+	m.line, m.prev, m.next = nil, nil, nil
+}
+
+// Cycle runs the jobs of one key one at a time and in order, and different keys
+// in parallel. Keys with an action waiting go before keys with only background jobs.
+type Cycle struct {
+	limits Limits
+	logger *slog.Logger
+	done   sync.WaitGroup
+
+	mu                sync.Mutex
+	wake              sync.Cond
+	mailboxes         map[string]*mailbox
+	urgent, patient   line
+	free              *mailbox
+	workers, idle     int
+	runningBackground int
+	waitingActions    int
+	closed            bool
+}
+
+// NewCycle returns a cycle that starts its workers as they are needed.
+func NewCycle(limits Limits, logger *slog.Logger) *Cycle {
+	c := &Cycle{limits: limits, logger: logger, mailboxes: map[string]*mailbox{}}
+	c.wake.L = &c.mu
+	return c
+}
+
+// Do queues a job. The caller must bound the number of background ones.
+func (c *Cycle) Do(key string, background bool, run func()) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return ErrClosed
+	}
+	if m := c.mailboxes[key]; !background && (c.waitingActions >= c.limits.Queue || m != nil && m.actions >= c.limits.QueuePerKey) {
+		return ErrBusy
+	}
+	c.enqueue(key, &job{run: run, background: background})
+	return nil
+}
+
+// post queues a timer's event. A timer has at most one, which bounds them.
+func (c *Cycle) post(key string, j *job) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.closed {
+		c.enqueue(key, j)
+	}
+}
+
+// Close refuses further jobs, and waits for those that are queued.
+func (c *Cycle) Close() {
+	c.mu.Lock()
+	c.closed = true
+	c.wake.Broadcast()
+	c.mu.Unlock()
+	c.done.Wait()
+}
+
+func (c *Cycle) enqueue(key string, j *job) {
+	m, busy := c.mailboxes[key]
+	if !busy {
+		if m = c.free; m == nil {
+			m = new(mailbox)
+		}
+		c.free, m.key = m.next, key
+		c.mailboxes[key] = m
+	}
+	if j.next = nil; m.first == nil {
+		m.first = j
+	} else {
+		m.last.next = j
+	}
+	m.last = j
+	if !j.background {
+		m.actions++
+		c.waitingActions++
+	}
+	promoted := m.line == &c.patient && !j.background
+	if promoted {
+		c.patient.remove(m)
+	}
+	if !busy || promoted {
+		c.lineUp(m)
+		c.findWorker()
+	}
+}
+
+func (c *Cycle) lineUp(m *mailbox) {
+	if m.actions > 0 {
+		c.urgent.push(m)
+	} else {
+		c.patient.push(m)
+	}
+}
+
+// nextUp returns the mailbox whose turn it is, or nil.
+func (c *Cycle) nextUp() *mailbox {
+	if c.urgent.first == nil && c.runningBackground < c.limits.BackgroundWorkers {
+		return c.patient.first
+	}
+	return c.urgent.first
+}
+
+func (c *Cycle) findWorker() {
+	switch {
+	case c.nextUp() == nil:
+	case c.idle > 0:
+		c.idle--
+		c.wake.Signal()
+	case c.workers < c.limits.Workers && !c.closed:
+		c.workers++
+		c.done.Go(c.work)
+	}
+}
+
+func (c *Cycle) work() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for {
+		if m := c.nextUp(); m != nil {
+			c.serve(m)
+			continue
+		}
+		if c.closed {
+			return
+		}
+		c.idle++
+		c.wake.Wait()
+	}
+}
+
+// serve runs one job of a mailbox, without the lock meanwhile.
+func (c *Cycle) serve(m *mailbox) {
+	background := 0
+	if m.line == &c.patient {
+		background = 1
+	}
+	m.line.remove(m)
+	j := m.first
+	if m.first = j.next; !j.background {
+		m.actions--
+		c.waitingActions--
+	}
+	c.runningBackground += background
+	c.findWorker()
+	run := j.run
+	c.mu.Unlock()
+	c.guard(m.key, run)
+	c.mu.Lock()
+	c.runningBackground -= background
+	if m.first != nil {
+		c.lineUp(m)
+		return
+	}
+	delete(c.mailboxes, m.key)
+	*m = mailbox{next: c.free}
+	c.free = m
+}
+
+func (c *Cycle) guard(key string, run func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.logger.Error("a job on the game cycle panicked", "key", key, "cause", cause, "stack", string(debug.Stack()))
+		}
+	}()
+	run()
+}
