@@ -115,13 +115,21 @@ func (r *run) end(e ending) {
 		return
 	}
 	expired := event.Event{Type: event.TimerExpired, Instance: in.ID, Item: e.timer.ID, Count: one}
-	switch key := (timerKey{in.ID, e.timer.ID}); {
-	case e.timer.Repeat:
+	if key := (timerKey{in.ID, e.timer.ID}); e.timer.Repeat {
 		expired.Count = amount.New(r.lapsed[key])
 		delete(r.lapsed, key)
-	case !e.timer.Continuous:
+	}
+	if r.callback != nil {
+		expired.Callback = r.callback(r.player, in, e.timer, expired.Count)
+		r.called = r.called || expired.Callback != nil
+	}
+	if !e.timer.Repeat && !e.timer.Continuous {
+		reward := e.timer.Reward.Map()
+		if expired.Callback != nil {
+			reward.AddAll(expired.Callback.Staged)
+		}
 		var currencies amount.Map
-		currencies, expired.Items = r.sortReward(in, e.timer.Reward.Map())
+		currencies, expired.Items = r.sortReward(in, reward)
 		r.credit(in, currencies)
 	}
 	r.emit(expired)

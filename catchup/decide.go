@@ -5,7 +5,9 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -15,7 +17,14 @@ type Rules struct {
 	Timeline game.Timeline
 	// AllowSkip lets the backend move a player's clock forward.
 	AllowSkip bool
+	// Callback may be nil.
+	Callback Callback
 }
+
+// Callback is called as a timer ends count times, with the player at that
+// instant, before its reward. It must not change the player. It returns nil if
+// the timer has no callback.
+type Callback func(p *projector.Player, in *projector.Instance, timer *game.Timer, count amount.Amount) *event.Callback
 
 // Outcome is what came of a request.
 type Outcome struct {
@@ -54,37 +63,52 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, err error) {
 func Decide(rules Rules, p *projector.Player, request wire.Request, now int64) Outcome {
 	r, now := begin(rules, p, now)
 	r.expire(now)
+	// A read or a refusal stores nothing, unless it ran a callback: what that
+	// staged is about to be relied on, and could differ the next time.
+	var passive Outcome
+	storedVersion := p.Version
+	if r.called {
+		passive.Record, passive.Next, storedVersion = r.record(), r.player.Clone(), r.player.Version
+	}
 	r.flow(now)
-	if request.Action == wire.ReadState && p.Version == 0 {
-		return Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
+	backend, body := protocol.SenderOf(request.Action) == protocol.Backend, canonical(request)
+	passive.DuplicateOf, passive.Refusal = screen(r.player, request, backend, body)
+	if passive.Refusal == nil && (passive.DuplicateOf != 0 || protocol.SenderOf(request.Action) == protocol.Anyone) {
+		passive.Present = r.player
+		passive.Present.Version = storedVersion
+		return passive
 	}
-	// The versions of expirations are not known for good until they are stored.
-	unchanged := func(duplicateOf uint64) Outcome {
-		r.player.Version = p.Version
-		return Outcome{Present: r.player, DuplicateOf: duplicateOf}
+	if passive.Refusal == nil {
+		passive.Refusal = r.act(request, rules.AllowSkip)
 	}
-	sender := protocol.SenderOf(request.Action)
-	if sender == protocol.Anyone {
-		return unchanged(0)
-	}
-	backend, body := sender == protocol.Backend, canonical(request)
-	if seq, same := p.Memory.Recall(backend, request.ID, body); same {
-		return unchanged(seq)
-	} else if seq != 0 {
-		return Outcome{Refusal: protocol.Refuse(wire.ErrIDReused, "the id %q was used for another request", request.ID)}
-	}
-	if seq := p.Memory.RecallReceipt(request.Receipt); seq != 0 {
-		return unchanged(seq)
-	}
-	if hash := r.player.Rules.Hash; request.Rules != "" && request.Rules != hash {
-		return Outcome{Refusal: protocol.Refuse(wire.ErrStaleRules, "the player's rules are now %s", hash)}
-	}
-	if refusal := r.act(request, rules.AllowSkip); refusal != nil {
-		return Outcome{Refusal: refusal}
+	if passive.Refusal != nil {
+		return passive
 	}
 	record := r.record()
 	record.ID, record.Backend, record.Request = request.ID, backend, body
 	return Outcome{Record: record, Next: r.player, Present: r.player}
+}
+
+// screen makes the checks of the protocol, which come before those of the rules.
+func screen(p *projector.Player, request wire.Request, backend bool, body []byte) (duplicateOf uint64, _ *wire.Error) {
+	if request.Action == wire.ReadState && p.Version == 0 {
+		return 0, refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)
+	}
+	if protocol.SenderOf(request.Action) == protocol.Anyone {
+		return 0, nil
+	}
+	if seq, same := p.Memory.Recall(backend, request.ID, body); same {
+		return seq, nil
+	} else if seq != 0 {
+		return 0, refuse(wire.ErrIDReused, "the id %q was used for another request", request.ID)
+	}
+	if seq := p.Memory.RecallReceipt(request.Receipt); seq != 0 {
+		return seq, nil
+	}
+	if request.Rules != "" && request.Rules != p.Rules.Hash {
+		return 0, refuse(wire.ErrStaleRules, "the player's rules are now %s", p.Rules.Hash)
+	}
+	return 0, nil
 }
 
 // Expire returns the record of all that has ended by now, in real Unix
@@ -100,7 +124,7 @@ func Expire(rules Rules, p *projector.Player, now int64) (*eventlog.Record, *pro
 // begin starts a run on a copy of p, and returns now on the player's clock,
 // which never goes back.
 func begin(rules Rules, p *projector.Player, now int64) (*run, int64) {
-	r := &run{player: p.Clone(), timeline: rules.Timeline}
+	r := &run{player: p.Clone(), timeline: rules.Timeline, callback: rules.Callback}
 	if p.Version == 0 {
 		revision := rules.Timeline.InForce(now)
 		r.player.At = now
@@ -124,37 +148,4 @@ func canonical(request wire.Request) []byte {
 func (r *run) record() *eventlog.Record {
 	p := r.player
 	return &eventlog.Record{Player: p.ID, Rules: p.Rules.Hash, Revision: p.Revision, Events: r.events, Schedule: schedule(p)}
-}
-
-func schedule(p *projector.Player) (s eventlog.Schedule) {
-	wakeAt := func(at int64) {
-		if at -= p.Skipped; s.Due == 0 || at < s.Due {
-			s.Due = at
-		}
-	}
-	for in := range p.Active {
-		for _, def := range in.Content.Boosts {
-			if ends := in.Boosts[def.ID]; len(ends) > 0 {
-				wakeAt(ends[0])
-			}
-		}
-		for _, def := range in.Content.Timers {
-			t, running := in.Timers[def.ID]
-			if running && (!def.Repeat || t.Ends <= in.AwayAt) {
-				wakeAt(t.Ends)
-			}
-			if !running || !def.Continuous || in.AwayAt <= p.At {
-				continue
-			}
-			ticking := eventlog.Ticking{
-				Instance: in.ID, Item: def.ID, Start: t.Start, Ends: t.Ends,
-				Tick: p.Rules.Tick, Until: in.AwayAt, Skipped: p.Skipped,
-			}
-			if def.Repeat {
-				ticking.Repeat = def.Duration
-			}
-			s.Ticking = append(s.Ticking, ticking)
-		}
-	}
-	return s
 }

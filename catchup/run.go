@@ -13,7 +13,10 @@ var one = amount.New(1)
 type run struct {
 	player   *projector.Player
 	timeline game.Timeline
+	callback Callback
 	events   []event.Event
+	// called says that a callback has run, so the events must be stored come what may.
+	called bool
 	// produced and spilled have been booked, and wait for the next event to carry them.
 	produced, spilled map[string]amount.Map
 	// lapsed counts the ends of repeating timers that no event has carried yet.

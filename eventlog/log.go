@@ -154,7 +154,7 @@ func (l *Log) streamConfig(stream int) jetstream.StreamConfig {
 		}
 	}
 	return jetstream.StreamConfig{
-		Name: l.StreamName(stream), Description: "The event log", Subjects: subjects,
+		Name: l.StreamName(stream), Description: "The event log", Subjects: append(subjects, l.fenceSubject(stream)),
 		Storage: jetstream.FileStorage, Replicas: l.layout.Replicas,
 		// At a limit, refuse new records and keep the old.
 		Discard: jetstream.DiscardNew, DenyDelete: true,

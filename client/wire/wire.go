@@ -78,6 +78,15 @@ type Reply struct {
 	Parts int `json:"parts,omitempty"`
 }
 
+// Notice is a live message that a studio's callback published. It is not stored.
+type Notice struct {
+	Type     string          `json:"type"` // always "notice"
+	At       int64           `json:"at"`
+	Instance string          `json:"instance"`
+	Item     string          `json:"item"`
+	Data     json.RawMessage `json:"data"`
+}
+
 // Tick is a live message about a continuous timer. It is not stored.
 type Tick struct {
 	Type     string `json:"type"` // always "tick"

@@ -67,8 +67,17 @@ type Event struct {
 	// Items is what a grant or a timer gave besides currency.
 	Items amount.Map `json:"items,omitempty"`
 
-	Report *Report `json:"report,omitempty"`
-	Reason string  `json:"reason,omitempty"`
+	Report   *Report   `json:"report,omitempty"`
+	Callback *Callback `json:"callback,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
+}
+
+// Callback says how a studio's callback on a timer went.
+type Callback struct {
+	// Staged is what it asked to give. What fitted is in the event's Produced and Items.
+	Staged amount.Map `json:"staged,omitempty"`
+	// Failed is "error", "panic" or "overrun" if nothing of it was applied.
+	Failed string `json:"failed,omitempty"`
 }
 
 // Report says what happened in an instance from just after its last activity

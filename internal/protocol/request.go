@@ -69,6 +69,12 @@ var (
 	}
 )
 
+// IsAction reports whether an action or read of that name exists.
+func IsAction(action wire.Action) bool {
+	_, known := shapes[action]
+	return known
+}
+
 // SenderOf returns who may send a known action.
 func SenderOf(action wire.Action) Sender { return shapes[action].sender }
 

@@ -52,14 +52,16 @@ type Feed struct {
 	asks     []*engine.Spec[string]
 	caughtUp atomic.Bool
 
-	mu      sync.Mutex
-	due     map[string]*engine.Timer[string]
-	tickers map[string][]*ticker
+	mu       sync.Mutex
+	due      map[string]*engine.Timer[string]
+	tickers  map[string][]*ticker
+	followed []uint64
 }
 
 // New returns a feed that does nothing until Run.
 func New(config Config) *Feed {
 	f := &Feed{config: config, due: map[string]*engine.Timer[string]{}, tickers: map[string][]*ticker{}}
+	f.followed = make([]uint64, config.Log.Layout().Streams)
 	f.cycle = engine.NewCycle(engine.Limits{Workers: 1, BackgroundWorkers: 1}, config.Logger)
 	f.engine = engine.New(config.Tick, f.now, f.cycle, func(player string) string { return player })
 	for attempt, pause := range slices.Concat([]time.Duration{0}, retries) {
@@ -82,7 +84,7 @@ func (f *Feed) Run(ctx context.Context) {
 		for entry, err := range f.config.Log.Replay(ctx, options) {
 			switch {
 			case err == nil:
-				f.follow(&entry.Record)
+				f.follow(entry)
 			case errors.Is(err, eventlog.ErrUnreadable):
 				f.config.Logger.Error("the timer service cannot read a record", "error", err)
 			case ctx.Err() == nil:
@@ -107,10 +109,19 @@ func (f *Feed) Pending() int {
 	return len(f.due)
 }
 
-// follow replaces what is known of a player with what a record says.
-func (f *Feed) follow(record *eventlog.Record) {
+// Followed returns the last sequence read from each stream.
+func (f *Feed) Followed() []uint64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	return slices.Clone(f.followed)
+}
+
+// follow replaces what is known of a player with what a record says.
+func (f *Feed) follow(entry *eventlog.Entry) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	record := &entry.Record
+	f.followed[entry.Stream] = entry.Seq
 	f.followTicking(record)
 	t := f.due[record.Player]
 	if record.Due == 0 {
@@ -134,7 +145,7 @@ func (f *Feed) ask(player string, attempt int) {
 	if t == nil {
 		return
 	}
-	_, due, superseded := f.engine.Position(t)
+	due, superseded := f.engine.Position(t)
 	if superseded {
 		return
 	}

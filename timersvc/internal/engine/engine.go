@@ -45,6 +45,12 @@ type Timer[L any] struct {
 	queued bool
 }
 
+// NewTimer returns a stopped timer.
+func NewTimer[L any](key string, spec *Spec[L]) Timer[L] { return Timer[L]{Key: key, spec: spec} }
+
+// Name returns the name of a timer whose spec is never replaced.
+func (t *Timer[L]) Name() string { return t.spec.Name }
+
 func (t *Timer[L]) due() int64 {
 	next := t.spec.Duration
 	if t.spec.Step > 0 {
@@ -127,6 +133,9 @@ func (e *Engine[L]) Start(t *Timer[L], spec *Spec[L], start int64, elapsed time.
 	}
 }
 
+// Restart runs a timer whose spec is never replaced, from the start of an interval.
+func (e *Engine[L]) Restart(t *Timer[L], start int64) { e.Start(t, t.spec, start, 0) }
+
 // Stop cancels a timer, even one whose event is already on the cycle.
 func (e *Engine[L]) Stop(t *Timer[L]) {
 	e.mu.Lock()
@@ -134,11 +143,11 @@ func (e *Engine[L]) Stop(t *Timer[L]) {
 	e.halt(t)
 }
 
-// Position returns a timer's spec and the start of its interval.
-func (e *Engine[L]) Position(t *Timer[L]) (spec *Spec[L], start int64, running bool) {
+// Position returns the start of a timer's interval or, once it has ended, its end.
+func (e *Engine[L]) Position(t *Timer[L]) (start int64, running bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return t.spec, t.start, t.running
+	return t.start, t.running
 }
 
 func (e *Engine[L]) halt(t *Timer[L]) {

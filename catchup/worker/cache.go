@@ -1,0 +1,130 @@
+package worker
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/idlewell/idlewell/projector"
+)
+
+const (
+	// snapshotEvery bounds the records that a load must fold after a crash.
+	snapshotEvery = 64
+	// dormantAfter is how long a player stays cached with no request.
+	dormantAfter    = 5 * time.Minute
+	snapshotQueue   = 4096
+	snapshotWriters = 16
+)
+
+// cached is a player as of their last known record. The player is never
+// changed: each request works on a copy.
+type cached struct {
+	player *projector.Player
+	// unsaved counts the records since the last snapshot.
+	unsaved int
+	used    time.Time
+	// ticked holds how far continuous timers' callbacks have been told. Only the player's turn touches it.
+	ticked map[tickKey]tickMark
+}
+
+// cache holds the players who were active lately, and writes their snapshots.
+type cache struct {
+	players   *lru.Cache[string, cached]
+	snapshots *projector.Snapshots
+	logger    *slog.Logger
+	toSave    chan *projector.Player
+}
+
+func newCache(size int, snapshots *projector.Snapshots, logger *slog.Logger) *cache {
+	c := &cache{snapshots: snapshots, logger: logger, toSave: make(chan *projector.Player, snapshotQueue)}
+	c.players, _ = lru.NewWithEvict(size, func(_ string, entry cached) { c.save(&entry) }) // size is above 0
+	return c
+}
+
+func (c *cache) len() int { return c.players.Len() }
+
+func (c *cache) get(id string) cached {
+	entry, _ := c.players.Get(id)
+	return entry
+}
+
+// put keeps a player. leaving says that their next request may be long in coming.
+func (c *cache) put(entry cached, leaving bool) {
+	if entry.player == nil || entry.player.Version == 0 {
+		return
+	}
+	if leaving || entry.unsaved >= snapshotEvery {
+		c.save(&entry)
+	}
+	entry.used = time.Now()
+	c.players.Add(entry.player.ID, entry)
+}
+
+// save asks for a snapshot, unless the writers are behind.
+func (c *cache) save(entry *cached) {
+	if entry.unsaved > 0 {
+		select {
+		case c.toSave <- entry.player:
+			entry.unsaved = 0
+		default:
+		}
+	}
+}
+
+// run writes snapshots and drops dormant players until the context ends.
+func (c *cache) run(ctx context.Context) {
+	var writers sync.WaitGroup
+	defer writers.Wait()
+	for range snapshotWriters {
+		writers.Go(func() {
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case p := <-c.toSave:
+					c.write(context.WithoutCancel(ctx), p)
+				}
+			}
+		})
+	}
+	every(ctx, time.Second, func() { c.dropIdle(dormantAfter) })
+}
+
+// dropIdle drops players unused for so long, while their snapshots can be queued.
+func (c *cache) dropIdle(idle time.Duration) {
+	for len(c.toSave) < snapshotQueue/2 {
+		id, oldest, ok := c.players.GetOldest()
+		if !ok || time.Since(oldest.used) < idle {
+			return
+		}
+		c.players.Remove(id)
+	}
+}
+
+// saveAll empties the cache into snapshots. run must have returned.
+func (c *cache) saveAll(ctx context.Context) {
+	var writers sync.WaitGroup
+	defer writers.Wait()
+	for range snapshotWriters {
+		writers.Go(func() {
+			for ctx.Err() == nil && c.len()+len(c.toSave) > 0 {
+				select {
+				case p := <-c.toSave:
+					c.write(ctx, p)
+				default:
+					c.dropIdle(0)
+				}
+			}
+		})
+	}
+}
+
+func (c *cache) write(ctx context.Context, p *projector.Player) {
+	if err := c.snapshots.Save(ctx, p); err != nil {
+		c.logger.Debug("no snapshot was saved; the next load reads more of the log", "player", p.ID, "error", err)
+	}
+}

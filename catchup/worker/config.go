@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/game"
+)
+
+// Role is a set of the jobs that a process does.
+type Role int
+
+// The roles. They combine with |.
+const (
+	// RoleWorker answers requests and writes the log.
+	RoleWorker Role = 1 << iota
+	// RoleTimers follows the log, publishes ticks, and has workers log expirations on time.
+	RoleTimers
+)
+
+// Config describes a worker. Only Game is required.
+type Config struct {
+	// Game becomes the rules if the broker holds none for it yet. Otherwise the
+	// broker's rules apply, and a difference is a warning.
+	Game *game.Game
+	// Layout is used if the game is new. A field that is set must agree with a game that exists.
+	Layout eventlog.Layout
+	// Roles defaults to both.
+	Roles Role
+	// AllowSkip lets the backend move a player's clock forward.
+	AllowSkip bool
+	// RateLimit is the requests a second that one player may send, with a burst
+	// of twice that. The default is 50, and a negative number turns it off.
+	RateLimit float64
+	// CacheSize is the most players kept in memory. The default is 100,000.
+	CacheSize int
+	// Callbacks attaches code to the timers of the game file, by id. All workers
+	// of a game must have the same.
+	Callbacks map[string]Callback
+	// CallbackTimeout is how long one may run. The default is one second.
+	CallbackTimeout time.Duration
+	// MaxClockSkew is how far the clock may be from the broker's before the
+	// worker stops serving. The default is five seconds.
+	MaxClockSkew time.Duration
+	// Now defaults to time.Now.
+	Now func() time.Time
+	// Logger defaults to slog.Default().
+	Logger *slog.Logger
+	// Metrics, if set, is given the worker's Prometheus metrics.
+	Metrics prometheus.Registerer
+}
+
+func (c Config) withDefaults() (Config, error) {
+	if c.Game == nil {
+		return c, errors.New("worker: Config.Game is required")
+	}
+	c.Roles = cmp.Or(c.Roles, RoleWorker|RoleTimers)
+	c.RateLimit = cmp.Or(c.RateLimit, 50)
+	c.CacheSize = cmp.Or(c.CacheSize, 100_000)
+	c.CallbackTimeout = cmp.Or(c.CallbackTimeout, time.Second)
+	c.MaxClockSkew = cmp.Or(c.MaxClockSkew, 5*time.Second)
+	c.Logger = cmp.Or(c.Logger, slog.Default()).With("game", c.Game.ID)
+	if c.Now == nil {
+		c.Now = time.Now
+	}
+	if c.CacheSize < 0 || c.CallbackTimeout < 0 || c.MaxClockSkew < 0 {
+		return c, errors.New("worker: Config.CacheSize, CallbackTimeout and MaxClockSkew must not be negative")
+	}
+	c.Callbacks = maps.Clone(c.Callbacks)
+	for id, callback := range c.Callbacks {
+		hasTimer := func(content *game.Content) bool {
+			_, ok := content.Item(id).(*game.Timer)
+			return ok
+		}
+		if callback == nil || !slices.ContainsFunc(c.Game.Contents, hasTimer) {
+			return c, fmt.Errorf("worker: Config.Callbacks[%q] must be a function for a timer of the game file", id)
+		}
+	}
+	return c, nil
+}

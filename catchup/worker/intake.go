@@ -1,0 +1,164 @@
+package worker
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/micro"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/buildinfo"
+	"github.com/idlewell/idlewell/internal/fleet"
+	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/timersvc"
+)
+
+// What may wait in one subscription. Past that, NATS drops messages and clients retry.
+const (
+	pendingMessages = 65_536
+	pendingBytes    = 32 << 20
+)
+
+// A door is the token of a subject that says who is asking.
+const (
+	doorAct   = "act"
+	doorAdmin = "admin"
+	doorWake  = "wake"
+)
+
+// incoming is a request as it arrived. None of its headers is kept.
+type incoming struct {
+	door, player, replyTo string
+	body                  []byte
+	arrived               time.Time
+}
+
+// listenToClients joins the queue that all workers share. Clients name no
+// partition, so a request is forwarded if another worker owns its player.
+func (w *Worker) listenToClients() (err error) {
+	w.service, err = micro.AddService(w.nc, micro.Config{
+		Name: "idlewell", Version: buildinfo.Version(), Description: "Worker of the game " + w.log.Game(),
+		Metadata: map[string]string{"game": w.log.Game(), "worker": w.id}, QueueGroup: "idlewell",
+	})
+	if err != nil {
+		return err
+	}
+	for _, door := range []string{doorAct, doorAdmin} {
+		prefix := w.subjects.Join(door, "")
+		handler := micro.HandlerFunc(func(r micro.Request) {
+			w.route(incoming{door, r.Subject()[len(prefix):], r.Reply(), r.Data(), time.Now()})
+		})
+		err := w.service.AddEndpoint(door, handler, micro.WithEndpointSubject(prefix+">"), micro.WithEndpointPendingLimits(pendingMessages, pendingBytes))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// listenToPeers takes what other processes send to this one, once joined is
+// closed. Each door has its own subscription, so no burst of wakes holds up an action.
+func (w *Worker) listenToPeers(joined <-chan struct{}) error {
+	for _, door := range []string{doorAct, doorAdmin, doorWake} {
+		prefix := w.subjects.Join("worker", w.id, door, "")
+		sub, err := w.nc.Subscribe(prefix+"*", func(msg *nats.Msg) {
+			<-joined
+			in := incoming{door, msg.Subject[len(prefix):], msg.Reply, msg.Data, time.Now()}
+			if door == doorWake {
+				w.wake(in.player)
+			} else if w.screen(in) {
+				// It is served even if this worker disagrees about the owner, so nothing goes in circles.
+				w.accept(in)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		w.subs = append(w.subs, sub)
+		if err := sub.SetPendingLimits(pendingMessages, pendingBytes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// screen reports whether a request is worth a look at its body.
+func (w *Worker) screen(in incoming) bool {
+	// NATS does not hold a reply subject against the sender's permissions, so a
+	// client could otherwise have the worker write anywhere, the log included.
+	if in.replyTo != "" && !strings.HasPrefix(in.replyTo, nats.InboxPrefix) {
+		w.metrics.requests.WithLabelValues("invalid", "dropped").Inc()
+		return false
+	}
+	if err := ident.Check(in.player); err != nil {
+		w.refuse(in, wire.Request{}, protocol.Refuse(wire.ErrBadRequest, "player: %v", err))
+		return false
+	}
+	return true
+}
+
+func (w *Worker) route(in incoming) {
+	if !w.screen(in) {
+		return
+	}
+	owner := w.ownerOf(in.player)
+	if owner == nil || owner.ID == w.id || len(in.body) > protocol.MaxRequestSize {
+		w.accept(in)
+		return
+	}
+	w.metrics.forwarded.Inc()
+	forward := &nats.Msg{Subject: w.subjects.Join("worker", owner.ID, in.door, in.player), Reply: in.replyTo, Data: in.body}
+	if w.nc.PublishMsg(forward) != nil {
+		w.accept(in)
+	}
+}
+
+// ownerOf returns the worker that caches a player, or nil.
+func (w *Worker) ownerOf(player string) *fleet.Member {
+	if owners := w.fleet.View().Workers; owners != nil {
+		return owners[w.log.Partition(player)]
+	}
+	return nil
+}
+
+// accept queues a request for its player's turn, or refuses it at once.
+func (w *Worker) accept(in incoming) {
+	request, refusal := protocol.ParseRequest(in.body)
+	// The backend has no limit, so a player cannot starve their own purchases.
+	if in.door == doorAct && !w.limiter.allow(in.player) {
+		refusal = protocol.Refuse(wire.ErrRateLimited, "a player may send %g requests a second", w.config.RateLimit)
+	}
+	if refusal == nil {
+		refusal = authorize(in.door, &request)
+	}
+	if refusal == nil {
+		if err := w.cycle.Do(in.player, func() { w.serve(in, request) }); errors.Is(err, timersvc.ErrBusy) {
+			refusal = protocol.Refuse(wire.ErrUnavailable, "too many requests are waiting")
+		} else if err != nil {
+			refusal = protocol.Refuse(wire.ErrUnavailable, "the worker is stopping")
+		}
+	}
+	if refusal != nil {
+		w.refuse(in, request, refusal)
+	}
+}
+
+// authorize checks that an action came through its door, and sees that it has an id.
+func authorize(door string, request *wire.Request) *wire.Error {
+	switch sender := protocol.SenderOf(request.Action); {
+	case sender == protocol.Backend && door != doorAdmin:
+		return protocol.Refuse(wire.ErrForbidden, "only the backend may %s, on the admin subject", request.Action)
+	case sender == protocol.Player && door != doorAct:
+		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", request.Action)
+	case request.ID != "" || sender == protocol.Anyone:
+	case request.Action == wire.Grant:
+		return protocol.Refuse(wire.ErrBadRequest, `a %s needs an "id", so that a retry does not count twice`, request.Action)
+	default:
+		request.ID = uuid.NewString()
+	}
+	return nil
+}

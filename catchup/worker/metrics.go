@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/fleet"
+	"github.com/idlewell/idlewell/internal/protocol"
+)
+
+type metrics struct {
+	requests, callbackFailures  *prometheus.CounterVec
+	conflicts, forwarded, loads prometheus.Counter
+	latency, steps, lateness    prometheus.Histogram
+	faultLog                    *rate.Limiter
+}
+
+func newMetrics() *metrics {
+	counter := func(name, help string) prometheus.CounterOpts {
+		return prometheus.CounterOpts{Namespace: "idlewell", Name: name, Help: help}
+	}
+	histogram := func(name, help string, buckets []float64) prometheus.Histogram {
+		return prometheus.NewHistogram(prometheus.HistogramOpts{Namespace: "idlewell", Name: name, Help: help, Buckets: buckets})
+	}
+	seconds := prometheus.ExponentialBuckets(0.00025, 2, 16)
+	return &metrics{
+		requests:         prometheus.NewCounterVec(counter("requests_total", "Requests by action and outcome: ok, duplicate, dropped, or a refusal's code."), []string{"action", "outcome"}),
+		callbackFailures: prometheus.NewCounterVec(counter("callback_failures_total", "Timer callbacks that failed, by kind."), []string{"kind"}),
+		conflicts:        prometheus.NewCounter(counter("conflicts_total", "Decisions made again because another write came first.")),
+		forwarded:        prometheus.NewCounter(counter("forwarded_total", "Requests passed on to the worker that owns the player.")),
+		loads:            prometheus.NewCounter(counter("cold_loads_total", "Players who were not cached, and were read from the broker.")),
+		latency:          histogram("request_duration_seconds", "Time from a request's arrival at its worker to the reply.", seconds),
+		steps:            histogram("catchup_steps", "Events in a stored record, each the end of one step of catch-up.", prometheus.ExponentialBuckets(1, 2, 10)),
+		lateness:         histogram("timer_lateness_seconds", "Time from a due instant to the timer service's first ask.", seconds),
+		faultLog:         rate.NewLimiter(2, 20),
+	}
+}
+
+func (w *Worker) registerMetrics() error {
+	m := w.metrics
+	gauge := func(name, help string, labels prometheus.Labels, value func() int) prometheus.Collector {
+		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Namespace: "idlewell", Name: name, Help: help, ConstLabels: labels},
+			func() float64 { return float64(value()) })
+	}
+	const partitionsHelp = "Partitions that this process owns, by role."
+	registerer := prometheus.WrapRegistererWith(prometheus.Labels{"game": w.log.Game()}, w.config.Metrics)
+	for _, collector := range []prometheus.Collector{
+		m.requests, m.callbackFailures, m.conflicts, m.forwarded, m.loads, m.latency, m.steps, m.lateness,
+		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "worker"}, func() int { return fleet.Share(w.fleet.View().Workers, w.id) }),
+		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "timers"}, func() int { return fleet.Share(w.fleet.View().Timers, w.id) }),
+		gauge("cached_players", "Players in memory.", nil, w.cache.len),
+		gauge("pending_timers", "Players who have a due time.", nil, func() int { return w.describe().Pending }),
+		gauge("ready", "1 if /readyz would answer 200.", nil, func() int {
+			if w.Ready() != nil {
+				return 0
+			}
+			return 1
+		}),
+	} {
+		if err := registerer.Register(collector); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *metrics) observe(action wire.Action, reply *wire.Reply, took time.Duration) {
+	// A label must not be a client's own text, or clients could add series without end.
+	if !protocol.IsAction(action) {
+		action = "invalid"
+	}
+	outcome := "ok"
+	if reply.Error != nil {
+		outcome = string(reply.Error.Code)
+	} else if reply.Duplicate {
+		outcome = "duplicate"
+	}
+	m.requests.WithLabelValues(string(action), outcome).Inc()
+	m.latency.Observe(took.Seconds())
+}
+
+func (m *metrics) observeRecord(record *eventlog.Record) {
+	m.steps.Observe(float64(len(record.Events)))
+}

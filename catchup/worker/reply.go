@@ -1,0 +1,104 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/projector"
+)
+
+// serve carries a request out and answers it, on its player's turn.
+func (w *Worker) serve(in incoming, request wire.Request) {
+	reply, err := w.answer(in, request)
+	if err != nil {
+		w.logFault("a request failed", in.player, err)
+		reply = wire.Reply{ID: request.ID, Error: protocol.Refuse(wire.ErrUnavailable, "%v", err)}
+	}
+	w.reply(in, request, &reply)
+}
+
+func (w *Worker) answer(in incoming, request wire.Request) (wire.Reply, error) {
+	deadline := in.arrived.Add(requestTimeout)
+	if time.Now().After(deadline) {
+		return wire.Reply{}, errors.New("the request waited too long for its turn")
+	}
+	outcome, err := w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
+		return catchup.Decide(rules, p, request, now)
+	}).run(deadline)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	reply, err := outcome.Reply(request)
+	if err == nil && reply.Duplicate {
+		reply.Events, err = w.log.Events(context.Background(), in.player, outcome.DuplicateOf)
+	}
+	return reply, err
+}
+
+// logFault logs a few faults a second, as an outage fails every request alike.
+func (w *Worker) logFault(message, player string, err error) {
+	if w.metrics.faultLog.Allow() {
+		w.config.Logger.Warn(message, "player", player, "error", err)
+	}
+}
+
+func (w *Worker) refuse(in incoming, request wire.Request, refusal *wire.Error) {
+	w.reply(in, request, &wire.Reply{ID: request.ID, Error: refusal})
+}
+
+// reply sends a reply: in parts, after one that counts them, if it is too large for a message.
+func (w *Worker) reply(in incoming, request wire.Request, reply *wire.Reply) {
+	w.metrics.observe(request.Action, reply, time.Since(in.arrived))
+	if in.replyTo == "" {
+		return
+	}
+	body, err := json.Marshal(reply)
+	var parts [][]byte
+	if limit := int(w.nc.MaxPayload()); len(body) > limit && limit > 0 {
+		parts = slices.Collect(slices.Chunk(body, limit))
+		body, err = json.Marshal(wire.Reply{ID: reply.ID, Duplicate: reply.Duplicate, Parts: len(parts)})
+	}
+	if err == nil {
+		err = w.nc.Publish(in.replyTo, body)
+	}
+	for _, part := range parts {
+		err = errors.Join(err, w.nc.Publish(in.replyTo, part))
+	}
+	if err != nil {
+		w.logFault("a reply was not sent", in.player, err)
+	}
+}
+
+// publishStored tells the player's listeners of a record that is now in the log.
+func (t *turn) publishStored(record *eventlog.Record) {
+	t.metrics.observeRecord(record)
+	for i := range record.Events {
+		t.publishLive(record.Player, &record.Events[i])
+	}
+	t.publishNotices()
+}
+
+func (t *turn) publishNotices() {
+	for _, notice := range t.notices {
+		t.publishLive(t.playerID, notice)
+	}
+	t.notices = nil
+}
+
+// publishLive does its best. A listener that misses an event sees the gap in versions.
+func (w *Worker) publishLive(player string, message any) {
+	body, err := json.Marshal(message)
+	if err == nil {
+		err = w.nc.Publish(w.subjects.Live(player), body)
+	}
+	if err != nil {
+		w.logFault("a live message was not sent", player, err)
+	}
+}

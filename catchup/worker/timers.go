@@ -1,0 +1,112 @@
+package worker
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/projector"
+	"github.com/idlewell/idlewell/timersvc/feed"
+)
+
+const (
+	// coarsestTick keeps the timer service prompt if later rules have a finer tick.
+	coarsestTick = 100 * time.Millisecond
+	// maxWaitingWakes bounds the queue. A wake that is shed is asked for again.
+	maxWaitingWakes = 131_072
+)
+
+func (w *Worker) newFeed(now int64) *feed.Feed {
+	timeline := w.timeline.current()
+	return feed.New(feed.Config{
+		Log: w.log, Logger: w.config.Logger,
+		Tick: min(time.Duration(timeline.Game(timeline.InForce(now)).Tick)*time.Millisecond, coarsestTick),
+		Now: func() time.Time {
+			now, _ := w.broker.now() // the broker's time, while this clock is wrong
+			return now
+		},
+		Owns: func(player string) bool {
+			owners := w.fleet.View().Timers
+			return owners == nil || owners[w.log.Partition(player)].ID == w.id
+		},
+		Wake: func(player string, first bool, late time.Duration) {
+			if first {
+				w.metrics.lateness.Observe(late.Seconds())
+			}
+			w.sendWake(player)
+		},
+		Publish: func(player string, tick wire.Tick) {
+			w.publishLive(player, tick)
+			if owner := w.ownerOf(player); owner != nil && !tick.Last && slices.Contains(owner.Callbacks, tick.Item) {
+				w.sendWake(player)
+			}
+		},
+	})
+}
+
+func (w *Worker) sendWake(player string) {
+	switch owner := w.ownerOf(player); {
+	case owner == nil:
+	case owner.ID == w.id:
+		w.wake(player)
+	default:
+		_ = w.nc.Publish(w.subjects.Join("worker", owner.ID, doorWake, player), nil) // the feed asks again
+	}
+}
+
+// wake queues a look at whatever of the player's is due, behind any actions.
+func (w *Worker) wake(player string) {
+	if ident.Check(player) != nil || !w.wakes.add(player) {
+		return
+	}
+	err := w.cycle.Background(player, func() {
+		if w.wakes.remove(player); !w.stopping.Load() {
+			w.expire(player)
+		}
+	})
+	if err != nil {
+		w.wakes.remove(player)
+	}
+}
+
+func (w *Worker) expire(player string) {
+	t := w.newTurn(player, func(rules catchup.Rules, p *projector.Player, now int64) (outcome catchup.Outcome) {
+		if p.Version > 0 {
+			outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
+		}
+		return outcome
+	})
+	if _, err := t.run(time.Now().Add(appendTimeout)); err != nil {
+		w.logFault("an expiration is not logged yet", player, err)
+	} else if len(w.config.Callbacks) > 0 && t.player.Version > 0 {
+		t.callAtTicks()
+	}
+}
+
+// wakeSet holds the players who have a wake waiting, so that they have one at most.
+type wakeSet struct {
+	mu      sync.Mutex
+	waiting map[string]struct{}
+}
+
+func (s *wakeSet) add(player string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, waiting := s.waiting[player]; waiting || len(s.waiting) >= maxWaitingWakes {
+		return false
+	}
+	if s.waiting == nil {
+		s.waiting = map[string]struct{}{}
+	}
+	s.waiting[player] = struct{}{}
+	return true
+}
+
+func (s *wakeSet) remove(player string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.waiting, player)
+}

@@ -1,0 +1,49 @@
+package eventlog
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Status asks the leader of one of the log's streams how it is.
+func (l *Log) Status(ctx context.Context, stream int) (*jetstream.StreamInfo, error) {
+	s, err := l.js.Stream(ctx, l.StreamName(stream))
+	if err != nil {
+		return nil, fmt.Errorf("stream %s: %w", l.StreamName(stream), err)
+	}
+	return s.CachedInfo(), nil
+}
+
+// Now returns the time on the broker's clock.
+func (l *Log) Now(ctx context.Context) (time.Time, error) {
+	status, err := l.Status(ctx, 0)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return status.TimeStamp, nil
+}
+
+// Stream returns the index of the stream that holds a player.
+func (l *Log) Stream(player string) int { return l.Partition(player) % l.layout.Streams }
+
+// Fence proves that a player's last record is at seq, or fails with ErrConflict.
+//
+// Last trusts whichever server believes that it leads, and one that was cut off
+// or frozen believes so for some seconds too long. A fence is an empty write,
+// on the same condition as an append, so a quorum vouches for it. Each replaces
+// the one before, outside the subjects of the records.
+func (l *Log) Fence(ctx context.Context, player string, seq uint64) error {
+	stream, subject := l.place(player)
+	header := expecting(seq)
+	header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, subject)
+	header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	_, err := l.publish(ctx, &nats.Msg{Subject: l.fenceSubject(stream), Header: header})
+	return err
+}
+
+func (l *Log) fenceSubject(stream int) string { return l.subjects.Join("fence", strconv.Itoa(stream)) }
