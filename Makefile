@@ -1,0 +1,32 @@
+# Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
+GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+.PHONY: build run test race lint fuzz clean
+
+build:
+	go build -o bin/idlewell ./cmd/idlewell
+
+run: build
+	bin/idlewell serve examples/lemonade.yaml --allow-skip --http 127.0.0.1:8080
+
+test:
+	go test ./...
+
+race:
+	go test -race -short ./...
+
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+FUZZTIME ?= 20s
+fuzz:
+	@for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
+		done; \
+	done
+
+clean:
+	rm -rf bin

@@ -1,0 +1,43 @@
+package client
+
+import (
+	"context"
+	"time"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/protocol"
+)
+
+// Backend sends the studio's actions about one player, one at a time.
+type Backend struct{ line }
+
+// Backend returns the studio's side of the protocol, for one player.
+func (c *Client) Backend(player string) *Backend {
+	return &Backend{c.line(player, protocol.Subjects(c.game).Admin(player))}
+}
+
+// Do sends any request. With a refusal, it returns the reply as well.
+func (b *Backend) Do(ctx context.Context, request wire.Request, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, request, options...)
+}
+
+// Grant gives items. For real money, add WithReceipt.
+func (b *Backend) Grant(ctx context.Context, items amount.Map, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Grant, Items: items}, options...)
+}
+
+// Open installs a further instance of a content.
+func (b *Backend) Open(ctx context.Context, content, instance string, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Open, Content: content, Instance: instance}, options...)
+}
+
+// Close removes an instance and all that is in it.
+func (b *Backend) Close(ctx context.Context, instance string, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Close, Instance: instance}, options...)
+}
+
+// Skip moves the player's clock forward for good, where the server allows it.
+func (b *Backend) Skip(ctx context.Context, d time.Duration, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Skip, Duration: d.Milliseconds()}, options...)
+}

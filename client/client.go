@@ -1,0 +1,237 @@
+// Package client talks to a running game over NATS. Importing it pulls in no server.
+//
+// Every action gets an id and is retried with it until it is answered or the
+// context ends, so it happens once. A refusal is a *wire.Error, and matches its
+// code with errors.Is:
+//
+//	if errors.Is(err, wire.ErrCannotAfford) { … }
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/protocol"
+)
+
+const (
+	// patience applies to a context with no deadline.
+	patience = 30 * time.Second
+	// The wait for one reply starts short, so that a lost request costs little, and grows.
+	firstWait, longestWait   = time.Second, 6 * time.Second
+	firstPause, longestPause = 20 * time.Millisecond, time.Second
+)
+
+// UnsettledError means that the context ended with no answer, so the action may
+// or may not have happened. Send it again with WithID(ID) to find out. It
+// matches wire.ErrUnavailable, and its Cause.
+type UnsettledError struct {
+	ID    string
+	Cause error
+}
+
+func (e *UnsettledError) Error() string {
+	if e.ID == "" {
+		return fmt.Sprintf("no answer from the game: %v", e.Cause)
+	}
+	return fmt.Sprintf("no answer from the game, so request %q may or may not have happened: %v", e.ID, e.Cause)
+}
+
+func (e *UnsettledError) Unwrap() []error { return []error{wire.ErrUnavailable, e.Cause} }
+
+// Client reaches one game. It is safe for concurrent use, and so is all that it returns.
+type Client struct {
+	nc   *nats.Conn
+	game string
+}
+
+// New returns a client of a game. The connection stays the caller's.
+func New(nc *nats.Conn, game string) *Client { return &Client{nc, game} }
+
+// Option sets a field that any action may have.
+type Option func(*wire.Request)
+
+// WithID gives the action an id of the caller's, which outlives this process.
+func WithID(id string) Option { return func(r *wire.Request) { r.ID = id } }
+
+// WithInstance acts in an instance other than that of the first content.
+func WithInstance(id string) Option { return func(r *wire.Request) { r.Instance = id } }
+
+// WithRules has the action refused if the player's rules no longer have this hash.
+func WithRules(hash string) Option { return func(r *wire.Request) { r.Rules = hash } }
+
+// WithReceipt makes a grant happen once in the player's life.
+func WithReceipt(receipt string) Option { return func(r *wire.Request) { r.Receipt = receipt } }
+
+// WithReason keeps a note in the event of a backend's action.
+func WithReason(reason string) Option { return func(r *wire.Request) { r.Reason = reason } }
+
+// Quiet leaves the state out of the reply.
+func Quiet() Option { return func(r *wire.Request) { r.Quiet = true } }
+
+// line is the way to one player on one subject.
+type line struct {
+	*Client
+	player, subject string
+	// busy holds a token while an action is unsettled. The server remembers only
+	// so many ids, so one is settled before the next is sent.
+	busy chan struct{}
+}
+
+func (c *Client) line(player, subject string) line {
+	return line{c, player, subject, make(chan struct{}, 1)}
+}
+
+func (l line) check() error {
+	if err := errors.Join(ident.Check(l.game), ident.Check(l.player)); err != nil {
+		return protocol.Refuse(wire.ErrBadRequest, "%v", err)
+	}
+	return nil
+}
+
+func (l line) do(ctx context.Context, request wire.Request, options ...Option) (*wire.Reply, error) {
+	if err := l.check(); err != nil {
+		return nil, err
+	}
+	for _, option := range options {
+		option(&request)
+	}
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	if protocol.SenderOf(request.Action) != protocol.Anyone {
+		if request.ID == "" {
+			request.ID = uuid.NewString()
+		}
+		select {
+		case l.busy <- struct{}{}:
+			defer func() { <-l.busy }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	body, err := json.Marshal(request)
+	if err != nil {
+		return nil, err
+	}
+	return l.settle(ctx, request.ID, body)
+}
+
+func (l line) settle(ctx context.Context, id string, body []byte) (*wire.Reply, error) {
+	var cause error
+	for wait, pause := firstWait, firstPause; ; pause = min(2*pause, longestPause) {
+		reply, err := l.ask(ctx, body, wait)
+		switch {
+		case errors.Is(err, nats.ErrMaxPayload):
+			return nil, protocol.Refuse(wire.ErrBadRequest, "the request is above the limit of 16 KiB")
+		case errors.Is(err, nats.ErrConnectionClosed):
+			return nil, &UnsettledError{id, err}
+		case errors.Is(err, context.DeadlineExceeded):
+			wait = min(2*wait, longestWait)
+		case err != nil:
+		case reply.Error == nil:
+			return reply, nil
+		case reply.Error.Code == wire.ErrUnavailable || reply.Error.Code == wire.ErrRateLimited:
+			err = reply.Error
+		default:
+			return reply, reply.Error
+		}
+		if cause == nil || ctx.Err() == nil {
+			cause = err
+		}
+		select {
+		case <-time.After(pause/2 + rand.N(pause/2)):
+		case <-ctx.Done():
+			if !errors.Is(cause, ctx.Err()) {
+				cause = fmt.Errorf("%w (%w)", cause, ctx.Err())
+			}
+			return nil, &UnsettledError{id, cause}
+		}
+	}
+}
+
+func (l line) ask(ctx context.Context, body []byte, wait time.Duration) (*wire.Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	msg, err := l.nc.RequestWithContext(ctx, l.subject, body)
+	if err != nil {
+		return nil, err
+	}
+	first := new(wire.Reply)
+	if err := json.Unmarshal(msg.Data, first); err != nil || first.Parts == 0 {
+		return first, err
+	}
+	reply, err := l.askForParts(context.WithoutCancel(ctx), body)
+	if err == nil {
+		reply.Duplicate = first.Duplicate
+	}
+	return reply, err
+}
+
+// askForParts repeats a request on an inbox that takes more than one message.
+func (l line) askForParts(ctx context.Context, body []byte) (*wire.Reply, error) {
+	sub, err := l.nc.SubscribeSync(l.nc.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer sub.Unsubscribe() //nolint:errcheck // it fails only on a closed connection
+	if err := errors.Join(sub.SetPendingLimits(-1, -1), l.nc.PublishRequest(l.subject, sub.Subject, body)); err != nil {
+		return nil, err
+	}
+	next := func() ([]byte, error) {
+		ctx, cancel := context.WithTimeout(ctx, longestWait)
+		defer cancel()
+		msg, err := sub.NextMsgWithContext(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return msg.Data, nil
+	}
+	var header wire.Reply
+	text, err := next()
+	if err == nil {
+		err = json.Unmarshal(text, &header)
+	}
+	if err != nil || header.Parts == 0 {
+		return &header, err
+	}
+	text = nil
+	for range header.Parts {
+		part, err := next()
+		if err != nil {
+			return nil, err
+		}
+		text = append(text, part...)
+	}
+	reply := new(wire.Reply)
+	return reply, json.Unmarshal(text, reply)
+}
+
+// State reads the player's state. It shows every action acknowledged before the call.
+func (l line) State(ctx context.Context) (*wire.State, error) {
+	reply, err := l.do(ctx, wire.Request{Action: wire.ReadState})
+	if err != nil {
+		return nil, err
+	}
+	return reply.State, nil
+}
+
+// Rules reads the game file in force for the player, as JSON, and its hash.
+func (l line) Rules(ctx context.Context) (hash string, game json.RawMessage, err error) {
+	reply, err := l.do(ctx, wire.Request{Action: wire.ReadRules})
+	if err != nil {
+		return "", nil, err
+	}
+	return reply.Rules, reply.Game, nil
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/ident"
+)
+
+// credentials are the flags that get a connection accepted.
+type credentials struct {
+	Creds   string `env:"NATS_CREDS" placeholder:"FILE" group:"Connection" help:"A NATS credentials file."`
+	TLSCA   string `name:"tls-ca" env:"NATS_CA" placeholder:"FILE" group:"Connection" help:"The certificates to trust the server by."`
+	TLSCert string `name:"tls-cert" env:"NATS_CERT" placeholder:"FILE" and:"client" group:"Connection" help:"A client certificate."`
+	TLSKey  string `name:"tls-key" env:"NATS_KEY" placeholder:"FILE" and:"client" group:"Connection" help:"The client certificate's key."`
+}
+
+func (c credentials) dial(url string, options ...nats.Option) (*nats.Conn, error) {
+	options = append(options, nats.Name("idlewell"))
+	if c.Creds != "" {
+		options = append(options, nats.UserCredentials(c.Creds))
+	}
+	if c.TLSCA != "" {
+		options = append(options, nats.RootCAs(c.TLSCA))
+	}
+	if c.TLSCert != "" {
+		options = append(options, nats.ClientCert(c.TLSCert, c.TLSKey))
+	}
+	nc, err := nats.Connect(url, options...)
+	if err != nil {
+		// What stands before the last @ may be a password.
+		return nil, fmt.Errorf("cannot connect to NATS at %s: %w", url[strings.LastIndex(url, "@")+1:], err)
+	}
+	return nc, nil
+}
+
+// remote holds the flags of a command that talks to a running game.
+type remote struct {
+	NATS string `name:"nats" env:"NATS_URL" placeholder:"URL" group:"Connection" help:"The NATS server (default: nats://127.0.0.1:4222)."`
+	credentials
+	Game string `placeholder:"ID" group:"Connection" help:"The game, if the server has several."`
+	JSON bool   `help:"Print JSON, with every digit."`
+}
+
+func (r remote) connect() (jetstream.JetStream, error) {
+	nc, err := r.dial(cmp.Or(r.NATS, nats.DefaultURL))
+	if err != nil {
+		return nil, err
+	}
+	return jetstream.New(nc)
+}
+
+// chooseGame returns the game that the flag names, or else the server's only one.
+func (r remote) chooseGame(ctx context.Context, js jetstream.JetStream) (string, error) {
+	if r.Game != "" {
+		return r.Game, ident.Check(r.Game)
+	}
+	switch games, err := eventlog.Games(ctx, js); {
+	case err != nil:
+		return "", fmt.Errorf("cannot list the server's games, so name one with --game: %w", err)
+	case len(games) == 0:
+		return "", errors.New("the server has no game; start one with `idlewell serve`")
+	case len(games) > 1:
+		return "", fmt.Errorf("the server has several games; choose one with --game: %s", strings.Join(games, ", "))
+	default:
+		return games[0], nil
+	}
+}
+
+// withConn runs do with a connection and the id of the game.
+func (r remote) withConn(ctx context.Context, do func(js jetstream.JetStream, game string) error) error {
+	js, err := r.connect()
+	if err != nil {
+		return err
+	}
+	defer js.Conn().Close()
+	game, err := r.chooseGame(ctx, js)
+	if err != nil {
+		return err
+	}
+	if err = do(js, game); errors.Is(err, nats.ErrNoResponders) || errors.Is(err, eventlog.ErrNoGame) {
+		if games, listErr := eventlog.Games(ctx, js); listErr == nil && !slices.Contains(games, game) {
+			return fmt.Errorf("the server has no game %q%s", game, ident.Suggest(game, slices.Values(games)))
+		}
+	}
+	return err
+}
+
+func printJSON(value any) error { return json.NewEncoder(os.Stdout).Encode(value) }

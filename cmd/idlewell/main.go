@@ -1,0 +1,63 @@
+// Command idlewell runs and operates idle games on NATS JetStream.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Demo     demoCommand     `cmd:"" group:"Make a game" help:"Play an absence on a throwaway server."`
+	Init     initCommand     `cmd:"" group:"Make a game" help:"Write a commented starter game."`
+	Check    checkCommand    `cmd:"" group:"Make a game" help:"Report every mistake in a game file."`
+	Simulate simulateCommand `cmd:"" group:"Make a game" help:"Play a script through the rules, with no broker."`
+
+	Serve serveCommand `cmd:"" group:"Run it" help:"Serve a game, on an embedded NATS server or an existing one."`
+	Act   actCommand   `cmd:"" group:"Run it" help:"Send a player's action."`
+	Admin adminCommand `cmd:"" group:"Run it" help:"Send a backend action."`
+	State stateCommand `cmd:"" group:"Run it" help:"Show a player's state."`
+	Watch watchCommand `cmd:"" group:"Run it" help:"Follow a player's events and ticks."`
+
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+// The exit codes.
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	parser := kong.Must(new(commands), kong.Name("idlewell"), kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Description("A backend for idle games, event-sourced on NATS JetStream."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(len(args), 1):], "--help")
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "idlewell: %v (see --help)\n", err)
+		return exitUsage
+	}
+	switch err = command.Run(); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "interrupted:", err)
+		return exitInterrupted
+	}
+	fmt.Fprintln(os.Stderr, err)
+	return exitFailure
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/client"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/display"
+	"github.com/idlewell/idlewell/internal/protocol"
+)
+
+// sender holds the flags of a command that sends one request.
+type sender struct {
+	Timeout time.Duration `default:"10s" help:"How long to retry."`
+	remote
+}
+
+func (s sender) send(ctx context.Context, player string, backend bool, request wire.Request) (reply *wire.Reply, err error) {
+	err = s.withConn(ctx, func(js jetstream.JetStream, game string) error {
+		ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+		defer cancel()
+		if c := client.New(js.Conn(), game); backend {
+			reply, err = c.Backend(player).Do(ctx, request)
+		} else {
+			reply, err = c.Player(player).Do(ctx, request)
+		}
+		return err
+	})
+	return reply, err
+}
+
+// action holds what act and admin share.
+type action struct {
+	Instance string `placeholder:"ID" help:"The instance (default: the first content's)."`
+	ID       string `name:"id" help:"The request's id. Sending it again changes nothing."`
+	Rules    string `placeholder:"HASH" help:"Refuse if the player's rules are others."`
+	sender
+}
+
+func (a action) run(ctx context.Context, player string, backend bool, words []string, fields map[string]string) error {
+	fields["instance"], fields["id"], fields["rules"] = a.Instance, a.ID, a.Rules
+	request, err := protocol.ParseWords(words, fields)
+	if err != nil {
+		return err
+	}
+	reply, err := a.send(ctx, player, backend, request)
+	switch {
+	case reply != nil && a.JSON:
+		return errors.Join(err, printJSON(reply))
+	case err != nil:
+		return err
+	case reply.Game != nil:
+		return printJSON(reply.Game)
+	case request.Action == wire.ReadState:
+		return display.State(os.Stdout, reply.State)
+	case reply.Duplicate:
+		fmt.Println("A repeat, which changed nothing. The first time:")
+	}
+	for i := range reply.Events {
+		fmt.Println(display.EventLine(&reply.Events[i]))
+	}
+	if reply.State != nil {
+		fmt.Println("Balances:", display.Balances(reply.State))
+	}
+	return nil
+}
+
+type actCommand struct {
+	Player string   `arg:"" help:"The player's id."`
+	Action []string `arg:"" help:"resume | pause | buy ITEM [COUNT|max] | start ITEM | stop ITEM | collect ITEM | prestige | rules | a request in JSON"`
+	action
+}
+
+func (c actCommand) Run(ctx context.Context) error {
+	return c.run(ctx, c.Player, false, c.Action, map[string]string{})
+}
+
+type adminCommand struct {
+	Player  string   `arg:"" help:"The player's id."`
+	Action  []string `arg:"" help:"grant ITEM=AMOUNT... | open CONTENT INSTANCE | close INSTANCE | skip DURATION | a request in JSON"`
+	Receipt string   `help:"Make a grant happen once in the player's life."`
+	Reason  string   `help:"A note that is kept in the event."`
+	action
+}
+
+func (c adminCommand) Run(ctx context.Context) error {
+	return c.run(ctx, c.Player, true, c.Action, map[string]string{"receipt": c.Receipt, "reason": c.Reason})
+}
+
+type stateCommand struct {
+	Player string `arg:"" help:"The player's id."`
+	sender
+}
+
+func (c stateCommand) Run(ctx context.Context) error {
+	reply, err := c.send(ctx, c.Player, true, wire.Request{Action: wire.ReadState})
+	if err != nil {
+		return err
+	}
+	return c.print(reply.State)
+}
+
+func (c stateCommand) print(state *wire.State) error {
+	if c.JSON {
+		return printJSON(state)
+	}
+	return display.State(os.Stdout, state)
+}
+
+type watchCommand struct {
+	Player string `arg:"" help:"The player's id."`
+	remote
+}
+
+func (c watchCommand) Run(ctx context.Context) error {
+	return c.withConn(ctx, func(js jetstream.JetStream, game string) error {
+		messages, err := client.New(js.Conn(), game).Player(c.Player).Watch(ctx)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "Watching %s in %s. Ctrl-C stops.\n", c.Player, game)
+		for live := range messages {
+			if live.Gap {
+				fmt.Fprintln(os.Stderr, "Some events were missed.")
+			}
+			switch {
+			case c.JSON:
+				fmt.Printf("%s\n", live.JSON)
+			case live.Event != nil:
+				fmt.Println(display.EventLine(live.Event))
+			case live.Tick != nil:
+				fmt.Printf("%s  tick of %s, %s in  [%s]\n", display.Time(live.Tick.At), live.Tick.Item, display.Span(live.Tick.Elapsed), live.Tick.Instance)
+			case live.Notice != nil:
+				fmt.Printf("%s  notice of %s: %s  [%s]\n", display.Time(live.Notice.At), live.Notice.Item, live.Notice.Data, live.Notice.Instance)
+			}
+		}
+		if ctx.Err() == nil {
+			return errors.New("the connection to NATS was lost")
+		}
+		return nil
+	})
+}

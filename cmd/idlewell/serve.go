@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/idlewell/idlewell/catchup/worker"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/broker"
+	"github.com/idlewell/idlewell/internal/server"
+)
+
+type serveCommand struct {
+	gameFile
+	HTTP      string   `name:"http" placeholder:"HOST:PORT" help:"Answer /healthz, /readyz and /metrics here."`
+	AllowSkip bool     `help:"Let the backend move a player's clock forward. For testing a game."`
+	RateLimit float64  `default:"50" placeholder:"N" help:"Requests a second for each player (default: 50), with a burst of twice that; 0 turns it off."`
+	Cache     int      `default:"100000" placeholder:"N" help:"The most players kept in memory (default: 100000)."`
+	Roles     []string `default:"worker,timers" enum:"worker,timers" help:"What this process does: worker, timers or both."`
+	Streams   int      `placeholder:"N" help:"Spread a new game over N streams (default: 1)."`
+	LogFormat string   `default:"text" enum:"text,json" help:"Write logs as text or json."`
+
+	Data   string `placeholder:"DIR" xor:"data" group:"Embedded server" help:"Where the game is stored (default: idlewell-data)."`
+	Listen string `placeholder:"HOST:PORT" xor:"listen" group:"Embedded server" help:"Where clients connect (default: 127.0.0.1:4222)."`
+	Sync   string `default:"" enum:"always,lazy," placeholder:"always|lazy" group:"Embedded server" help:"always (default) syncs to disk before it acknowledges; lazy can lose two minutes to a power cut."`
+
+	NATS     string `name:"nats" placeholder:"URL" xor:"data,listen" group:"Connection" help:"Join this NATS server, and embed none."`
+	Replicas int    `placeholder:"N" group:"Connection" help:"Keep N copies of a new game (default: 1)."`
+	credentials
+}
+
+func (c *serveCommand) Validate() error {
+	switch {
+	case c.NATS != "" && c.Sync != "":
+		return errors.New("--sync is for the embedded server; with --nats, set sync_interval in the server's config")
+	case c.NATS == "" && c.Replicas > 1:
+		return errors.New("--replicas above 1 needs a cluster, named with --nats")
+	case c.RateLimit < 0 || math.IsNaN(c.RateLimit) || c.RateLimit > 1e9:
+		return errors.New("--rate-limit must be from 0 to 1e9")
+	case c.Streams < 0 || c.Replicas < 0 || c.Cache < 1:
+		return errors.New("--streams, --replicas and --cache must be above 0")
+	case len(c.Roles) == 0:
+		return errors.New("--roles needs worker, timers or both")
+	}
+	return nil
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	g, err := c.load()
+	if err != nil {
+		return err
+	}
+	options := c.options(g)
+	s, err := server.Start(ctx, options)
+	if err != nil {
+		return err
+	}
+	options.Worker.Logger.Info("serving", "game", g.ID, "nats", s.NATS, "http", s.HTTP, "roles", c.Roles)
+	if c.NATS == "" && c.LogFormat == "text" {
+		c.suggest(g, s.NATS)
+	}
+	select {
+	case <-ctx.Done():
+		options.Worker.Logger.Info("draining")
+		return s.Stop()
+	case <-s.Lost:
+		return errors.Join(fmt.Errorf("NATS closed the connection for good: %w", s.Conn.LastError()), s.Stop())
+	}
+}
+
+func (c *serveCommand) options(g *game.Game) server.Options {
+	var handler slog.Handler = slog.NewTextHandler(os.Stderr, nil)
+	if c.LogFormat == "json" {
+		handler = slog.NewJSONHandler(os.Stderr, nil)
+	}
+	options := server.Options{
+		Worker: worker.Config{
+			Game: g, Layout: eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas}, AllowSkip: c.AllowSkip,
+			RateLimit: cmp.Or(c.RateLimit, -1), CacheSize: c.Cache, Logger: slog.New(handler),
+		},
+		Broker: broker.Options{Data: cmp.Or(c.Data, "idlewell-data"), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy"},
+		HTTP:   c.HTTP,
+	}
+	if slices.Contains(c.Roles, "worker") {
+		options.Worker.Roles |= worker.RoleWorker
+	}
+	if slices.Contains(c.Roles, "timers") {
+		options.Worker.Roles |= worker.RoleTimers
+	}
+	if c.NATS != "" {
+		options.Dial = func(natsOptions ...nats.Option) (*nats.Conn, error) { return c.dial(c.NATS, natsOptions...) }
+	}
+	return options
+}
+
+// suggest prints commands that work on this game.
+func (c *serveCommand) suggest(g *game.Game, url string) {
+	steps := []string{"act p1 resume"}
+	if generators := g.Contents[0].Generators; len(generators) > 0 && generators[0].Mode == game.ModeStart {
+		steps = append(steps, "act p1 start "+generators[0].ID)
+	}
+	for _, boost := range g.Contents[0].Boosts {
+		if boost.Cost != nil {
+			steps = append(steps, "act p1 buy "+boost.ID)
+			break
+		}
+	}
+	if steps = append(steps, "act p1 pause"); c.AllowSkip {
+		steps = append(steps, "admin p1 skip 8h")
+	}
+	fmt.Fprintln(os.Stderr, "\nTry it from another terminal:")
+	if url != nats.DefaultURL {
+		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s\n", url)
+	}
+	for _, step := range append(steps, "act p1 resume", "state p1") {
+		fmt.Fprintf(os.Stderr, "  %s %s\n", os.Args[0], step)
+	}
+	fmt.Fprintf(os.Stderr, "or with any NATS client:\n  nats req idlewell.%s.act.p1 '{\"action\":\"resume\"}'\n\n", g.ID)
+}

@@ -1,0 +1,90 @@
+package display
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// State writes a player's whole state.
+func State(w io.Writer, s *wire.State) error {
+	t := Table(w)
+	fmt.Fprintf(t, "%s at %s, version %d, rules %s\n", s.Player, Time(s.At), s.Version, s.Rules)
+	if len(s.Balances) > 0 {
+		fmt.Fprintf(t, "shared: %s\n", s.Balances.Short())
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.Instances)) {
+		instance(t, id, s.Instances[id], s.At)
+	}
+	return t.Flush()
+}
+
+func instance(t io.Writer, id string, in wire.Instance, now int64) {
+	presence := "present"
+	if in.Away {
+		presence = "away, last active " + Span(now-in.LastActivity) + " ago"
+	}
+	fmt.Fprintf(t, "\n%s (%s)\n  balances: %s\n  earned:   %s\n", id, presence, Amounts(in.Balances), Amounts(in.Earned))
+	if !in.PrestigeGain.IsZero() {
+		fmt.Fprintf(t, "  a prestige would give %s\n", in.PrestigeGain.Short())
+	}
+	for _, id := range slices.Sorted(maps.Keys(in.Boosts)) {
+		for _, end := range in.Boosts[id].Ends {
+			fmt.Fprintf(t, "  boost %s ends in %s\n", id, Span(end-now))
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(in.Timers)) {
+		fmt.Fprintf(t, "  timer %s ends in %s\n", id, Span(in.Timers[id].Ends-now))
+	}
+	if len(in.Generators) > 0 {
+		fmt.Fprint(t, "\n  GENERATOR\tCOUNT\tPAYS\tCYCLE\tSPEED\tNOW\tNEXT COSTS\n")
+	}
+	for _, id := range byPrice(in.Generators, func(g wire.Generator) amount.Map { return g.Price }) {
+		g := in.Generators[id]
+		fmt.Fprintf(t, "  %s\t%s\t%s\t%s\t×%s\t%s\t%s\n", id, g.Count.Short(), orDash(g.Payout), Span(g.Cycle), g.Speed.Short(), activity(g), orDash(g.Price))
+	}
+	if len(in.Upgrades) > 0 {
+		fmt.Fprint(t, "\n  UPGRADE\tLEVEL\tNEXT COSTS\n")
+	}
+	for _, id := range byPrice(in.Upgrades, func(u wire.Upgrade) amount.Map { return u.Price }) {
+		fmt.Fprintf(t, "  %s\t%d\t%s\n", id, in.Upgrades[id].Level, orDash(in.Upgrades[id].Price))
+	}
+}
+
+// byPrice orders ids as a shop would, cheapest first.
+func byPrice[T any](items map[string]T, price func(T) amount.Map) []string {
+	total := func(id string) (sum amount.Amount) {
+		for _, a := range price(items[id]) {
+			sum = sum.Add(a)
+		}
+		return sum
+	}
+	ids := slices.Sorted(maps.Keys(items))
+	slices.SortStableFunc(ids, func(a, b string) int { return total(a).Cmp(total(b)) })
+	return ids
+}
+
+func activity(g wire.Generator) string {
+	switch {
+	case g.Count.IsZero():
+		return "-"
+	case len(g.Held) > 0:
+		return "holds " + g.Held.Short()
+	case g.Automated:
+		return "automated"
+	case g.Running:
+		return "running"
+	}
+	return "idle"
+}
+
+func orDash(m amount.Map) string {
+	if m == nil {
+		return "-"
+	}
+	return Amounts(m)
+}

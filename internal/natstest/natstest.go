@@ -1,0 +1,131 @@
+// Package natstest starts real NATS servers for tests, on loopback.
+package natstest
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/url"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/require"
+)
+
+// Patience is how long a test waits for something that must happen.
+const Patience = 60 * time.Second
+
+// Cluster is one server, or several that form a cluster.
+type Cluster struct {
+	Servers []*server.Server
+}
+
+// Start starts so many servers with JetStream, until the test ends.
+func Start(t testing.TB, size int, adjust ...func(*server.Options)) *Cluster {
+	t.Helper()
+	var routes []*url.URL
+	if size > 1 {
+		for _, port := range FreePorts(t, size) {
+			routes = append(routes, &url.URL{Scheme: "nats", Host: fmt.Sprintf("127.0.0.1:%d", port)})
+		}
+	}
+	c := new(Cluster)
+	for i := range size {
+		options := &server.Options{
+			ServerName: fmt.Sprint("n", i), Host: "127.0.0.1", Port: server.RANDOM_PORT,
+			JetStream: true, StoreDir: t.TempDir(), NoSigs: true, NoLog: true,
+		}
+		if size > 1 {
+			address, err := net.ResolveTCPAddr("tcp", routes[i].Host)
+			require.NoError(t, err)
+			options.Cluster, options.Routes = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: address.Port}, routes
+		}
+		for _, f := range adjust {
+			f(options)
+		}
+		s, err := server.NewServer(options)
+		require.NoError(t, err)
+		s.Start()
+		t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
+		require.True(t, s.ReadyForConnections(Patience))
+		c.Servers = append(c.Servers, s)
+	}
+	if size > 1 {
+		c.awaitJetStream(t)
+	}
+	return c
+}
+
+// awaitJetStream waits until a stream can be placed on every server.
+func (c *Cluster) awaitJetStream(t testing.TB) {
+	js := c.JetStream(t)
+	Eventually(t, "JetStream in the cluster", func() bool {
+		ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+		defer cancel()
+		_, err := js.CreateStream(ctx, jetstream.StreamConfig{Name: "probe", Replicas: len(c.Servers)})
+		return err == nil
+	})
+}
+
+// URL is the address of the first server.
+func (c *Cluster) URL() string { return c.Servers[0].ClientURL() }
+
+// Connect opens a connection that lasts until the test ends.
+func (c *Cluster) Connect(t testing.TB, options ...nats.Option) *nats.Conn {
+	t.Helper()
+	nc, err := nats.Connect(c.URL(), append([]nats.Option{nats.MaxReconnects(-1), nats.ReconnectWait(50 * time.Millisecond)}, options...)...)
+	require.NoError(t, err)
+	t.Cleanup(nc.Close)
+	return nc
+}
+
+// JetStream returns a JetStream context on a new connection.
+func (c *Cluster) JetStream(t testing.TB) jetstream.JetStream {
+	t.Helper()
+	js, err := jetstream.New(c.Connect(t))
+	require.NoError(t, err)
+	return js
+}
+
+// OnOneAndThree runs a test on one server and on a cluster of three.
+func OnOneAndThree(t *testing.T, test func(t *testing.T, c *Cluster)) {
+	for _, size := range []int{1, 3} {
+		t.Run(fmt.Sprint("R", size), func(t *testing.T) { test(t, Start(t, size)) })
+	}
+}
+
+// FreePorts returns loopback ports that nothing listens on. They are below the
+// range that the kernel hands out, so no outgoing connection takes one meanwhile.
+func FreePorts(t testing.TB, n int) []int {
+	t.Helper()
+	var ports []int
+	for port := 10_000 + int(time.Now().UnixNano()/1000%20_000); len(ports) < n; port++ {
+		if listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
+			require.NoError(t, listener.Close())
+			ports = append(ports, port)
+		}
+	}
+	return ports
+}
+
+// Eventually waits, on the test's own goroutine, for a condition that sends no signal.
+func Eventually(t testing.TB, what string, condition func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !condition(); time.Sleep(10 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
+	}
+}
+
+// Receive waits for a value from a channel.
+func Receive[T any](t testing.TB, from <-chan T) (value T) {
+	t.Helper()
+	select {
+	case value = <-from:
+	case <-time.After(Patience):
+		t.Fatal("gave up waiting on a channel")
+	}
+	return value
+}

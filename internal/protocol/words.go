@@ -1,0 +1,94 @@
+package protocol
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/duration"
+)
+
+// ParseWords reads a request as it is typed on a command line: an action and
+// its arguments, such as "buy stand 10", or one JSON object. fields adds those
+// of its values that are not empty.
+func ParseWords(words []string, fields map[string]string) (wire.Request, error) {
+	members, err := wordMembers(words)
+	if err != nil {
+		return wire.Request{}, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if fields[key] == "" {
+			continue
+		}
+		if slices.ContainsFunc(members, func(m Member) bool { return m.Key == key }) {
+			return wire.Request{}, fmt.Errorf("the %s is given twice", key)
+		}
+		members = append(members, textMember(key, fields[key]))
+	}
+	request, faults := RequestFrom(members)
+	if len(faults) > 0 {
+		return request, Refuse(wire.ErrBadRequest, "%s", faults[0].Cause)
+	}
+	return request, nil
+}
+
+func wordMembers(words []string) ([]Member, error) {
+	if len(words) == 1 && strings.HasPrefix(words[0], "{") {
+		members, end, fault := ReadObject([]byte(words[0]))
+		if fault != nil {
+			return nil, Refuse(wire.ErrBadRequest, "%s", fault.Cause)
+		} else if strings.TrimSpace(words[0][end:]) != "" {
+			return nil, errors.New("text follows the request's JSON object")
+		}
+		return members, nil
+	}
+	action, arguments := wire.Action(words[0]), words[1:]
+	members := []Member{textMember("action", words[0])}
+	shape, known := shapes[action]
+	if !known {
+		return members, nil
+	}
+	if slices.Contains(shape.required, "items") {
+		return append(members, itemsMember(arguments)), nil
+	}
+	keys := shape.required
+	switch action {
+	case wire.Buy:
+		keys = []string{"item", "count"}
+	case wire.Open, wire.Close:
+		keys = slices.Concat(keys, []string{"instance"})
+	}
+	if len(arguments) > len(keys) {
+		return nil, fmt.Errorf("%q is one argument too many for %s", arguments[len(keys)], action)
+	}
+	for i, argument := range arguments {
+		// A person who types a bare number rarely means milliseconds.
+		if _, err := duration.Parse(argument); keys[i] == "duration" && err != nil {
+			return nil, err
+		}
+		members = append(members, textMember(keys[i], argument))
+	}
+	return members, nil
+}
+
+// itemsMember reads ITEM=AMOUNT, or ITEM for one of it.
+func itemsMember(arguments []string) Member {
+	entries := make([]string, len(arguments))
+	for i, argument := range arguments {
+		id, amount, found := strings.Cut(argument, "=")
+		if !found {
+			amount = "1"
+		}
+		entries[i] = fmt.Sprintf("%s:%s", textMember("", id).Value, textMember("", amount).Value)
+	}
+	return Member{Key: "items", Value: []byte("{" + strings.Join(entries, ",") + "}")}
+}
+
+func textMember(key, text string) Member {
+	value, _ := json.Marshal(text) // a string always encodes
+	return Member{Key: key, Value: value}
+}
