@@ -1,0 +1,77 @@
+package catchup_test
+
+import (
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+func (p purse) all() amount.Map {
+	m := amount.Map{}
+	for id, n := range p {
+		m[id] = amountOf(n)
+	}
+	return m
+}
+
+func (p purse) aboveZero() amount.Map {
+	m := p.all()
+	for id, n := range p {
+		if n.Sign() == 0 {
+			delete(m, id)
+		}
+	}
+	return m
+}
+
+func (in *modelInstance) report(now int64) *event.Report {
+	report := &event.Report{From: in.lastActivity, To: now, Earned: in.earnedSince.aboveZero(), Expired: in.expiredSince.aboveZero()}
+	if in.away {
+		report.AwaySince = new(in.awaySince)
+	}
+	return report
+}
+
+// state has no version, as the model makes no events.
+func (m *model) state() *wire.State {
+	state := &wire.State{Player: "player", At: m.now, Rules: m.game.Hash, Balances: m.shared.all(), Instances: map[string]wire.Instance{}}
+	for id, in := range m.instances {
+		state.Instances[id] = in.state()
+	}
+	return state
+}
+
+func (in *modelInstance) state() wire.Instance {
+	state := wire.Instance{
+		Content: in.ID, LastActivity: in.lastActivity, Away: in.away,
+		Balances: in.balances.all(), Earned: in.earned.aboveZero(), PrestigeGain: amountOf(in.prestigeGain()),
+		Generators: map[string]wire.Generator{}, Upgrades: map[string]wire.Upgrade{},
+		Boosts: map[string]wire.Boost{}, Timers: map[string]wire.Timer{},
+	}
+	for _, def := range in.Generators {
+		g := in.generators[def.ID]
+		state.Generators[def.ID] = wire.Generator{
+			Count: amountOf(whole(g.count)), Price: price(def.Pricing, g.priced, 1).aboveZero(), Payout: in.payout(def).aboveZero(),
+			Speed: amountOf(in.speed(def)), Cycle: def.Cycle, Progress: amountOf(g.progress),
+			Running: g.running, Automated: in.automated(def), Held: g.held.aboveZero(),
+		}
+	}
+	for _, def := range in.Upgrades {
+		upgrade := wire.Upgrade{Level: in.levels[def.ID]}
+		if def.Cost != nil && upgrade.Level < def.MaxLevel {
+			upgrade.Price = price(def.Pricing, upgrade.Level, 1).aboveZero()
+		}
+		state.Upgrades[def.ID] = upgrade
+	}
+	for id, ends := range in.boosts {
+		if len(ends) > 0 {
+			state.Boosts[id] = wire.Boost{Ends: ends}
+		}
+	}
+	for _, def := range in.Timers {
+		if start, running := in.timers[def.ID]; running {
+			state.Timers[def.ID] = wire.Timer{Ends: start + def.Duration}
+		}
+	}
+	return state
+}

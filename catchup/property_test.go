@@ -1,0 +1,229 @@
+package catchup_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/projector"
+)
+
+const maxChanges = 3
+
+// answer is the part of a reply that does not depend on how events are grouped.
+type answer struct {
+	Code   wire.Code
+	Report *event.Report
+	State  *wire.State
+}
+
+func answerOf(reply wire.Reply) answer {
+	a := answer{Code: codeOf(reply), State: reply.State}
+	if a.State != nil {
+		a.State.Version = 0
+	}
+	if n := len(reply.Events); n > 0 {
+		a.Report = reply.Events[n-1].Report
+	}
+	return a
+}
+
+func requireSame(t *rapid.T, want, got any, where ...any) {
+	if w, g := encode(t, want), encode(t, got); w != g {
+		require.JSONEq(t, w, g, where...)
+	}
+}
+
+func TestAnySplitGivesTheSameState(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := drawHistory(t, maxChanges)
+		straight, split, at := simulate(h.timeline), simulate(h.timeline), int64(0)
+		for i, step := range h.steps {
+			for range roll(t, 4) {
+				at += int64(roll(t, int(step.At-at)+1))
+				switch pick(t, "expire", "expire", "read", "snapshot") {
+				case "expire":
+					t.Logf("expire at %d", at)
+					expire(t, split, at)
+				case "read":
+					play(t, split, read(at))
+				case "snapshot":
+					split.Player = restored(t, h.timeline, split.Player)
+				}
+			}
+			at = step.At
+			requireSame(t, answerOf(play(t, straight, step)), answerOf(play(t, split, step)), "step %d", i)
+		}
+	})
+}
+
+func TestCatchUpEqualsTheMillisecondLoop(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := drawHistory(t, 0)
+		sim, m := simulate(h.timeline), newModel(h.timeline[0].Game)
+		for i, step := range h.steps {
+			var want answer
+			if want.Code, want.Report = m.play(step); want.Code == accepted {
+				want.State = m.state()
+			}
+			requireSame(t, want, answerOf(play(t, sim, step)), "step %d", i)
+		}
+	})
+}
+
+// playWithTimers plays a history while a timer service looks in now and then.
+func playWithTimers(t *rapid.T, h history, afterStep func(*script.Simulation)) *script.Simulation {
+	sim := simulate(h.timeline)
+	for _, step := range h.steps {
+		if chance(t, 30) {
+			expire(t, sim, step.At-int64(roll(t, 5)))
+		}
+		play(t, sim, step)
+		afterStep(sim)
+	}
+	return sim
+}
+
+func TestSnapshotAndTailEqualReplayAndLivePlayer(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := drawHistory(t, maxChanges)
+		var snapshots []*projector.Player
+		sim := playWithTimers(t, h, func(sim *script.Simulation) { snapshots = append(snapshots, sim.Player) })
+		snapshot := restored(t, h.timeline, pick(t, snapshots...))
+		for name, p := range map[string]*projector.Player{
+			"full replay":       replay(t, h.timeline, &projector.Player{ID: sim.Player.ID}, sim.Log),
+			"snapshot and tail": replay(t, h.timeline, snapshot, sim.Log[snapshot.Seq:]),
+		} {
+			requireSame(t, sim.Player, p, name)
+			if p.Version > 0 { // the state also shows the cached rates and prices
+				requireSame(t, sim.Player.State(), p.State(), name)
+			}
+		}
+	})
+}
+
+// ledger sums events by "instance/currency", with no instance for a shared one.
+type ledger struct {
+	sums purse
+	last event.Event
+}
+
+func (l *ledger) book(instance string, amounts amount.Map, sign int64) {
+	for id, n := range amounts {
+		key := instance + "/" + id
+		if id == "gems" || id == "keys" {
+			key = "/" + id
+		}
+		l.sums.add(key, mul(rat(n), whole(sign)))
+	}
+}
+
+func (l *ledger) post(t *rapid.T, e event.Event) {
+	require.Equal(t, l.last.Version+1, e.Version)
+	require.GreaterOrEqual(t, e.At, l.last.At)
+	l.last = e
+	for instance, produced := range e.Produced {
+		l.book(instance, produced, 1)
+	}
+	l.book(e.Instance, e.Gained, 1)
+	l.book(e.Instance, e.Spent, -1)
+	l.book(e.Instance, e.Lost, -1)
+}
+
+func TestEventsSumToEveryBalance(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		events, posted := ledger{sums: purse{}}, 0
+		playWithTimers(t, drawHistory(t, maxChanges), func(sim *script.Simulation) {
+			for ; posted < len(sim.Log); posted++ {
+				for _, e := range sim.Log[posted].Events {
+					events.post(t, e)
+				}
+			}
+			balances := ledger{sums: purse{}}
+			balances.book("", sim.Player.Balances, 1)
+			for _, in := range sim.Player.Instances {
+				balances.book(in.ID, in.Balances, 1)
+			}
+			requireSame(t, balances.sums.aboveZero(), events.sums.aboveZero())
+			require.Equal(t, sim.Player.Version, events.last.Version)
+		})
+	})
+}
+
+func TestBuyingAtOnceEqualsSinglePurchases(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cost := amountOf(big.NewRat(rapid.Int64Range(1, 1e9).Draw(t, "cost"), 1e6))
+		growth := pick(t, amount.New(1), amountOf(big.NewRat(rapid.Int64Range(1e6, 3e6).Draw(t, "growth"), 1e6)))
+		g := rulesOf(t, fmt.Sprintf(`currencies: {cash: {start: 1e300}, wood: {start: 1e300}},
+			generators: {mine: {start: %d, cycle: 1s, pays: {cash: 1}, milestones: [{at: 9, effects: [{speed: 2}]}],
+				<<: &price {cost: {cash: %s, wood: 0.000001}, growth: %s}}},
+			upgrades: {drill: {<<: *price, max_level: 50, effects: [{payout: 1.1}]}}`, pick(t, 0, 1, 95, 400), cost, growth))
+		bulk, singles := script.NewSimulation(g), script.NewSimulation(g)
+		buy, n := `{"action": "buy", "item": "`+pick(t, "mine", "drill")+`", "count": `, 1+roll(t, 30)
+		var last wire.Reply
+		for range n {
+			last = do(t, singles, 0, buy+"1}")
+		}
+		requireSame(t, answerOf(last), answerOf(do(t, bulk, 0, buy+strconv.Itoa(n)+"}")))
+	})
+}
+
+// The properties prove little unless the drawn histories reach the mechanics.
+func TestDrawnHistoriesReachEveryMechanic(t *testing.T) {
+	histories := rapid.Custom(func(t *rapid.T) history { return drawHistory(t, 1) })
+	seen, steps := map[string]int{}, 0
+	for seed := range 50 {
+		h := histories.Example(seed)
+		sim := simulate(h.timeline)
+		for _, step := range h.steps {
+			reply := play(t, sim, step)
+			steps++
+			seen[string(cmp.Or(codeOf(reply), "accepted"))]++
+			for _, e := range reply.Events {
+				seen[string(e.Type)]++
+				if in := sim.Player.Instance(e.Instance); in != nil && in.Content != nil {
+					seen[string(e.Type)+" "+variant(in.Content.Item(e.Item))]++
+				}
+				if e.Report != nil && e.Report.AwaySince != nil && len(e.Report.Earned) > 0 {
+					seen["earned while away"]++
+				}
+			}
+		}
+	}
+	t.Log(steps, seen)
+	assert.Greater(t, seen["accepted"], steps*3/4)
+	for _, mechanic := range []string{
+		"bought auto", "bought start", "bought collect", "bought upgrade", "started start", "collected",
+		"boost_expired extend", "boost_expired refresh", "boost_expired stack", "stopped",
+		"timer_expired once", "timer_expired repeating", "timer_expired once continuous", "timer_expired repeating continuous",
+		"paused", "resumed", "earned while away", "prestiged", "granted", "closed", "skipped", "rules_changed", "items_installed",
+		"cannot_afford", "at_limit", "not_for_sale", "wrong_item", "already_running",
+	} {
+		assert.Positive(t, seen[mechanic], mechanic)
+	}
+}
+
+func variant(item game.Item) string {
+	switch def := item.(type) {
+	case *game.Generator:
+		return string(def.Mode)
+	case *game.Upgrade:
+		return "upgrade"
+	case *game.Boost:
+		return string(def.Stacking)
+	case *game.Timer:
+		return map[bool]string{false: "once", true: "repeating"}[def.Repeat] + map[bool]string{true: " continuous"}[def.Continuous]
+	}
+	return ""
+}
