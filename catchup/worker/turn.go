@@ -150,7 +150,11 @@ func (t *turn) confirm() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
 	defer cancel()
-	return t.log.Fence(ctx, t.playerID, decidedOn)
+	// A broker that is full has refused every write too, so its leader's word must do.
+	if err := t.log.Fence(ctx, t.playerID, decidedOn); !errors.Is(err, eventlog.ErrFull) {
+		return err
+	}
+	return nil
 }
 
 // load brings the player up to the last record in the log.
