@@ -155,8 +155,8 @@ func (w *world) state(player string) *wire.State {
 	return state
 }
 
-func (w *world) cash(player string) string {
-	return w.state(player).Instances["main"].Balances["cash"].String()
+func (w *world) cash() string {
+	return w.state("p").Instances["main"].Balances["cash"].String()
 }
 
 func (w *world) gems(player string) string { return w.state(player).Balances["gems"].String() }

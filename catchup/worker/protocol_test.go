@@ -40,7 +40,7 @@ func anAbsencePaysExactly(w *world) {
 		From: left, AwaySince: &left, To: w.clock.Load(),
 		Earned: amount.Map{"cash": amount.New(315_360_000 + 3600)}, Expired: amount.Map{"rain": amount.New(1)},
 	}, client.Report(reply))
-	assert.Equal(w, "315363600", w.cash("p"))
+	assert.Equal(w, "315363600", w.cash())
 }
 
 func badRequestsChangeNothing(w *world) {

@@ -113,15 +113,15 @@ func aClockThatStepsBackPaysOnce(w *world) {
 	w.pass(100 * time.Second)
 	w.ok(w.Player("p").Resume(w.Context()))
 	w.pass(20 * time.Second)
-	assert.Equal(w, "120", w.cash("p"))
+	assert.Equal(w, "120", w.cash())
 
 	w.pass(-time.Hour)
-	assert.Equal(w, "120", w.cash("p"), "not even a read goes back")
+	assert.Equal(w, "120", w.cash(), "not even a read goes back")
 	running.kill()
 	w.start(worker.RoleWorker)
 	assert.Equal(w, began+100_000, w.ok(w.Player("p").Resume(w.Context())).State.At)
 	w.clock.Store(began + 130_000)
-	assert.Equal(w, "130", w.cash("p"))
+	assert.Equal(w, "130", w.cash())
 }
 
 func (w *world) publish(g *game.Game, at int64) {
@@ -139,7 +139,7 @@ func newRulesApplyFromTheirTime(w *world) {
 	w.publish(w.game, began+150_000)
 	w.pass(200 * time.Second)
 
-	natstest.Eventually(w, "the worker to learn of both", func() bool { return w.cash("p") == "650" })
+	natstest.Eventually(w, "the worker to learn of both", func() bool { return w.cash() == "650" })
 	changes := w.ok(w.Player("p").Resume(w.Context())).Events[:2]
 	assert.Equal(w, []int64{began + 100_000, began + 150_000}, []int64{changes[0].At, changes[1].At})
 }
@@ -156,6 +156,6 @@ func anOldFileRollsNobodyBack(w *world) {
 	w.start(worker.RoleWorker)
 	w.pass(time.Second)
 	assert.Equal(w, richer.Hash, w.ok(w.Player("p").Resume(w.Context())).State.Rules)
-	assert.Equal(w, "10", w.cash("p"))
+	assert.Equal(w, "10", w.cash())
 	assert.Len(w, w.logged("p", event.RulesChanged), 1)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"sync"
 	"testing"
 	"time"
 
@@ -97,26 +98,52 @@ func OnOneAndThree(t *testing.T, test func(t *testing.T, c *Cluster)) {
 	}
 }
 
-// FreePorts returns loopback ports that nothing listens on. They are below the
-// range that the kernel hands out, so no outgoing connection takes one meanwhile.
-func FreePorts(t testing.TB, n int) []int {
+// Test processes run side by side, so each claims a block of ports for life by
+// listening on the block's first. The blocks lie below the range that the
+// kernel hands out, so no outgoing connection takes a port either.
+const firstPort, blockSize, lastPort = 10_000, 200, 32_000
+
+var ports struct {
+	sync.Mutex
+	claims []net.Listener
+	next   int
+}
+
+// FreePorts returns loopback ports that no other test uses.
+func FreePorts(t testing.TB, n int) (free []int) {
 	t.Helper()
-	var ports []int
-	for port := 10_000 + int(time.Now().UnixNano()/1000%20_000); len(ports) < n; port++ {
-		if listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
+	ports.Lock()
+	defer ports.Unlock()
+	for ports.next = max(ports.next, firstPort); len(free) < n; ports.next++ {
+		require.Less(t, ports.next, lastPort, "no free port")
+		listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", ports.next))
+		switch isClaim := ports.next%blockSize == 0; {
+		case isClaim && err != nil:
+			ports.next += blockSize - 1
+		case isClaim:
+			ports.claims = append(ports.claims, listener)
+		case err == nil:
 			require.NoError(t, listener.Close())
-			ports = append(ports, port)
+			free = append(free, ports.next)
 		}
 	}
-	return ports
+	return free
 }
 
 // Eventually waits, on the test's own goroutine, for a condition that sends no signal.
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
+	require.NoError(t, Await(what, condition))
+}
+
+// Await is Eventually for a caller that has no testing.TB.
+func Await(what string, condition func() bool) error {
 	for deadline := time.Now().Add(Patience); !condition(); time.Sleep(10 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
+		if time.Now().After(deadline) {
+			return fmt.Errorf("gave up waiting for %s", what)
+		}
 	}
+	return nil
 }
 
 // Receive waits for a value from a channel.
