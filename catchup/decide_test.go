@@ -129,3 +129,9 @@ func TestFoldRefusesALogThatDoesNotAddUp(t *testing.T) {
 	second.Events[0].Spent = amount.Map{"cash": amount.New(6)}
 	assert.ErrorContains(t, catchup.Fold(timeline, replay(t, timeline, &projector.Player{}, sim.Log[:1]), second), "from a balance of 5")
 }
+
+func TestAPlayerWithNoInstanceReplaysToTheSameSnapshot(t *testing.T) {
+	sim := script.NewSimulation(rulesOf(t, mine("1s", 1)))
+	do(t, sim, 0, `{"action": "skip", "duration": "1s"}`)
+	assert.Equal(t, snapshotOf(t, sim.Player), snapshotOf(t, replay(t, sim.Rules.Timeline, &projector.Player{ID: "player"}, sim.Log)))
+}

@@ -44,6 +44,9 @@ func (p *Player) Bind(revision int, rules *game.Game) {
 	if p.Balances == nil {
 		p.Balances = amount.Map{}
 	}
+	if p.Instances == nil { // as in a clone, so that equal players have equal snapshots
+		p.Instances = []*Instance{}
+	}
 	for _, c := range rules.Currencies {
 		p.Balances[c.ID] = p.Balances[c.ID].Capped()
 	}
