@@ -125,13 +125,14 @@ func Expire(rules Rules, p *projector.Player, now int64) (*eventlog.Record, *pro
 // which never goes back.
 func begin(rules Rules, p *projector.Player, now int64) (*run, int64) {
 	r := &run{player: p.Clone(), timeline: rules.Timeline, callback: rules.Callback}
+	now = max(now+p.Skipped, p.At)
 	if p.Version == 0 {
 		revision := rules.Timeline.InForce(now)
 		r.player.At = now
 		r.player.Bind(revision, rules.Timeline.Game(revision))
 		r.opening = starts(r.player.Rules.Currencies, nil)
 	}
-	return r, max(now+p.Skipped, p.At)
+	return r, now
 }
 
 // canonical returns the form of a request that is stored, and by which a retry

@@ -137,3 +137,13 @@ func TestStaleRules(t *testing.T) {
 	assert.True(t, do(t, sim, 4000, seen("a", 1)).Duplicate, "a retry of what was accepted is not stale")
 	assert.False(t, do(t, sim, 4000, seen("b", 2)).Duplicate)
 }
+
+func TestNothingExpiresForAPlayerWhoHasNotActed(t *testing.T) {
+	timeline := tenfoldAt4s(t)
+	timeline[1].At = 0
+	sim := simulate(timeline)
+	for _, at := range []int64{-1, 0, 5000} {
+		expire(t, sim, at)
+	}
+	assert.Empty(t, sim.Log)
+}
