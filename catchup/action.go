@@ -59,7 +59,7 @@ func (r *run) act(request wire.Request, allowSkip bool) *wire.Error {
 	now := r.player.At
 	returns := in.AwayAt <= now && request.Action != wire.Pause && protocol.SenderOf(request.Action) == protocol.Player
 	if returns || request.Action == wire.Resume {
-		e.Report = &event.Report{From: in.LastActivity, To: now, Earned: maps.Clone(in.EarnedSince), Expired: maps.Clone(in.ExpiredSince)}
+		e.Report = &event.Report{From: in.LastActivity, To: now, Earned: in.Known(in.EarnedSince), Expired: in.Known(in.ExpiredSince)}
 		if returns {
 			e.Report.AwaySince = new(in.AwayAt)
 		}
@@ -74,6 +74,9 @@ func (r *run) enter(request wire.Request) (*projector.Instance, *wire.Error) {
 	in, content := r.player.Instance(request.Instance), r.player.Rules.Content(request.Instance)
 	if in != nil {
 		content = in.Content
+	}
+	if in != nil && content == nil {
+		return nil, refuse(wire.ErrUnknownInstance, "instance %s is of the content %s, which the rules no longer have; the backend can close it", in.ID, in.ContentID)
 	}
 	if content == nil {
 		return nil, r.unknownInstance(request.Instance)

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/idlewell/idlewell/client/wire"
@@ -29,12 +30,12 @@ func (b *Backend) Grant(ctx context.Context, items amount.Map, options ...Option
 
 // Open installs a further instance of a content.
 func (b *Backend) Open(ctx context.Context, content, instance string, options ...Option) (*wire.Reply, error) {
-	return b.do(ctx, wire.Request{Action: wire.Open, Content: content, Instance: instance}, options...)
+	return b.do(ctx, wire.Request{Action: wire.Open, Content: content}, append(slices.Clip(options), WithInstance(instance))...)
 }
 
 // Close removes an instance and all that is in it.
 func (b *Backend) Close(ctx context.Context, instance string, options ...Option) (*wire.Reply, error) {
-	return b.do(ctx, wire.Request{Action: wire.Close, Instance: instance}, options...)
+	return b.do(ctx, wire.Request{Action: wire.Close}, append(slices.Clip(options), WithInstance(instance))...)
 }
 
 // Skip moves the player's clock forward for good, where the server allows it.

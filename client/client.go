@@ -8,6 +8,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,25 +59,55 @@ type Client struct {
 func New(nc *nats.Conn, game string) *Client { return &Client{nc, game} }
 
 // Option sets a field that any action may have.
-type Option func(*wire.Request)
+type Option func(*wire.Request) error
+
+// withText refuses an empty value, which would be sent as none and protect nothing.
+func withText(name, value string, field func(*wire.Request) *string) Option {
+	return func(r *wire.Request) error {
+		if value == "" {
+			return protocol.Refuse(wire.ErrBadRequest, "the %s is empty", name)
+		}
+		*field(r) = value
+		return nil
+	}
+}
 
 // WithID gives the action an id of the caller's, which outlives this process.
-func WithID(id string) Option { return func(r *wire.Request) { r.ID = id } }
+func WithID(id string) Option {
+	return withText("id", id, func(r *wire.Request) *string { return &r.ID })
+}
 
 // WithInstance acts in an instance other than that of the first content.
-func WithInstance(id string) Option { return func(r *wire.Request) { r.Instance = id } }
+func WithInstance(id string) Option {
+	return withText("instance", id, func(r *wire.Request) *string { return &r.Instance })
+}
 
 // WithRules has the action refused if the player's rules no longer have this hash.
-func WithRules(hash string) Option { return func(r *wire.Request) { r.Rules = hash } }
+func WithRules(hash string) Option {
+	return withText("hash of the rules", hash, func(r *wire.Request) *string { return &r.Rules })
+}
 
 // WithReceipt makes a grant happen once in the player's life.
-func WithReceipt(receipt string) Option { return func(r *wire.Request) { r.Receipt = receipt } }
+func WithReceipt(receipt string) Option {
+	return withText("receipt", receipt, func(r *wire.Request) *string { return &r.Receipt })
+}
 
 // WithReason keeps a note in the event of a backend's action.
-func WithReason(reason string) Option { return func(r *wire.Request) { r.Reason = reason } }
+func WithReason(reason string) Option {
+	return func(r *wire.Request) error { r.Reason = reason; return nil }
+}
 
 // Quiet leaves the state out of the reply.
-func Quiet() Option { return func(r *wire.Request) { r.Quiet = true } }
+func Quiet() Option { return func(r *wire.Request) error { r.Quiet = true; return nil } }
+
+func apply(request *wire.Request, options []Option) error {
+	for _, option := range options {
+		if err := option(request); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // line is the way to one player on one subject.
 type line struct {
@@ -99,11 +130,8 @@ func (l line) check() error {
 }
 
 func (l line) do(ctx context.Context, request wire.Request, options ...Option) (*wire.Reply, error) {
-	if err := l.check(); err != nil {
+	if err := cmp.Or(l.check(), apply(&request, options)); err != nil {
 		return nil, err
-	}
-	for _, option := range options {
-		option(&request)
 	}
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc

@@ -69,6 +69,10 @@ func TestErrors(t *testing.T) {
 	_, err = c.Player("p").BuyMax(t.Context(), "oil")
 	require.ErrorIs(t, err, wire.ErrCannotAfford)
 	require.NotErrorIs(t, err, wire.ErrUnavailable)
+	_, err = c.Backend("p").Do(t.Context(), wire.Request{Action: wire.Skip, Duration: 1}, client.WithReceipt(""))
+	require.ErrorContains(t, err, "the receipt is empty")
+	_, err = c.Backend("p").Close(t.Context(), "")
+	require.ErrorContains(t, err, "the instance is empty")
 	_, err = c.Player("*").Watch(t.Context())
 	require.ErrorIs(t, err, wire.ErrBadRequest, "an id must not become a wildcard")
 }
@@ -88,7 +92,7 @@ func TestHeartbeatWelcomesAndRestsInAPause(t *testing.T) {
 	go func() { ended <- player.Heartbeat(ctx, time.Millisecond, func(r *event.Report) { reports <- r }) }()
 	assert.Equal(t, "12", natstest.Receive(t, reports).Expired["regen"].String())
 
-	paused, err := player.Pause(t.Context())
+	paused, err := player.Pause(t.Context(), client.WithInstance("main"))
 	require.NoError(t, err)
 	for range 50 {
 		state, err := player.State(t.Context())

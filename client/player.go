@@ -1,12 +1,9 @@
 package client
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
@@ -16,8 +13,17 @@ import (
 // Player sends one player's actions, one at a time. Keep one for each player.
 type Player struct {
 	line
-	// paused holds the instances, as named in requests, whose last action here was a pause.
-	paused sync.Map
+	// defaultInstance is "" until a heartbeat needs it. Only whoever has the line touches it.
+	defaultInstance string
+
+	mu sync.Mutex
+	// recent lists the instances, as requests named them, in the order of their last actions.
+	recent []lastAction
+}
+
+type lastAction struct {
+	instance string
+	pause    bool
 }
 
 // Player returns the player's side of the protocol.
@@ -27,15 +33,15 @@ func (c *Client) Player(id string) *Player {
 
 // Do sends any request. With a refusal, it returns the reply as well.
 func (p *Player) Do(ctx context.Context, request wire.Request, options ...Option) (*wire.Reply, error) {
-	for _, option := range options {
-		option(&request)
+	if err := apply(&request, options); err != nil {
+		return nil, err
 	}
 	if request.Action == wire.Pause {
-		p.paused.Store(request.Instance, true)
+		p.note(lastAction{request.Instance, true})
 	}
 	reply, err := p.do(ctx, request)
 	if err == nil && request.Action != wire.Pause && protocol.SenderOf(request.Action) == protocol.Player {
-		p.paused.Delete(request.Instance)
+		p.note(lastAction{request.Instance, false})
 	}
 	return reply, err
 }
@@ -78,52 +84,6 @@ func (p *Player) Collect(ctx context.Context, item string, options ...Option) (*
 // Prestige resets the instance for its prestige currency.
 func (p *Player) Prestige(ctx context.Context, options ...Option) (*wire.Reply, error) {
 	return p.Do(ctx, wire.Request{Action: wire.Prestige}, options...)
-}
-
-// Heartbeat keeps an instance present until the context ends, or a beat is
-// refused. The interval should be well below the content's offline.after, and
-// is a minute if 0. It rests from a Pause until the next action.
-//
-// If a beat finds that the player had been away after all, as after an outage,
-// it gives the report to welcome, which may be nil.
-func (p *Player) Heartbeat(ctx context.Context, interval time.Duration, welcome func(*event.Report), options ...Option) error {
-	beat := wire.Request{Action: wire.Resume, Quiet: true}
-	for _, option := range options {
-		option(&beat)
-	}
-	beat.ID = ""
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(cmp.Or(interval, time.Minute)):
-		}
-		reply, err := p.beat(ctx, beat)
-		if err != nil && ctx.Err() == nil && !errors.Is(err, wire.ErrUnavailable) {
-			return err
-		}
-		if err == nil && reply != nil && welcome != nil {
-			if report := Report(reply); report != nil && report.AwaySince != nil {
-				welcome(report)
-			}
-		}
-	}
-}
-
-// beat looks for a pause only once it has the line, so it never overtakes one.
-func (p *Player) beat(ctx context.Context, request wire.Request) (*wire.Reply, error) {
-	select {
-	case p.busy <- struct{}{}:
-		defer func() { <-p.busy }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if _, paused := p.paused.Load(request.Instance); paused {
-		return nil, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, longestWait)
-	defer cancel()
-	return p.Client.line(p.player, p.subject).do(ctx, request)
 }
 
 // Report returns the report that a reply carries, or nil.

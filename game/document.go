@@ -78,6 +78,10 @@ func noteSyntaxError(mistakes *mistake.List, source []byte, err error) {
 		before := source[:min(at.Index, len(source))]
 		at.Line, at.Column = bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')
 	}
+	// Quoting the line shows what the eye cannot: a tab, or a space that is none.
+	if lines := bytes.Split(source, []byte("\n")); at.Line <= len(lines) && len(lines[at.Line-1]) > 0 {
+		cause += fmt.Sprintf(", in %.60q", bytes.TrimSuffix(lines[at.Line-1], []byte("\r")))
+	}
 	mistakes.Add(at.Line, at.Column, cause)
 }
 

@@ -164,7 +164,9 @@ func errClockSkew(skew time.Duration) error {
 	return fmt.Errorf("this machine's clock is %s %s the broker's", skew.Abs().Truncate(time.Second), direction)
 }
 
-// stamp returns the time of a request, in Unix milliseconds. It never goes back.
+// stamp returns the time of a request, in Unix milliseconds. It goes back only
+// with a large correction of both clocks, lest one false jump hold every player
+// in the future. A player's own time never goes back.
 func (b *brokerWatch) stamp() (int64, error) {
 	now, err := b.now()
 	if err != nil {
@@ -172,8 +174,12 @@ func (b *brokerWatch) stamp() (int64, error) {
 	}
 	for {
 		latest := b.latest.Load()
-		if ms := now.UnixMilli(); ms <= latest || b.latest.CompareAndSwap(latest, ms) {
-			return max(ms, latest), nil
+		ms := now.UnixMilli()
+		if ms <= latest && latest-ms <= b.config.MaxClockSkew.Milliseconds() {
+			return latest, nil
+		}
+		if b.latest.CompareAndSwap(latest, ms) {
+			return ms, nil
 		}
 	}
 }

@@ -32,6 +32,8 @@ type turn struct {
 	decide   func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome
 	// current says that the player was read from the leader during this turn.
 	current bool
+	// doubted says that an attempt has failed, so each further one starts with a load.
+	doubted bool
 	// unsure is the outcome of an append that may yet be stored.
 	unsure *catchup.Outcome
 	// notices is what the last decision's callbacks published.
@@ -60,16 +62,14 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 			return catchup.Outcome{}, err
 		}
 		time.Sleep(rand.N(backoff))
-		if t.current = false; errors.Is(err, eventlog.ErrConflict) || t.unsure != nil {
-			_ = t.load() // if it fails, the next attempt fails for the same reason or has no need of it
-		}
+		t.current, t.doubted = false, true
 	}
 }
 
 var errUnfit = errors.New("the worker is not serving")
 
 func (t *turn) attempt() (outcome catchup.Outcome, err error) {
-	if t.player == nil {
+	if t.player == nil || t.doubted {
 		if err := t.load(); err != nil {
 			return outcome, err
 		}

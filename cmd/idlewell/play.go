@@ -37,13 +37,13 @@ func (s sender) send(ctx context.Context, player string, backend bool, request w
 
 // action holds what act and admin share.
 type action struct {
-	Instance string `placeholder:"ID" help:"The instance (default: the first content's)."`
-	ID       string `name:"id" help:"The request's id. Sending it again changes nothing."`
-	Rules    string `placeholder:"HASH" help:"Refuse if the player's rules are others."`
+	Instance *string `placeholder:"ID" help:"The instance (default: the first content's)."`
+	ID       *string `name:"id" help:"The request's id. Sending it again changes nothing."`
+	Rules    *string `placeholder:"HASH" help:"Refuse if the player's rules are others."`
 	sender
 }
 
-func (a action) run(ctx context.Context, player string, backend bool, words []string, fields map[string]string) error {
+func (a action) run(ctx context.Context, player string, backend bool, words []string, fields map[string]*string) error {
 	fields["instance"], fields["id"], fields["rules"] = a.Instance, a.ID, a.Rules
 	request, err := protocol.ParseWords(words, fields)
 	if err != nil {
@@ -78,19 +78,19 @@ type actCommand struct {
 }
 
 func (c actCommand) Run(ctx context.Context) error {
-	return c.run(ctx, c.Player, false, c.Action, map[string]string{})
+	return c.run(ctx, c.Player, false, c.Action, map[string]*string{})
 }
 
 type adminCommand struct {
 	Player  string   `arg:"" help:"The player's id."`
 	Action  []string `arg:"" help:"grant ITEM=AMOUNT... | open CONTENT INSTANCE | close INSTANCE | skip DURATION | a request in JSON"`
-	Receipt string   `help:"Make a grant happen once in the player's life."`
-	Reason  string   `help:"A note that is kept in the event."`
+	Receipt *string  `help:"Make a grant happen once in the player's life."`
+	Reason  *string  `help:"A note that is kept in the event."`
 	action
 }
 
 func (c adminCommand) Run(ctx context.Context) error {
-	return c.run(ctx, c.Player, true, c.Action, map[string]string{"receipt": c.Receipt, "reason": c.Reason})
+	return c.run(ctx, c.Player, true, c.Action, map[string]*string{"receipt": c.Receipt, "reason": c.Reason})
 }
 
 type stateCommand struct {

@@ -14,22 +14,28 @@ import (
 
 // ParseWords reads a request as it is typed on a command line: an action and
 // its arguments, such as "buy stand 10", or one JSON object. fields adds those
-// of its values that are not empty.
-func ParseWords(words []string, fields map[string]string) (wire.Request, error) {
+// of its values that are not nil.
+func ParseWords(words []string, fields map[string]*string) (wire.Request, error) {
 	members, err := wordMembers(words)
 	if err != nil {
 		return wire.Request{}, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if fields[key] == "" {
+		if fields[key] == nil {
 			continue
+		}
+		if *fields[key] == "" { // as from a shell variable that is not set
+			return wire.Request{}, fmt.Errorf("--%s is empty", key)
 		}
 		if slices.ContainsFunc(members, func(m Member) bool { return m.Key == key }) {
 			return wire.Request{}, fmt.Errorf("the %s is given twice", key)
 		}
-		members = append(members, textMember(key, fields[key]))
+		members = append(members, textMember(key, *fields[key]))
 	}
 	request, faults := RequestFrom(members)
+	if len(faults) == 0 && request.Instance == "" && (request.Action == wire.Close || request.Action == wire.Open) {
+		return request, fmt.Errorf("%s needs the id of an instance", request.Action)
+	}
 	if len(faults) > 0 {
 		return request, Refuse(wire.ErrBadRequest, "%s", faults[0].Cause)
 	}

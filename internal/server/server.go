@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -132,10 +134,17 @@ func (s *Server) connect(options Options) (err error) {
 func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error {
 	g := options.Worker.Game
 	marker := filepath.Join(options.Broker.Data, "started-with.v1."+g.ID)
-	last, err := os.ReadFile(marker)
-	if string(last) == g.Hash || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	text, err := os.ReadFile(marker)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	lastHash, lastTime, _ := strings.Cut(string(text), " ")
+	if lastHash == g.Hash {
+		return nil
+	}
+	// A clock that has stepped back must not put this edit before the last.
+	now, _ := strconv.ParseInt(lastTime, 10, 64)
+	now = max(now, time.Now().UnixMilli())
 	js, err := jetstream.New(nc)
 	if err != nil {
 		return err
@@ -148,7 +157,7 @@ func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error 
 	if err != nil {
 		return err
 	}
-	if now := time.Now().UnixMilli(); len(timeline) == 0 || timeline.Game(timeline.InForce(now)).Hash != g.Hash {
+	if len(timeline) == 0 || timeline.Game(timeline.InForce(now)).Hash != g.Hash {
 		if _, err := catchup.Publish(ctx, log, timeline, game.Revision{Game: g, At: now}); err != nil {
 			return fmt.Errorf("the game file cannot replace the stored rules: %w", err)
 		}
@@ -156,7 +165,7 @@ func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error 
 			options.Worker.Logger.Info("the game file has changed, and applies from now on", "rules", g.Hash)
 		}
 	}
-	return os.WriteFile(marker, []byte(g.Hash), 0o600)
+	return os.WriteFile(marker, fmt.Appendf(nil, "%s %d", g.Hash, now), 0o600)
 }
 
 func (s *Server) routes(registry *prometheus.Registry) http.Handler {
