@@ -34,6 +34,7 @@ func TestLog(t *testing.T) {
 			"replay_covers_every_stream":       replayCoversEveryStream,
 			"follow_goes_on_after_catching_up": followGoesOnAfterCatchingUp,
 			"damage_is_reported_with_position": damageIsReportedWithPosition,
+			"latest_misses_no_player":          latestMissesNoPlayer,
 			"a_full_stream_keeps_old_records":  aFullStreamKeepsOldRecords,
 			"a_fence_proves_the_last_sequence": aFenceProvesTheLastSequence,
 			"another_layout_is_refused":        anotherLayoutIsRefused,
@@ -158,6 +159,17 @@ func replayCoversEveryStream(t *testing.T, f fixture) {
 		delete(latest, player)
 	}
 	assert.Empty(t, latest)
+}
+
+// The records add up to several times what any one delivery window holds.
+func latestMissesNoPlayer(t *testing.T, f fixture) {
+	for i := range 120 {
+		big := record(fmt.Sprint("p", i), 1)
+		big.Events[0].Reason = strings.Repeat("x", 150_000)
+		_, err := f.Append(t.Context(), big, 0)
+		require.NoError(t, err)
+	}
+	assert.Len(t, f.replay(t, eventlog.ReplayOptions{Latest: true}), 120)
 }
 
 func after(f fixture, byPlayer map[string]uint64) []uint64 {

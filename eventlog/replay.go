@@ -8,10 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go"
 )
-
-const replayBufferBytes = 4 << 20
 
 // ReplayOptions narrows a replay. The zero value is every record stored so far.
 type ReplayOptions struct {
@@ -102,34 +100,33 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 		deliver(replayed{err: fmt.Errorf("replaying stream %s: %w", l.StreamName(stream), err)})
 		return false
 	}
-	config := jetstream.OrderedConsumerConfig{FilterSubjects: []string{l.subjects.Join("log", "*", "*")}, InactiveThreshold: time.Minute}
+	subject, first := l.subjects.Join("log", "*", "*"), uint64(1)
 	if options.Player != "" {
-		_, config.FilterSubjects[0] = l.place(options.Player)
+		_, subject = l.place(options.Player)
 	}
-	if options.Latest {
-		config.DeliverPolicy = jetstream.DeliverLastPerSubjectPolicy
-	} else if stream < len(options.After) {
-		config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverByStartSequencePolicy, options.After[stream]+1
+	if stream < len(options.After) && !options.Latest {
+		first = options.After[stream] + 1
 	}
 	// The end comes from the leader, as the consumer may be on a replica that lags.
-	end, err := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: config.FilterSubjects[0]})
+	end, err := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: subject})
 	if err != nil {
 		return fail(err)
 	}
-	behind := end != nil && end.Seq >= config.OptStartSeq
+	behind := end != nil && end.Seq >= first
 	if !behind && (!deliver(replayed{}) || !options.Follow) {
 		return !options.Follow
 	}
-	messages, stop, err := l.consume(ctx, stream, config)
+	start := nats.StartSequence(first)
+	if options.Latest {
+		start = nats.DeliverLastPerSubject()
+	}
+	messages, err := l.consume(stream, subject, start)
 	if err != nil {
 		return fail(err)
 	}
-	defer stop()
+	defer messages.Unsubscribe() //nolint:errcheck // the consumer times out if it cannot be deleted
 	for behind || options.Follow {
-		msg, err := messages.Next()
-		if ctx.Err() != nil {
-			err = ctx.Err()
-		}
+		msg, err := messages.NextMsgWithContext(ctx)
 		if err != nil {
 			return fail(err)
 		}
@@ -137,7 +134,7 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 		if err != nil {
 			return fail(err)
 		}
-		entry, _, err := l.entry(ctx, stream, &stored{Seq: meta.Sequence.Stream, Data: msg.Data(), Time: meta.Timestamp})
+		entry, _, err := l.entry(ctx, stream, &stored{Seq: meta.Sequence.Stream, Data: msg.Data, Time: meta.Timestamp})
 		if (entry != nil || err != nil) && !deliver(replayed{entry, err}) {
 			return false
 		}
@@ -150,25 +147,13 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 	return true
 }
 
-// consume starts an ordered consumer that ends with the context, or at stop.
-func (l *Log) consume(ctx context.Context, stream int, config jetstream.OrderedConsumerConfig) (messages jetstream.MessagesContext, stop func(), err error) {
-	consumer, err := l.js.OrderedConsumer(ctx, l.StreamName(stream), config)
+// consume starts an ordered push consumer. A pull consumer will not do: under
+// last-per-subject, nats-server 2.15 skips a message that finds no pull with room for it.
+func (l *Log) consume(stream int, subject string, start nats.SubOpt) (*nats.Subscription, error) {
+	js, err := l.js.Conn().JetStream()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	messages, err = consumer.Messages(jetstream.PullMaxBytes(replayBufferBytes), jetstream.PullHeartbeat(time.Second), jetstream.PullExpiry(10*time.Second))
-	if err != nil {
-		return nil, nil, err
-	}
-	release := context.AfterFunc(ctx, messages.Stop)
-	return messages, func() {
-		release()
-		messages.Stop()
-		// A stream allows few consumers, so do not leave this one to time out.
-		if info := consumer.CachedInfo(); info != nil {
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-			defer cancel()
-			_ = l.js.DeleteConsumer(ctx, info.Stream, info.Name) // it does time out if this fails
-		}
-	}, nil
+	return js.SubscribeSync(subject, nats.BindStream(l.StreamName(stream)), nats.OrderedConsumer(), start,
+		nats.IdleHeartbeat(time.Second), nats.InactiveThreshold(time.Minute))
 }

@@ -79,12 +79,12 @@ func TestParseWords(t *testing.T) {
 		"open mine north":    `{"id":"x","action":"open","instance":"north","content":"mine"}`,
 		`{"action":"pause"}`: `{"id":"x","action":"pause"}`,
 	} {
-		request, err := protocol.ParseWords(strings.Fields(words), map[string]string{"id": "x", "instance": ""})
+		request, err := protocol.ParseWords(strings.Fields(words), map[string]*string{"id": new("x"), "instance": nil})
 		require.NoError(t, err, words)
 		assert.Equal(t, want, encode(t, request))
 	}
 	for words, cause := range map[string]string{"skip 8": "needs a unit", "pause now": "too many", `{"id":"y"}`: "given twice"} {
-		_, err := protocol.ParseWords(strings.Fields(words), map[string]string{"id": "x"})
+		_, err := protocol.ParseWords(strings.Fields(words), map[string]*string{"id": new("x")})
 		assert.ErrorContains(t, err, cause, words)
 	}
 }

@@ -72,7 +72,7 @@ func follow(b *testing.B, log *eventlog.Log, now func() time.Time, wake func(str
 }
 
 func reportLateness(b *testing.B, name string, late []time.Duration) {
-	require.Len(b, late, burst, name)
+	require.Equal(b, burst, len(late), name)
 	b.ReportMetric(float64(measure.Percentile(late, 50).Milliseconds()), name+"-p50-ms")
 	b.ReportMetric(float64(measure.Percentile(late, 99).Milliseconds()), name+"-p99-ms")
 }
