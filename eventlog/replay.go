@@ -120,15 +120,20 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 	if options.Latest {
 		start = nats.DeliverLastPerSubject()
 	}
-	messages, err := l.consume(stream, subject, start)
+	messages, stop, err := l.consume(stream, subject, start)
 	if err != nil {
 		return fail(err)
 	}
-	defer messages.Unsubscribe() //nolint:errcheck // the consumer times out if it cannot be deleted
+	defer stop()
 	for behind || options.Follow {
-		msg, err := messages.NextMsgWithContext(ctx)
-		if err != nil {
-			return fail(err)
+		var msg *nats.Msg
+		select {
+		case <-ctx.Done():
+			return fail(ctx.Err())
+		case msg = <-messages:
+		}
+		if msg == nil {
+			return fail(nats.ErrConnectionClosed)
 		}
 		meta, err := msg.Metadata()
 		if err != nil {
@@ -149,11 +154,27 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 
 // consume starts an ordered push consumer. A pull consumer will not do: under
 // last-per-subject, nats-server 2.15 skips a message that finds no pull with room for it.
-func (l *Log) consume(stream int, subject string, start nats.SubOpt) (*nats.Subscription, error) {
+func (l *Log) consume(stream int, subject string, start nats.SubOpt) (_ <-chan *nats.Msg, stop func(), _ error) {
 	js, err := l.js.Conn().JetStream()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return js.SubscribeSync(subject, nats.BindStream(l.StreamName(stream)), nats.OrderedConsumer(), start,
+	messages, stopped := make(chan *nats.Msg, 256), make(chan struct{})
+	pass := func(msg *nats.Msg) {
+		select {
+		case messages <- msg:
+		case <-stopped:
+		}
+	}
+	sub, err := js.Subscribe(subject, pass, nats.BindStream(l.StreamName(stream)), nats.OrderedConsumer(), start,
 		nats.IdleHeartbeat(time.Second), nats.InactiveThreshold(time.Minute))
+	if err != nil {
+		return nil, nil, err
+	}
+	sub.SetClosedHandler(func(string) { pass(nil) })
+	_ = sub.SetPendingLimits(-1, -1) // flow control bounds what is pending
+	return messages, func() {
+		close(stopped)
+		_ = sub.Unsubscribe() // the consumer times out if it cannot be deleted
+	}, nil
 }

@@ -28,6 +28,15 @@ func (l *Log) Now(ctx context.Context) (time.Time, error) {
 	return status.TimeStamp, nil
 }
 
+// End returns the sequence of a stream's last record, or 0.
+func (l *Log) End(ctx context.Context, stream int) (uint64, error) {
+	raw, err := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: l.subjects.Join("log", "*", "*")})
+	if raw == nil {
+		return 0, err
+	}
+	return raw.Seq, nil
+}
+
 // Stream returns the index of the stream that holds a player.
 func (l *Log) Stream(player string) int { return l.Partition(player) % l.layout.Streams }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +41,31 @@ func checkServer(ctx context.Context, js jetstream.JetStream) error {
 	}
 	return nil
 }
+
+// untilElected repeats an attempt for as long as it fails as it would on a
+// cluster with no leader, where a request is often not answered at all.
+func untilElected(ctx context.Context, logger *slog.Logger, attempt func(context.Context) error) error {
+	const codeUnavailable, codeNoPeers = 10008, 10005
+	for timeout := 2 * time.Second; ; timeout += time.Second {
+		attemptCtx, cancel := context.WithTimeout(ctx, timeout)
+		err := attempt(attemptCtx)
+		cancel()
+		refusal, _ := errors.AsType[*jetstream.APIError](err)
+		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, errNoLeader) ||
+			refusal != nil && (refusal.ErrorCode == codeUnavailable || refusal.ErrorCode == codeNoPeers)
+		if !passing {
+			return err
+		}
+		logger.Warn("waiting for JetStream", "error", err)
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(probeInterval):
+		}
+	}
+}
+
+var errNoLeader = errors.New("it has no leader")
 
 // brokerWatch probes the log's streams, to hold the worker's clock against the
 // broker's and to know whether a leader's word can be trusted.
@@ -121,7 +147,7 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 	p.brokerTime = status.TimeStamp
 	if cluster := status.Cluster; cluster != nil && status.Config.Replicas > 1 {
 		if p.leader = cluster.Leader; p.leader == "" {
-			return fmt.Errorf("stream %s has no leader", status.Config.Name)
+			return fmt.Errorf("stream %s: %w", status.Config.Name, errNoLeader)
 		}
 		var silence time.Duration
 		p.unanimous = len(cluster.Replicas) == status.Config.Replicas-1

@@ -20,6 +20,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/fleet"
 	"github.com/idlewell/idlewell/internal/natstest"
 	"github.com/idlewell/idlewell/timersvc"
@@ -253,4 +254,26 @@ func TestReadinessFollowsTheBroker(t *testing.T) {
 	require.NoError(t, w.js.DeleteStream(t.Context(), w.log().StreamName(0)))
 	natstest.Eventually(t, "the loss to show", func() bool { return running.Ready() != nil })
 	require.ErrorContains(t, running.Ready(), "IDLEWELL_LOG0_g")
+}
+
+// BenchmarkTakeover measures the time from a worker's death until another owns its partitions.
+func BenchmarkTakeover(b *testing.B) {
+	c := natstest.Start(b, 1)
+	g, err := game.Load("../../examples/lemonade.yaml")
+	require.NoError(b, err)
+	start := func() process {
+		p := process{nc: c.Connect(b)}
+		p.Worker, err = worker.Start(b.Context(), p.nc, worker.Config{Game: g})
+		require.NoError(b, err)
+		return p
+	}
+	defer start().kill()
+	watcher, err := fleet.Join(c.Connect(b), g.ID, 64, nil)
+	require.NoError(b, err)
+	for b.Loop() {
+		doomed := start()
+		natstest.Eventually(b, "two workers", func() bool { return len(watcher.View().Members) == 2 })
+		doomed.kill()
+		natstest.Eventually(b, "one worker", func() bool { return len(watcher.View().Members) == 1 })
+	}
 }

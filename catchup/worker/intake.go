@@ -98,6 +98,10 @@ func (w *Worker) screen(in incoming) bool {
 		w.refuse(in, wire.Request{}, protocol.Refuse(wire.ErrBadRequest, "player: %v", err))
 		return false
 	}
+	if !w.pulse.steady() {
+		w.refuse(in, wire.Request{}, protocol.Refuse(wire.ErrUnavailable, "the worker has stalled, and the request may be stale"))
+		return false
+	}
 	return true
 }
 

@@ -79,7 +79,7 @@ func (w *Worker) expire(player string) {
 		}
 		return outcome
 	})
-	if _, err := t.run(time.Now().Add(appendTimeout)); err != nil {
+	if _, err := t.run(time.Now().Add(requestTimeout)); err != nil {
 		w.logFault("an expiration is not logged yet", player, err)
 	} else if len(w.config.Callbacks) > 0 && t.player.Version > 0 {
 		t.callAtTicks()

@@ -54,11 +54,11 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 		t.cache.put(t.cached, outcome.Record != nil && isLeaving(outcome.Record))
 	}()
 	for backoff := time.Millisecond; ; backoff = min(2*backoff, maxBackoff) {
-		if outcome, err = t.attempt(); err == nil {
+		if outcome, err = t.attempt(deadline); err == nil {
 			return outcome, nil
 		}
 		hopeless := errors.Is(err, eventlog.ErrFull) || errors.Is(err, eventlog.ErrUnreadable) || errors.Is(err, errUnfit)
-		if hopeless || time.Now().After(deadline) {
+		if hopeless || time.Until(deadline) < backoff {
 			return catchup.Outcome{}, err
 		}
 		time.Sleep(rand.N(backoff))
@@ -68,7 +68,7 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 
 var errUnfit = errors.New("the worker is not serving")
 
-func (t *turn) attempt() (outcome catchup.Outcome, err error) {
+func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) {
 	if t.player == nil || t.doubted {
 		if err := t.load(); err != nil {
 			return outcome, err
@@ -77,6 +77,9 @@ func (t *turn) attempt() (outcome catchup.Outcome, err error) {
 	if t.unsure != nil && t.isStored(t.unsure) {
 		t.publishStored(t.unsure.Record)
 		return *t.unsure, nil
+	}
+	if time.Now().After(deadline) {
+		return outcome, errors.New("it was not carried out in time")
 	}
 	now, err := t.broker.stamp()
 	if err != nil {

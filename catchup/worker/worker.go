@@ -55,6 +55,7 @@ type Worker struct {
 	loader   catchup.Loader
 	timeline *timeline
 	broker   *brokerWatch
+	pulse    *pulse
 	metrics  *metrics
 	fleet    *fleet.Fleet
 	feed     *feed.Feed // nil without RoleTimers
@@ -74,7 +75,8 @@ type Worker struct {
 }
 
 // Start creates the game on the broker if it is new, and serves it until Stop.
-// The context bounds only the start. The connection stays the caller's, and
+// The context bounds only the start, which waits out an election.
+// The connection stays the caller's, and
 // should reconnect without limit.
 func Start(ctx context.Context, nc *nats.Conn, config Config) (*Worker, error) {
 	config, err := config.withDefaults()
@@ -86,7 +88,7 @@ func Start(ctx context.Context, nc *nats.Conn, config Config) (*Worker, error) {
 		limiter: newLimiter(config.RateLimit, config.CacheSize), loads: make(chan struct{}, concurrentLoads),
 	}
 	w.host, _ = os.Hostname() // only ever shown
-	if err := w.open(ctx); err != nil {
+	if err := untilElected(ctx, w.config.Logger, w.open); err != nil {
 		return nil, err
 	}
 	if err := w.run(ctx); err != nil {
@@ -129,7 +131,7 @@ func (w *Worker) open(ctx context.Context) error {
 
 func (w *Worker) run(starting context.Context) (err error) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(starting))
-	w.cancel = cancel
+	w.cancel, w.pulse = cancel, newPulse()
 	// Nothing may be handled before there is a fleet to consult, nor be sent here before someone listens.
 	joined := make(chan struct{})
 	if w.config.Roles&RoleWorker != 0 {
@@ -142,6 +144,7 @@ func (w *Worker) run(starting context.Context) (err error) {
 		return err
 	}
 	w.loops.Go(func() { w.fleet.Run(ctx) })
+	w.loops.Go(func() { w.pulse.run(ctx, w.nc) })
 	w.loops.Go(func() { w.broker.run(ctx) })
 	w.loops.Go(func() { w.timeline.follow(ctx, w.fleet.Announce) })
 	w.loops.Go(func() { w.cache.run(ctx) })
@@ -184,6 +187,8 @@ func (w *Worker) Ready() error {
 		return errors.New("stopping")
 	case !w.nc.IsConnected():
 		return errors.New("not connected to NATS")
+	case !w.pulse.steady():
+		return errors.New("the connection to NATS has stalled")
 	case skew != nil:
 		return skew
 	case w.config.Roles == RoleTimers && !w.feed.CaughtUp():

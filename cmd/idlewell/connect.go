@@ -96,4 +96,23 @@ func (r remote) withConn(ctx context.Context, do func(js jetstream.JetStream, ga
 	return err
 }
 
+// withLog runs do with the game's log.
+func (r remote) withLog(ctx context.Context, do func(jetstream.JetStream, *eventlog.Log) error) error {
+	return r.withConn(ctx, func(js jetstream.JetStream, game string) error {
+		log, err := eventlog.Open(ctx, js, game)
+		if err != nil {
+			return err
+		}
+		return do(js, log)
+	})
+}
+
+// show prints a result as JSON, or else for people.
+func (r remote) show(result any, forPeople func() error) error {
+	if r.JSON {
+		return printJSON(result)
+	}
+	return forPeople()
+}
+
 func printJSON(value any) error { return json.NewEncoder(os.Stdout).Encode(value) }

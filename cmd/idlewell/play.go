@@ -103,14 +103,7 @@ func (c stateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.print(reply.State)
-}
-
-func (c stateCommand) print(state *wire.State) error {
-	if c.JSON {
-		return printJSON(state)
-	}
-	return display.State(os.Stdout, state)
+	return c.show(reply.State, func() error { return display.State(os.Stdout, reply.State) })
 }
 
 type watchCommand struct {

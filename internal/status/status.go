@@ -1,0 +1,150 @@
+// Package status gathers how a game's streams and processes are doing.
+package status
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/display"
+	"github.com/idlewell/idlewell/internal/fleet"
+)
+
+// Status is a game at one moment.
+type Status struct {
+	Game       string    `json:"game"`
+	Rules      string    `json:"rules"`
+	Revision   int       `json:"revision"`
+	Partitions int       `json:"partitions"`
+	Streams    []Stream  `json:"streams"`
+	Processes  []Process `json:"processes"`
+	// Problems is empty for a game that is fully served.
+	Problems []string `json:"problems"`
+}
+
+// Stream is one stream of the log.
+type Stream struct {
+	Name     string    `json:"name"`
+	Messages uint64    `json:"messages"`
+	Bytes    uint64    `json:"bytes"`
+	Leader   string    `json:"leader,omitempty"`
+	Replicas []Replica `json:"replicas,omitempty"`
+	// lastRecord is the sequence that a timer service with no lag has read.
+	lastRecord uint64
+}
+
+// Replica is a follower of a stream.
+type Replica struct {
+	Name    string `json:"name"`
+	Current bool   `json:"current"`
+	Lag     uint64 `json:"lag"`
+}
+
+// Process is a worker, a timer service or both.
+type Process struct {
+	ID               string `json:"id"`
+	Host             string `json:"host"`
+	Version          string `json:"version"`
+	Revision         int    `json:"revision"`
+	WorkerPartitions int    `json:"worker_partitions"`
+	TimerPartitions  int    `json:"timer_partitions"`
+	CachedPlayers    int    `json:"cached_players"`
+	PendingTimers    int    `json:"pending_timers"`
+	// TimerLag is the messages that its timer service has yet to read.
+	TimerLag uint64 `json:"timer_lag"`
+	Unfit    string `json:"unfit,omitempty"`
+}
+
+// Gather asks the broker and every process. It takes half a second.
+func Gather(ctx context.Context, nc *nats.Conn, log *eventlog.Log) (*Status, error) {
+	timeline, err := catchup.LoadTimeline(ctx, log, nil)
+	if err != nil {
+		return nil, err
+	}
+	s := &Status{Game: log.Game(), Partitions: log.Layout().Partitions, Processes: []Process{}, Problems: []string{}}
+	if s.Revision = timeline.InForce(time.Now().UnixMilli()); s.Revision > 0 {
+		s.Rules = timeline.Game(s.Revision).Hash
+	}
+	for stream := range log.Layout().Streams {
+		s.addStream(ctx, log, stream)
+	}
+	view, err := fleet.Survey(ctx, nc, s.Game, s.Partitions)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range view.Members {
+		s.addProcess(view, m)
+	}
+	if view.Workers == nil {
+		s.Problems = append(s.Problems, "no worker is serving")
+	}
+	if view.Timers == nil {
+		s.Problems = append(s.Problems, "no timer service is running, so expirations wait for the next action")
+	}
+	return s, nil
+}
+
+func (s *Status) addStream(ctx context.Context, log *eventlog.Log, index int) {
+	stream := Stream{Name: log.StreamName(index)}
+	defer func() { s.Streams = append(s.Streams, stream) }()
+	info, err := log.Status(ctx, index)
+	if err == nil {
+		stream.lastRecord, err = log.End(ctx, index)
+	}
+	if err != nil {
+		s.Problems = append(s.Problems, err.Error())
+		return
+	}
+	if stream.Messages, stream.Bytes = info.State.Msgs, info.State.Bytes; info.Cluster == nil {
+		return
+	}
+	stream.Leader = info.Cluster.Leader
+	for _, peer := range info.Cluster.Replicas {
+		stream.Replicas = append(stream.Replicas, Replica{peer.Name, peer.Current, peer.Lag})
+		if peer.Offline || peer.Active > 3*time.Second {
+			s.Problems = append(s.Problems, fmt.Sprintf("replica %s of %s is silent", peer.Name, stream.Name))
+		}
+	}
+}
+
+func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
+	p := Process{
+		ID: m.ID, Host: m.Host, Version: m.Version, Revision: m.Revision, Unfit: m.Unfit,
+		WorkerPartitions: fleet.Share(view.Workers, m.ID), TimerPartitions: fleet.Share(view.Timers, m.ID),
+		CachedPlayers: m.Players, PendingTimers: m.Pending,
+	}
+	for i, followed := range m.Followed[:min(len(m.Followed), len(s.Streams))] {
+		p.TimerLag += max(s.Streams[i].lastRecord, followed) - followed
+	}
+	if s.Processes = append(s.Processes, p); m.Unfit != "" {
+		s.Problems = append(s.Problems, fmt.Sprintf("%s on %s is not serving: %s", m.ID, m.Host, m.Unfit))
+	}
+}
+
+// Print writes the status for people.
+func (s *Status) Print(w io.Writer) error {
+	t := display.Table(w)
+	fmt.Fprintf(t, "game %s, rules %s (revision %d), %d partitions\n\nSTREAM\tMESSAGES\tBYTES\tLEADER\tFOLLOWERS (LAG)\n", s.Game, s.Rules, s.Revision, s.Partitions)
+	for _, stream := range s.Streams {
+		var followers []string
+		for _, r := range stream.Replicas {
+			followers = append(followers, fmt.Sprintf("%s (%d)", r.Name, r.Lag))
+		}
+		fmt.Fprintf(t, "%s\t%d\t%s\t%s\t%s\n", stream.Name, stream.Messages, amount.New(int64(stream.Bytes)).Short(), stream.Leader, strings.Join(followers, ", "))
+	}
+	fmt.Fprint(t, "\nPROCESS\tHOST\tVERSION\tREVISION\tWORKER PARTITIONS\tPLAYERS\tTIMER PARTITIONS\tTIMERS\tTIMER LAG\n")
+	for _, p := range s.Processes {
+		fmt.Fprintf(t, "%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n", p.ID, p.Host, p.Version, p.Revision, p.WorkerPartitions, p.CachedPlayers, p.TimerPartitions, p.PendingTimers, p.TimerLag)
+	}
+	for _, problem := range s.Problems {
+		fmt.Fprintf(t, "\nproblem: %s\n", problem)
+	}
+	return t.Flush()
+}
