@@ -1,7 +1,7 @@
 # Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build run test race lint fuzz clean
+.PHONY: build run cluster test race chaos lint fuzz clean
 
 build:
 	go build -o bin/idlewell ./cmd/idlewell
@@ -30,3 +30,16 @@ fuzz:
 
 clean:
 	rm -rf bin
+
+GAME ?= examples/lemonade.yaml
+CLUSTER_PORT ?= 4222
+cluster: build
+	go build -o bin/nats-server github.com/nats-io/nats-server/v2
+	go build -o bin/localcluster ./internal/localcluster
+	@exec bin/localcluster -game "$(GAME)" -port $(CLUSTER_PORT)
+
+SEEDS ?= 1
+SEED ?= 1
+FOR ?= 25s
+chaos:
+	go test ./internal/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
