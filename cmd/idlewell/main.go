@@ -24,6 +24,8 @@ type commands struct {
 	State stateCommand `cmd:"" group:"Run it" help:"Show a player's state."`
 	Watch watchCommand `cmd:"" group:"Run it" help:"Follow a player's events and ticks."`
 
+	analyticsCommands
+
 	Status statusCommand `cmd:"" group:"Operate it" help:"Show the streams, workers, partitions and lag."`
 
 	Version versionCommand `cmd:"" help:"Print the version."`

@@ -23,7 +23,12 @@ const (
 	Installed Type = "installed"
 	Closed    Type = "closed"
 	Skipped   Type = "skipped"
+	Revoked   Type = "revoked"
 )
+
+// Erased is the tombstone of a player, and the only event that the log then
+// has of them. Whatever was derived from their earlier events should go too.
+const Erased Type = "erased"
 
 // The events that time causes.
 const (
@@ -66,6 +71,9 @@ type Event struct {
 	Lost   amount.Map `json:"lost,omitempty"`
 	// Items is what a grant or a timer gave besides currency.
 	Items amount.Map `json:"items,omitempty"`
+	// Taken is what a revoke took besides currency, and Shortfall what it asked for in vain.
+	Taken     amount.Map `json:"taken,omitempty"`
+	Shortfall amount.Map `json:"shortfall,omitempty"`
 
 	Report   *Report   `json:"report,omitempty"`
 	Callback *Callback `json:"callback,omitempty"`
