@@ -117,7 +117,7 @@ func (s *store) entries(ctx context.Context, pattern string) iter.Seq2[jetstream
 		}
 		defer func() {
 			_ = watcher.Stop()            // it fails only if the watch has ended
-			for range watcher.Updates() { //nolint:revive // frees a delivery that waits for room
+			for range watcher.Updates() { // frees a delivery that waits for room
 			}
 		}()
 		for entry := range watcher.Updates() {
