@@ -30,6 +30,7 @@ var deciders = map[wire.Action]struct {
 	wire.Collect:  {event.Collected, (*run).collect},
 	wire.Prestige: {event.Prestiged, (*run).prestige},
 	wire.Grant:    {event.Granted, (*run).grant},
+	wire.Revoke:   {event.Revoked, (*run).revoke},
 }
 
 // act carries out an action. After a refusal the run must be thrown away.

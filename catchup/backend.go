@@ -23,6 +23,27 @@ func (r *run) grant(in *projector.Instance, request wire.Request, e *event.Event
 	return nil
 }
 
+// revoke takes what there is, and notes what there was not.
+func (r *run) revoke(in *projector.Instance, request wire.Request, e *event.Event) *wire.Error {
+	for id, asked := range request.Items {
+		var taken amount.Amount
+		switch def := in.Content.Item(id).(type) {
+		case *game.Currency:
+			taken = asked.Min(r.player.Balance(in, id))
+			e.Lost.Add(id, taken)
+		case *game.Boost:
+			_, effective := def.Deactivate(in.Boosts[id], r.player.At, asked.UnitsUpTo(duration.Max))
+			taken = amount.New(effective)
+			e.Taken.Add(id, taken)
+		default:
+			taken = asked.Min(in.Quantity(def))
+			e.Taken.Add(id, taken)
+		}
+		e.Shortfall.Add(id, asked.Sub(taken))
+	}
+	return nil
+}
+
 func (r *run) open(request wire.Request) *wire.Error {
 	rules := r.player.Rules
 	content := rules.Content(request.Content)

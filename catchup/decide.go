@@ -94,15 +94,21 @@ func screen(p *projector.Player, request wire.Request, backend bool, body []byte
 	if request.Action == wire.ReadState && p.Version == 0 {
 		return 0, refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)
 	}
+	if request.Action == wire.ReadState && p.Erased {
+		return 0, refuse(wire.ErrUnknownPlayer, "player %q has been erased", p.ID)
+	}
 	if protocol.SenderOf(request.Action) == protocol.Anyone {
 		return 0, nil
+	}
+	if p.Erased {
+		return 0, refuse(wire.ErrErased, "player %q has been erased, and the id cannot be used again", p.ID)
 	}
 	if seq, same := p.Memory.Recall(backend, request.ID, body); same {
 		return seq, nil
 	} else if seq != 0 {
 		return 0, refuse(wire.ErrIDReused, "the id %q was used for another request", request.ID)
 	}
-	if seq := p.Memory.RecallReceipt(request.Receipt); seq != 0 {
+	if seq := p.Memory.RecallReceipt(request.Action, request.Receipt); seq != 0 {
 		return seq, nil
 	}
 	if request.Rules != "" && request.Rules != p.Rules.Hash {
@@ -115,7 +121,7 @@ func screen(p *projector.Player, request wire.Request, backend bool, body []byte
 // milliseconds, and the player after it. Both are nil if nothing has.
 func Expire(rules Rules, p *projector.Player, now int64) (*eventlog.Record, *projector.Player) {
 	r, now := begin(rules, p, now)
-	if r.expire(now); len(r.events) == 0 {
+	if r.expire(now); len(r.events) == 0 || p.Erased {
 		return nil, nil
 	}
 	return r.record(), r.player

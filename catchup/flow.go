@@ -148,3 +148,27 @@ func (s *stretch) runTimers(tick int64, lapse func(timer timerKey, ends int64)) 
 		}
 	}
 }
+
+// Stretch is a time (From, To] in which none of an instance's rates changed.
+type Stretch struct {
+	From, To int64
+	// Away says that the offline rate applied, and Capped that generators stood still.
+	Away, Capped bool
+	// Earned is what generators and counted timers credited.
+	Earned amount.Map
+}
+
+// Stretches lists what one instance goes through as p is moved to a time with
+// no event before it. It leaves p as it is.
+func Stretches(p *projector.Player, instance string, to int64) (stretches []Stretch) {
+	r := run{player: p.Clone()}
+	for in := r.player.Instance(instance); in != nil && in.Content != nil && r.player.At < to; {
+		s := Stretch{From: r.player.At, To: min(to, nextOfflineEdge(r.player))}
+		s.Away, s.Capped, r.produced, r.spilled = s.From >= in.AwayAt, s.From >= cappedAt(in), nil, nil
+		r.flow(s.To)
+		s.Earned = r.produced[instance]
+		s.Earned.AddAll(r.spilled[instance])
+		stretches = append(stretches, s)
+	}
+	return stretches
+}

@@ -23,6 +23,11 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 	if rules == nil {
 		return projector.ErrUnknownRevision
 	}
+	if entry.IsTombstone() {
+		*p = projector.Player{ID: p.ID, Version: entry.Events[0].Version, At: entry.Events[0].At, Seq: entry.Seq, Erased: true}
+		p.Bind(entry.Revision, rules)
+		return nil
+	}
 	for i := range entry.Events {
 		e := &entry.Events[i]
 		if p.Version == 0 {

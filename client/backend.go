@@ -28,6 +28,11 @@ func (b *Backend) Grant(ctx context.Context, items amount.Map, options ...Option
 	return b.do(ctx, wire.Request{Action: wire.Grant, Items: items}, options...)
 }
 
+// Revoke takes items back, never below zero. Its event names any shortfall.
+func (b *Backend) Revoke(ctx context.Context, items amount.Map, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Revoke, Items: items}, options...)
+}
+
 // Open installs a further instance of a content.
 func (b *Backend) Open(ctx context.Context, content, instance string, options ...Option) (*wire.Reply, error) {
 	return b.do(ctx, wire.Request{Action: wire.Open, Content: content}, append(slices.Clip(options), WithInstance(instance))...)

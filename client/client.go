@@ -138,6 +138,8 @@ func (l line) do(ctx context.Context, request wire.Request, options ...Option) (
 		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
+	// Only this call's own retry can repeat an id that it made up.
+	fresh := request.ID == "" && request.Receipt == ""
 	if protocol.SenderOf(request.Action) != protocol.Anyone {
 		if request.ID == "" {
 			request.ID = uuid.NewString()
@@ -153,7 +155,11 @@ func (l line) do(ctx context.Context, request wire.Request, options ...Option) (
 	if err != nil {
 		return nil, err
 	}
-	return l.settle(ctx, request.ID, body)
+	reply, err := l.settle(ctx, request.ID, body)
+	if reply != nil && fresh {
+		reply.Duplicate = false
+	}
+	return reply, err
 }
 
 func (l line) settle(ctx context.Context, id string, body []byte) (*wire.Reply, error) {

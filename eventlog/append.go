@@ -30,6 +30,9 @@ var (
 // Append stores a record if the player's last is at sequence after, which is 0
 // for a new player, and returns the new last sequence.
 //
+// A tombstone replaces all of the player's records in the same write. A bare
+// purge would set the sequence back to 0, and let a delayed first write in.
+//
 // No error proves that the record was not stored. Read the player's records
 // again and look for it.
 func (l *Log) Append(ctx context.Context, record *Record, after uint64) (uint64, error) {
@@ -45,7 +48,9 @@ func (l *Log) Append(ctx context.Context, record *Record, after uint64) (uint64,
 	for i, body := range bodies {
 		messages[i] = &nats.Msg{Subject: subject, Data: body}
 	}
-	messages[0].Header = expecting(after)
+	if messages[0].Header = expecting(after); record.IsTombstone() {
+		messages[0].Header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	}
 	return l.publish(ctx, messages...)
 }
 

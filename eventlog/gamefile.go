@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strconv"
 
 	"github.com/nats-io/nats.go"
 )
@@ -27,7 +28,7 @@ type storedGameFile struct {
 func (l *Log) GameFiles(ctx context.Context, known int) ([]GameFile, error) {
 	var files []GameFile
 	for revision := known + 1; ; revision++ {
-		raw, err := l.askLeader(ctx, rulesStreamPrefix+l.game, getRequest{Seq: uint64(revision)})
+		raw, err := l.askLeader(ctx, rulesStreamPrefix+l.game, getRequest{LastFor: l.revisionSubject(revision)})
 		if raw == nil {
 			return files, err
 		}
@@ -42,6 +43,10 @@ func (l *Log) GameFiles(ctx context.Context, known int) ([]GameFile, error) {
 // AppendGameFile adds to the timeline, if it still has the known number of entries.
 func (l *Log) AppendGameFile(ctx context.Context, file GameFile, known int) error {
 	body, _ := json.Marshal(storedGameFile{gameFileFormat, file}) // numbers, strings and bytes
-	_, err := l.publish(ctx, &nats.Msg{Subject: l.subjects.Join("rules"), Header: expecting(uint64(known)), Data: body})
+	_, err := l.publish(ctx, &nats.Msg{Subject: l.revisionSubject(known + 1), Header: expecting(0), Data: body})
 	return err
+}
+
+func (l *Log) revisionSubject(revision int) string {
+	return l.subjects.Join("rules", strconv.Itoa(revision))
 }

@@ -111,9 +111,9 @@ func createRulesStream(ctx context.Context, js jetstream.JetStream, game string,
 	}
 	_, err := js.CreateStream(ctx, jetstream.StreamConfig{
 		Name: rulesStreamPrefix + game, Description: "The timeline of game files",
-		Subjects: []string{protocol.Subjects(game).Join("rules")},
+		Subjects: []string{protocol.Subjects(game).Join("rules", "*")},
 		Storage:  jetstream.FileStorage, Replicas: layout.Replicas,
-		Discard: jetstream.DiscardNew, DenyDelete: true, DenyPurge: true,
+		Discard: jetstream.DiscardNew, DenyDelete: true,
 		Metadata: map[string]string{
 			formatKey:     strconv.Itoa(layoutFormat),
 			partitionsKey: strconv.Itoa(layout.Partitions),

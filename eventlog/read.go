@@ -59,14 +59,17 @@ func (l *Log) askLeader(ctx context.Context, stream string, request getRequest) 
 }
 
 // Last returns a player's last record, or nil. It shows every append that was
-// acknowledged before the call.
+// acknowledged before the call. Of a record above 1 MiB it has only the last event.
 func (l *Log) Last(ctx context.Context, player string) (*Entry, error) {
 	stream, subject := l.place(player)
 	raw, err := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: subject})
 	if raw == nil {
 		return nil, err
 	}
-	entry, _, err := l.entry(ctx, stream, raw)
+	entry, err := (&assembler{log: l, stream: stream}).add(ctx, raw)
+	if entry == nil && err == nil {
+		err = l.unreadable(stream, raw.Seq, errors.New("no record ends there"))
+	}
 	return entry, err
 }
 
@@ -75,6 +78,7 @@ func (l *Log) Last(ctx context.Context, player string) (*Entry, error) {
 func (l *Log) Read(ctx context.Context, player string, first, last uint64) iter.Seq2[*Entry, error] {
 	stream, subject := l.place(player)
 	return func(yield func(*Entry, error) bool) {
+		records := assembler{log: l, stream: stream}
 		for next := max(first, 1); next <= last; {
 			batch, err := l.readSome(ctx, l.StreamName(stream), subject, next)
 			if err != nil {
@@ -85,7 +89,7 @@ func (l *Log) Read(ctx context.Context, player string, first, last uint64) iter.
 				if next = raw.Seq + 1; raw.Seq > last {
 					return
 				}
-				entry, _, err := l.entry(ctx, stream, raw)
+				entry, err := records.add(ctx, raw)
 				if (entry != nil || err != nil) && !yield(entry, err) || err != nil {
 					return
 				}
@@ -120,31 +124,23 @@ func (l *Log) readSome(ctx context.Context, stream, subject string, from uint64)
 	return []*stored{raw}, err
 }
 
-// Events returns all events of the request whose record ends at seq, with any
-// backlog that was stored before it.
+// Events returns all events of the record that ends at seq.
 func (l *Log) Events(ctx context.Context, player string, seq uint64) ([]event.Event, error) {
-	stream, _ := l.place(player)
-	raw, err := l.at(ctx, stream, seq)
+	raw, err := l.at(ctx, l.Stream(player), seq)
 	if err != nil {
 		return nil, err
 	}
-	last, backlog, err := l.entry(ctx, stream, raw)
-	switch {
-	case err != nil:
-		return nil, err
-	case last == nil:
-		return nil, l.unreadable(stream, seq, errors.New("no record ends there"))
-	case backlog == 0:
-		return last.Events, nil
+	last, err := l.message(ctx, l.Stream(player), raw)
+	if err != nil || last.Backlog == 0 {
+		return last.Events, err
 	}
-	var events []event.Event
-	for entry, err := range l.Read(ctx, player, seq-uint64(backlog), seq) {
+	for entry, err := range l.Read(ctx, player, seq-uint64(last.Backlog), seq) {
 		if err != nil {
 			return nil, err
 		}
-		events = append(events, entry.Events...)
+		last.Events = entry.Events
 	}
-	return events, nil
+	return last.Events, nil
 }
 
 func (l *Log) at(ctx context.Context, stream int, seq uint64) (*stored, error) {
@@ -155,16 +151,16 @@ func (l *Log) at(ctx context.Context, stream int, seq uint64) (*stored, error) {
 	return raw, err
 }
 
-// entry returns the record that ends in a message, or nil for a piece of one,
-// and how many messages before this one belong to the same request.
-func (l *Log) entry(ctx context.Context, stream int, raw *stored) (entry *Entry, before int, err error) {
+// message decodes a message or, if it counts pieces, the one that they make up.
+// Its Backlog then counts the pieces too.
+func (l *Log) message(ctx context.Context, stream int, raw *stored) (message, error) {
 	m, err := decode(raw.Data)
 	if pieces := m.Pieces; err == nil && pieces > 0 {
 		var text []byte
 		for seq := raw.Seq - uint64(pieces); seq < raw.Seq; seq++ {
 			piece, err := l.at(ctx, stream, seq)
 			if err != nil {
-				return nil, 0, err
+				return message{}, err
 			}
 			m, _ = decode(piece.Data) // damage shows when the whole is decoded
 			text = append(text, m.Piece...)
@@ -174,12 +170,33 @@ func (l *Log) entry(ctx context.Context, stream int, raw *stored) (entry *Entry,
 		}
 	}
 	if err != nil {
-		return nil, 0, l.unreadable(stream, raw.Seq, err)
+		return message{}, l.unreadable(stream, raw.Seq, err)
 	}
-	if m.Piece != nil {
-		return nil, 0, nil
+	return m, nil
+}
+
+// assembler makes records of a stream's messages. Those of one record are adjacent.
+type assembler struct {
+	log     *Log
+	stream  int
+	backlog Record
+}
+
+// add returns the record that ends in a message, or nil if more is to come.
+func (a *assembler) add(ctx context.Context, raw *stored) (*Entry, error) {
+	m, err := a.log.message(ctx, a.stream, raw)
+	if err != nil {
+		a.backlog = Record{}
+		return nil, err
 	}
-	return &Entry{Record: m.Record, Stream: stream, Seq: raw.Seq, Stored: raw.Time}, m.Backlog, nil
+	if (m.Continued || m.Backlog > 0) && a.backlog.Player == m.Player {
+		m.Events = append(a.backlog.Events, m.Events...)
+	}
+	if a.backlog = (Record{}); m.Continued {
+		a.backlog = m.Record
+		return nil, nil
+	}
+	return &Entry{Record: m.Record, Stream: a.stream, Seq: raw.Seq, Stored: raw.Time}, nil
 }
 
 func (l *Log) unreadable(stream int, seq uint64, cause error) error {

@@ -31,6 +31,9 @@ type Record struct {
 	Schedule
 }
 
+// IsTombstone reports whether the record is that of an erased player.
+func (r *Record) IsTombstone() bool { return len(r.Events) == 1 && r.Events[0].Type == event.Erased }
+
 // Schedule is what the timer service must do for a player until their next record.
 type Schedule struct {
 	// Due is the real time of the next expiration worth waking the player for, or 0.

@@ -125,6 +125,7 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 		return fail(err)
 	}
 	defer stop()
+	records := assembler{log: l, stream: stream}
 	for behind || options.Follow {
 		var msg *nats.Msg
 		select {
@@ -139,7 +140,7 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 		if err != nil {
 			return fail(err)
 		}
-		entry, _, err := l.entry(ctx, stream, &stored{Seq: meta.Sequence.Stream, Data: msg.Data, Time: meta.Timestamp})
+		entry, err := records.add(ctx, &stored{Seq: meta.Sequence.Stream, Data: msg.Data, Time: meta.Timestamp})
 		if (entry != nil || err != nil) && !deliver(replayed{entry, err}) {
 			return false
 		}

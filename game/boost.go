@@ -30,3 +30,18 @@ func (b *Boost) Activate(ends []int64, now, n int64) (after []int64, effective i
 	slices.Sort(after)
 	return after, effective
 }
+
+// Deactivate undoes up to n activations, latest first: it shortens a boost that
+// extends, and otherwise drops copies. It returns as Activate does.
+func (b *Boost) Deactivate(ends []int64, now, n int64) (after []int64, effective int64) {
+	last := len(ends) - 1
+	if b.Stacking != StackingExtend || last != 0 {
+		effective = min(n, int64(len(ends)))
+		return ends[:len(ends)-int(effective)], effective
+	}
+	effective = min(n, (ends[last]-now+b.Duration-1)/b.Duration)
+	if end := ends[last] - effective*b.Duration; end > now {
+		return []int64{end}, effective
+	}
+	return nil, effective
+}

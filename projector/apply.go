@@ -116,6 +116,10 @@ func (in *Instance) change(e *event.Event, release Release) error {
 	}
 	switch e.Type {
 	case event.Resumed, event.Paused, event.Installed, event.ItemsInstalled, event.Granted:
+	case event.Revoked:
+		for id, n := range e.Taken {
+			in.take(in.Content.Item(id), n, e.At)
+		}
 	case event.Bought:
 		in.give(item, e.Count, e.At)
 		if def, ok := item.(*game.Generator); ok {

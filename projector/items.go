@@ -1,6 +1,7 @@
 package projector
 
 import (
+	"math"
 	"slices"
 
 	"github.com/idlewell/idlewell/game"
@@ -29,6 +30,26 @@ func (in *Instance) give(item game.Item, n amount.Amount, now int64) {
 	case *game.Timer:
 		in.Timers[def.ID] = Timer{now, now + def.Duration}
 	}
+}
+
+// take is the reverse of give. It leaves a generator's price, and what it holds, alone.
+func (in *Instance) take(item game.Item, n amount.Amount, now int64) {
+	switch def := item.(type) {
+	case *game.Generator:
+		g := in.Generators[def.ID]
+		if g.Count = g.Count.Sub(n); g.Count.IsZero() {
+			g.Progress = 0
+		}
+		in.Generators[def.ID] = g
+	case *game.Upgrade:
+		in.Levels[def.ID] -= n.UnitsUpTo(in.Levels[def.ID])
+	case *game.Boost:
+		ends, _ := def.Deactivate(in.Boosts[def.ID], now, n.UnitsUpTo(math.MaxInt64))
+		in.setBoost(def.ID, ends)
+	case *game.Timer:
+		delete(in.Timers, def.ID)
+	}
+	in.bind(in.Content)
 }
 
 func (in *Instance) setBoost(id string, ends []int64) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 )
 
@@ -50,12 +51,12 @@ func (p *Player) Stored(r *eventlog.Record, seq uint64) error {
 		return nil
 	}
 	m.BackendActions = remember(m.BackendActions, rememberedBackendActions, r.ID, r.Request, seq)
-	var request struct{ Receipt string }
+	var request struct{ Action, Receipt string }
 	if err := json.Unmarshal(r.Request, &request); err != nil {
 		return fmt.Errorf("reading the record's request: %w", err)
 	}
 	if request.Receipt != "" {
-		m.Receipts = appendTrace(m.Receipts, request.Receipt, r.Request, seq)
+		m.Receipts = appendTrace(m.Receipts, request.Action+" "+request.Receipt, r.Request, seq)
 	}
 	return nil
 }
@@ -71,9 +72,13 @@ func (m Memory) Recall(backend bool, id string, request []byte) (seq uint64, sam
 	return seq, seq != 0 && bytes.Equal(digest, hash(request)[:digestSize])
 }
 
-// RecallReceipt returns the sequence of the grant that carried a receipt, or 0.
-func (m Memory) RecallReceipt(receipt string) uint64 {
-	seq, _ := find(m.Receipts, receipt)
+// RecallReceipt returns the sequence of the record in which an action carried a
+// receipt, or 0. So a refund may name the receipt of its grant.
+func (m Memory) RecallReceipt(action wire.Action, receipt string) uint64 {
+	if receipt == "" {
+		return 0
+	}
+	seq, _ := find(m.Receipts, string(action)+" "+receipt)
 	return seq
 }
 

@@ -36,6 +36,8 @@ type Player struct {
 	// Instances is in order of id.
 	Instances []*Instance `json:"instances"`
 	Memory    Memory      `json:"memory"`
+	// Erased marks a tombstone, which has no state and takes no action. Snapshots.Save looks for it last.
+	Erased bool `json:"erased,omitempty"`
 }
 
 // Bind attaches the rules of a revision to a player who is new or was decoded.

@@ -1,6 +1,7 @@
 package projector
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"hash/crc32"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/game"
@@ -81,15 +83,31 @@ func (s *Snapshots) ensureBucket(ctx context.Context) (jetstream.KeyValue, error
 	return bucket, err
 }
 
-// Load returns a player's snapshot. It may be older than the log's last record.
-func (s *Snapshots) Load(ctx context.Context, player string, timeline game.Timeline) (*Player, error) {
+// Raw returns a player's snapshot as it is stored, or nil.
+func (s *Snapshots) Raw(ctx context.Context, player string) ([]byte, error) {
+	data, _, err := s.get(ctx, player)
+	return data, err
+}
+
+func (s *Snapshots) get(ctx context.Context, player string) (data []byte, revision uint64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
 	defer cancel()
 	entry, err := s.bucket.Get(ctx, player)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNoSnapshot, err)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		return nil, 0, nil
+	} else if err != nil {
+		return nil, 0, err
 	}
-	p, err := UnmarshalSnapshot(entry.Value(), timeline)
+	return entry.Value(), entry.Revision(), nil
+}
+
+// Load returns a player's snapshot. It may be older than the log's last record.
+func (s *Snapshots) Load(ctx context.Context, player string, timeline game.Timeline) (*Player, error) {
+	data, err := s.Raw(ctx, player)
+	if data == nil {
+		return nil, errors.Join(ErrNoSnapshot, err)
+	}
+	p, err := UnmarshalSnapshot(data, timeline)
 	if err == nil && p.ID != player {
 		return nil, fmt.Errorf("%w: it is of player %q", ErrNoSnapshot, p.ID)
 	}
@@ -97,6 +115,9 @@ func (s *Snapshots) Load(ctx context.Context, player string, timeline game.Timel
 }
 
 // Save replaces a player's snapshot. p must be as of their last record.
+//
+// The snapshot of an erased player stays: the write is conditional on what was
+// there, so a worker that is late cannot bring their state back.
 func (s *Snapshots) Save(ctx context.Context, p *Player) error {
 	data, err := p.MarshalSnapshot()
 	if err != nil {
@@ -104,10 +125,22 @@ func (s *Snapshots) Save(ctx context.Context, p *Player) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
 	defer cancel()
-	if _, err = s.bucket.Put(ctx, p.ID, data); errors.Is(err, jetstream.ErrNoStreamResponse) {
-		if _, err = s.ensureBucket(ctx); err == nil {
-			_, err = s.bucket.Put(ctx, p.ID, data)
-		}
+	old, revision, err := s.get(ctx, p.ID)
+	if errors.Is(err, nats.ErrNoResponders) {
+		_, err = s.ensureBucket(ctx)
+	}
+	switch {
+	case err != nil:
+	case p.Erased:
+		_, err = s.bucket.Put(ctx, p.ID, data)
+	case bytes.HasSuffix(old, []byte(`"erased":true}}`)):
+	case revision == 0:
+		_, err = s.bucket.Create(ctx, p.ID, data)
+	default:
+		_, err = s.bucket.Update(ctx, p.ID, data, revision)
 	}
 	return err
 }
+
+// Drop deletes all snapshots, for a log that is being replaced.
+func (s *Snapshots) Drop(ctx context.Context) error { return s.js.DeleteKeyValue(ctx, s.config.Bucket) }

@@ -10,7 +10,7 @@ import (
 var (
 	// ErrBusy means that too many actions wait, for the key or in all.
 	ErrBusy = engine.ErrBusy
-	// ErrClosed means that the cycle has been closed.
+	// ErrClosed means that the cycle, or the service, has been closed.
 	ErrClosed = engine.ErrClosed
 )
 
@@ -30,7 +30,8 @@ type CycleConfig struct {
 
 // Cycle is the game cycle. It runs the actions and timer callbacks of one key,
 // such as a player, one at a time and in order, so none sees half of another's
-// update. Keys with an action waiting go before keys with only timers.
+// update. Keys with an action waiting go before keys with only timers, but at
+// most 16 in a row.
 type Cycle struct{ inner *engine.Cycle }
 
 // NewCycle returns a running cycle.

@@ -2,6 +2,7 @@ package timersvc_test
 
 import (
 	"fmt"
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -63,4 +64,23 @@ func TestTheQueueIsBounded(t *testing.T) {
 		synctest.Wait()
 		assert.Equal(t, []error{nil, nil, timersvc.ErrBusy, nil, timersvc.ErrBusy}, []error{do("a"), do("a"), do("a"), do("b"), do("c")})
 	})
+}
+
+func TestSteadyActionsStarveNoTimer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cycle, began := timersvc.NewCycle(timersvc.CycleConfig{}), time.Now()
+		defer cycle.Close()
+		for range 100 {
+			require.NoError(t, cycle.Do("busy", func() { time.Sleep(time.Second) }))
+		}
+		require.NoError(t, cycle.Background("timer", func() { assert.LessOrEqual(t, time.Since(began), 17*time.Second) }))
+	})
+}
+
+func TestAJobThatExitsItsGoroutineHarmsNoOther(t *testing.T) {
+	cycle, ran := timersvc.NewCycle(timersvc.CycleConfig{}), false
+	require.NoError(t, cycle.Do("a", runtime.Goexit))
+	require.NoError(t, cycle.Do("a", func() { ran = true }))
+	cycle.Close()
+	assert.True(t, ran)
 }

@@ -12,7 +12,8 @@
 // The timing goroutine runs no game code. It sends events to a [Cycle], where
 // each callback takes its turn with the actions of the same key. A timer has at
 // most one event waiting, so if the cycle falls behind no queue grows: ticks
-// merge into a larger delta. Used events are recycled, and a steady stream of
+// merge into a larger delta, and timers that missed whole intervals take turns
+// to make them up. Used events are recycled, and a steady stream of
 // ticks allocates nothing.
 //
 // Under testing/synctest the service runs on the fake clock.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/idlewell/idlewell/internal/duration"
@@ -62,6 +63,7 @@ type Service[L any] struct {
 	tick   time.Duration
 	now    func() int64
 	engine *engine.Engine[L]
+	closed atomic.Bool
 }
 
 // New starts a service. It keeps time by the monotonic clock.
@@ -80,7 +82,10 @@ func New[L any](config Config[L]) (*Service[L], error) {
 }
 
 // Close stops all timers. Close the cycle afterwards to wait for callbacks that have begun.
-func (s *Service[L]) Close() { s.engine.Close() }
+func (s *Service[L]) Close() {
+	s.closed.Store(true)
+	s.engine.Close()
+}
 
 // Installation is an installed object's hold on its timers. Its methods may be
 // called from the object's callbacks and actions, or else one at a time.
@@ -92,6 +97,9 @@ type Installation[L any] struct {
 // Install checks all of an object's timers, and then registers those that ask
 // for it. After an error none is registered.
 func (s *Service[L]) Install(key string, object Timed[L]) (*Installation[L], error) {
+	if s.closed.Load() {
+		return nil, ErrClosed
+	}
 	timers := object.Timers()
 	installation := &Installation[L]{s, make([]engine.Timer[L], len(timers))}
 	for i, t := range timers {
@@ -130,6 +138,9 @@ func (s *Service[L]) check(t Timer[L], earlier []Timer[L]) error {
 
 // Register starts a timer now. One that is running starts over.
 func (in *Installation[L]) Register(name string) error {
+	if in.service.closed.Load() {
+		return ErrClosed
+	}
 	t, err := in.find(name)
 	if err == nil {
 		in.service.engine.Restart(t, in.service.now())

@@ -51,7 +51,8 @@ func untilElected(ctx context.Context, logger *slog.Logger, attempt func(context
 		err := attempt(attemptCtx)
 		cancel()
 		refusal, _ := errors.AsType[*jetstream.APIError](err)
-		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, errNoLeader) ||
+		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, errNoLeader) || errors.Is(err, eventlog.ErrRestoring) ||
+
 			refusal != nil && (refusal.ErrorCode == codeUnavailable || refusal.ErrorCode == codeNoPeers)
 		if !passing {
 			return err
@@ -73,6 +74,9 @@ type brokerWatch struct {
 	log     *eventlog.Log
 	config  Config
 	streams []atomic.Pointer[probe]
+	// epoch is that of the log at the start. replaced is closed once it is another.
+	epoch    string
+	replaced chan struct{}
 	// latest is the last time stamped on a request, in Unix milliseconds.
 	latest atomic.Int64
 	full   atomic.Pointer[time.Time]
@@ -85,12 +89,14 @@ type probe struct {
 	leader     string
 	// unanimous says that every replica had lately heard from the leader.
 	unanimous bool
+	// outvoted says that too few had for any write to succeed.
+	outvoted bool
 	// trustedUntil is when another leader could first have been elected.
 	trustedUntil time.Time
 }
 
 func watchBroker(ctx context.Context, log *eventlog.Log, config Config) (*brokerWatch, error) {
-	b := &brokerWatch{log: log, config: config, streams: make([]atomic.Pointer[probe], log.Layout().Streams)}
+	b := &brokerWatch{log: log, config: config, replaced: make(chan struct{}), streams: make([]atomic.Pointer[probe], log.Layout().Streams)}
 	for stream := range b.streams {
 		if err := b.probe(ctx, stream); err != nil {
 			return nil, err
@@ -144,17 +150,26 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 	if err != nil {
 		return err
 	}
+	if epoch, err := eventlog.Epoch(status); stream == 0 && previous == nil {
+		if b.epoch = epoch; err != nil {
+			return err
+		}
+	} else if stream == 0 && epoch != b.epoch && !b.isReplaced() {
+		close(b.replaced)
+	}
 	p.brokerTime = status.TimeStamp
 	if cluster := status.Cluster; cluster != nil && status.Config.Replicas > 1 {
 		if p.leader = cluster.Leader; p.leader == "" {
 			return fmt.Errorf("stream %s: %w", status.Config.Name, errNoLeader)
 		}
 		var silence time.Duration
-		p.unanimous = len(cluster.Replicas) == status.Config.Replicas-1
+		voices := 1
 		for _, replica := range cluster.Replicas {
-			silence = max(silence, replica.Active)
-			p.unanimous = p.unanimous && !replica.Offline && replica.Active > 0 && replica.Active < leaderLease
+			if silence = max(silence, replica.Active); !replica.Offline && replica.Active > 0 && replica.Active < silenceLimit {
+				voices++
+			}
 		}
+		p.unanimous, p.outvoted = voices == status.Config.Replicas, 2*voices <= status.Config.Replicas
 		// A server that thaws first reads old messages as if they were new, so one probe is not enough.
 		if p.unanimous && previous != nil && previous.unanimous && previous.leader == p.leader && p.asked.Sub(previous.asked) < 2*probeTimeout {
 			p.trustedUntil = p.asked.Add(leaderLease - silence)
@@ -162,6 +177,15 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 	}
 	b.streams[stream].Store(p)
 	return nil
+}
+
+func (b *brokerWatch) isReplaced() bool {
+	select {
+	case <-b.replaced:
+		return true
+	default:
+		return false
+	}
 }
 
 // hasOneLeader reports whether only the true leader can answer for a stream now.
@@ -194,6 +218,9 @@ func errClockSkew(skew time.Duration) error {
 // with a large correction of both clocks, lest one false jump hold every player
 // in the future. A player's own time never goes back.
 func (b *brokerWatch) stamp() (int64, error) {
+	if b.isReplaced() {
+		return 0, eventlog.ErrRestoring
+	}
 	now, err := b.now()
 	if err != nil {
 		return 0, err
@@ -225,7 +252,11 @@ func (b *brokerWatch) fault() error {
 		return eventlog.ErrFull
 	}
 	for stream := range b.streams {
-		if silence := time.Since(b.streams[stream].Load().asked); silence > silenceLimit {
+		p := b.streams[stream].Load()
+		if p.outvoted {
+			return fmt.Errorf("stream %s has no quorum", b.log.StreamName(stream))
+		}
+		if silence := time.Since(p.asked); silence > silenceLimit {
 			return fmt.Errorf("stream %s has not answered for %s", b.log.StreamName(stream), silence.Truncate(time.Second))
 		}
 	}

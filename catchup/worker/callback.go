@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/idlewell/idlewell/catchup"
@@ -17,8 +18,8 @@ import (
 	"github.com/idlewell/idlewell/timersvc"
 )
 
-// maxCallbacks bounds the callbacks that have not returned, in time or not. At the
-// limit, further ones fail without being called.
+// maxCallbacks bounds one timer's callbacks that have not returned, in time or
+// not. At the limit, further ones of that timer fail without being called.
 const maxCallbacks = 4096
 
 // Callback is a studio's code on a timer of the game file. It runs on the
@@ -26,7 +27,8 @@ const maxCallbacks = 4096
 //
 // It is called with tick.Last at each end of the timer, in order and as of the
 // due time, even if that is found during a later catch-up. A continuous timer's
-// is also called at ticks while the instance is present.
+// is also called at ticks while the instance is present. If the player moves to
+// another worker, the next Delta counts from the interval's start: Elapsed is exact.
 //
 // What it stages is stored with the expiration, so replay never calls it. If
 // that write loses a race it is called again, so it should act only through
@@ -104,7 +106,7 @@ func (t *turn) callAtTicks() {
 
 func (t *turn) call(tick timersvc.Tick, p *projector.Player, in *projector.Instance, timer *game.Timer, count amount.Amount) *event.Callback {
 	locator := &Locator{state: p.State(), instance: in.ID, content: in.Content, timer: timer, count: count}
-	err := t.contain(func(ctx context.Context) error { return t.config.Callbacks[timer.ID](ctx, tick, locator) })
+	err := t.contain(t.callbacks[timer.ID], func(ctx context.Context) error { return t.config.Callbacks[timer.ID](ctx, tick, locator) })
 	staged, notices, misuse := locator.take()
 	if err = cmp.Or(err, misuse); err == nil {
 		t.notices = append(t.notices, notices...)
@@ -123,8 +125,8 @@ func (t *turn) call(tick timersvc.Tick, p *projector.Player, in *projector.Insta
 }
 
 // contain runs a studio's code so that nothing it does can hold up the turn.
-func (w *Worker) contain(code func(context.Context) error) error {
-	if w.callbacks.Load() >= maxCallbacks {
+func (w *node) contain(running *atomic.Int64, code func(context.Context) error) error {
+	if running.Load() >= maxCallbacks {
 		return fmt.Errorf("%w: %d earlier callbacks never returned", errOverrun, maxCallbacks)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), w.config.CallbackTimeout)
@@ -136,7 +138,7 @@ func (w *Worker) contain(code func(context.Context) error) error {
 			if cause := recover(); cause != nil {
 				err = fmt.Errorf("%w: %v\n%s", errPanic, cause, debug.Stack())
 			}
-			w.callbacks.Add(-1)
+			running.Add(-1)
 			select {
 			case done <- err:
 			case <-ctx.Done():
@@ -144,7 +146,7 @@ func (w *Worker) contain(code func(context.Context) error) error {
 		}()
 		err = code(ctx)
 	}()
-	w.callbacks.Add(1)
+	running.Add(1)
 	select {
 	case err := <-done:
 		if ctx.Err() == nil {

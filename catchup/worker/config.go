@@ -42,8 +42,8 @@ type Config struct {
 	RateLimit float64
 	// CacheSize is the most players kept in memory. The default is 100,000.
 	CacheSize int
-	// Callbacks attaches code to the timers of the game file, by id. All workers
-	// of a game must have the same.
+	// Callbacks attaches code to the timers of the game file, by id. A worker
+	// that lacks one of another's is given no players while the other runs.
 	Callbacks map[string]Callback
 	// CallbackTimeout is how long one may run. The default is one second.
 	CallbackTimeout time.Duration

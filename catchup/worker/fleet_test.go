@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -20,7 +21,6 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/fleet"
 	"github.com/idlewell/idlewell/internal/natstest"
 	"github.com/idlewell/idlewell/timersvc"
@@ -248,32 +248,14 @@ func TestAServerWithoutJetStreamIsNamed(t *testing.T) {
 }
 
 func TestReadinessFollowsTheBroker(t *testing.T) {
-	w := newWorld(t, natstest.Start(t, 1), "g")
+	w := newWorld(t, natstest.Start(t, 3), "g")
 	running := w.start(0)
 	natstest.Eventually(t, "readiness", func() bool { return running.Ready() == nil })
-	require.NoError(t, w.js.DeleteStream(t.Context(), w.log().StreamName(0)))
-	natstest.Eventually(t, "the loss to show", func() bool { return running.Ready() != nil })
-	require.ErrorContains(t, running.Ready(), "IDLEWELL_LOG0_g")
-}
-
-// BenchmarkTakeover measures the time from a worker's death until another owns its partitions.
-func BenchmarkTakeover(b *testing.B) {
-	c := natstest.Start(b, 1)
-	g, err := game.Load("../../examples/lemonade.yaml")
-	require.NoError(b, err)
-	start := func() process {
-		p := process{nc: c.Connect(b)}
-		p.Worker, err = worker.Start(b.Context(), p.nc, worker.Config{Game: g})
-		require.NoError(b, err)
-		return p
+	for _, s := range w.cluster.Servers[1:] {
+		s.Shutdown()
 	}
-	defer start().kill()
-	watcher, err := fleet.Join(c.Connect(b), g.ID, 64, nil)
-	require.NoError(b, err)
-	for b.Loop() {
-		doomed := start()
-		natstest.Eventually(b, "two workers", func() bool { return len(watcher.View().Members) == 2 })
-		doomed.kill()
-		natstest.Eventually(b, "one worker", func() bool { return len(watcher.View().Members) == 1 })
-	}
+	natstest.Eventually(t, "the loss of quorum to show", func() bool {
+		err := running.Ready()
+		return err != nil && strings.Contains(err.Error(), "IDLEWELL_LOG0_g")
+	})
 }

@@ -39,10 +39,12 @@ type incoming struct {
 
 // listenToClients joins the queue that all workers share. Clients name no
 // partition, so a request is forwarded if another worker owns its player.
-func (w *Worker) listenToClients() (err error) {
+func (w *node) listenToClients() (err error) {
 	w.service, err = micro.AddService(w.nc, micro.Config{
 		Name: "idlewell", Version: buildinfo.Version(), Description: "Worker of the game " + w.log.Game(),
 		Metadata: map[string]string{"game": w.log.Game(), "worker": w.id}, QueueGroup: "idlewell",
+		// The library's own figures cover only the routing, as the reply is sent later.
+		StatsHandler: func(*micro.Endpoint) any { return w.metrics.summary() },
 	})
 	if err != nil {
 		return err
@@ -62,7 +64,7 @@ func (w *Worker) listenToClients() (err error) {
 
 // listenToPeers takes what other processes send to this one, once joined is
 // closed. Each door has its own subscription, so no burst of wakes holds up an action.
-func (w *Worker) listenToPeers(joined <-chan struct{}) error {
+func (w *node) listenToPeers(joined <-chan struct{}) error {
 	for _, door := range []string{doorAct, doorAdmin, doorWake} {
 		prefix := w.subjects.Join("worker", w.id, door, "")
 		sub, err := w.nc.Subscribe(prefix+"*", func(msg *nats.Msg) {
@@ -87,7 +89,7 @@ func (w *Worker) listenToPeers(joined <-chan struct{}) error {
 }
 
 // screen reports whether a request is worth a look at its body.
-func (w *Worker) screen(in incoming) bool {
+func (w *node) screen(in incoming) bool {
 	// NATS does not hold a reply subject against the sender's permissions, so a
 	// client could otherwise have the worker write anywhere, the log included.
 	if in.replyTo != "" && !strings.HasPrefix(in.replyTo, nats.InboxPrefix) {
@@ -105,7 +107,7 @@ func (w *Worker) screen(in incoming) bool {
 	return true
 }
 
-func (w *Worker) route(in incoming) {
+func (w *node) route(in incoming) {
 	if !w.screen(in) {
 		return
 	}
@@ -122,7 +124,7 @@ func (w *Worker) route(in incoming) {
 }
 
 // ownerOf returns the worker that caches a player, or nil.
-func (w *Worker) ownerOf(player string) *fleet.Member {
+func (w *node) ownerOf(player string) *fleet.Member {
 	if owners := w.fleet.View().Workers; owners != nil {
 		return owners[w.log.Partition(player)]
 	}
@@ -130,7 +132,7 @@ func (w *Worker) ownerOf(player string) *fleet.Member {
 }
 
 // accept queues a request for its player's turn, or refuses it at once.
-func (w *Worker) accept(in incoming) {
+func (w *node) accept(in incoming) {
 	request, refusal := protocol.ParseRequest(in.body)
 	// The backend has no limit, so a player cannot starve their own purchases.
 	if in.door == doorAct && !w.limiter.allow(in.player) {
@@ -159,7 +161,7 @@ func authorize(door string, request *wire.Request) *wire.Error {
 	case sender == protocol.Player && door != doorAct:
 		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", request.Action)
 	case request.ID != "" || sender == protocol.Anyone:
-	case request.Action == wire.Grant:
+	case request.Action == wire.Grant || request.Action == wire.Revoke:
 		return protocol.Refuse(wire.ErrBadRequest, `a %s needs an "id", so that a retry does not count twice`, request.Action)
 	default:
 		request.ID = uuid.NewString()

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,6 +17,7 @@ type metrics struct {
 	requests, callbackFailures  *prometheus.CounterVec
 	conflicts, forwarded, loads prometheus.Counter
 	latency, steps, lateness    prometheus.Histogram
+	answered, refused, spent    atomic.Int64
 	faultLog                    *rate.Limiter
 }
 
@@ -41,21 +43,22 @@ func newMetrics() *metrics {
 }
 
 func (w *Worker) registerMetrics() error {
-	m := w.metrics
-	gauge := func(name, help string, labels prometheus.Labels, value func() int) prometheus.Collector {
+	first := w.node.Load()
+	m := first.metrics
+	gauge := func(name, help string, labels prometheus.Labels, value func(w *node) int) prometheus.Collector {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Namespace: "idlewell", Name: name, Help: help, ConstLabels: labels},
-			func() float64 { return float64(value()) })
+			func() float64 { return float64(value(w.node.Load())) })
 	}
 	const partitionsHelp = "Partitions that this process owns, by role."
-	registerer := prometheus.WrapRegistererWith(prometheus.Labels{"game": w.log.Game()}, w.config.Metrics)
+	registerer := prometheus.WrapRegistererWith(prometheus.Labels{"game": first.log.Game()}, first.config.Metrics)
 	for _, collector := range []prometheus.Collector{
 		m.requests, m.callbackFailures, m.conflicts, m.forwarded, m.loads, m.latency, m.steps, m.lateness,
-		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "worker"}, func() int { return fleet.Share(w.fleet.View().Workers, w.id) }),
-		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "timers"}, func() int { return fleet.Share(w.fleet.View().Timers, w.id) }),
-		gauge("cached_players", "Players in memory.", nil, w.cache.len),
-		gauge("pending_timers", "Players who have a due time.", nil, func() int { return w.describe().Pending }),
-		gauge("ready", "1 if /readyz would answer 200.", nil, func() int {
-			if w.Ready() != nil {
+		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "worker"}, func(w *node) int { return fleet.Share(w.fleet.View().Workers, w.id) }),
+		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "timers"}, func(w *node) int { return fleet.Share(w.fleet.View().Timers, w.id) }),
+		gauge("cached_players", "Players in memory.", nil, func(w *node) int { return w.cache.len() }),
+		gauge("pending_timers", "Players who have a due time.", nil, func(w *node) int { return w.describe().Pending }),
+		gauge("ready", "1 if /readyz would answer 200.", nil, func(w *node) int {
+			if w.ready() != nil {
 				return 0
 			}
 			return 1
@@ -76,11 +79,20 @@ func (m *metrics) observe(action wire.Action, reply *wire.Reply, took time.Durat
 	outcome := "ok"
 	if reply.Error != nil {
 		outcome = string(reply.Error.Code)
+		m.refused.Add(1)
 	} else if reply.Duplicate {
 		outcome = "duplicate"
 	}
 	m.requests.WithLabelValues(string(action), outcome).Inc()
 	m.latency.Observe(took.Seconds())
+	m.answered.Add(1)
+	m.spent.Add(took.Microseconds())
+}
+
+// summary is the worker's data in `nats service stats`.
+func (m *metrics) summary() map[string]int64 {
+	answered := m.answered.Load()
+	return map[string]int64{"answered": answered, "refused": m.refused.Load(), "average_microseconds": m.spent.Load() / max(answered, 1)}
 }
 
 func (m *metrics) observeRecord(record *eventlog.Record) {

@@ -15,7 +15,7 @@ import (
 )
 
 // serve carries a request out and answers it, on its player's turn.
-func (w *Worker) serve(in incoming, request wire.Request) {
+func (w *node) serve(in incoming, request wire.Request) {
 	reply, err := w.answer(in, request)
 	if err != nil {
 		w.logFault("a request failed", in.player, err)
@@ -24,7 +24,7 @@ func (w *Worker) serve(in incoming, request wire.Request) {
 	w.reply(in, request, &reply)
 }
 
-func (w *Worker) answer(in incoming, request wire.Request) (wire.Reply, error) {
+func (w *node) answer(in incoming, request wire.Request) (wire.Reply, error) {
 	deadline := in.arrived.Add(requestTimeout)
 	if time.Now().After(deadline) {
 		return wire.Reply{}, errors.New("the request waited too long for its turn")
@@ -43,18 +43,18 @@ func (w *Worker) answer(in incoming, request wire.Request) (wire.Reply, error) {
 }
 
 // logFault logs a few faults a second, as an outage fails every request alike.
-func (w *Worker) logFault(message, player string, err error) {
+func (w *node) logFault(message, player string, err error) {
 	if w.metrics.faultLog.Allow() {
 		w.config.Logger.Warn(message, "player", player, "error", err)
 	}
 }
 
-func (w *Worker) refuse(in incoming, request wire.Request, refusal *wire.Error) {
+func (w *node) refuse(in incoming, request wire.Request, refusal *wire.Error) {
 	w.reply(in, request, &wire.Reply{ID: request.ID, Error: refusal})
 }
 
 // reply sends a reply: in parts, after one that counts them, if it is too large for a message.
-func (w *Worker) reply(in incoming, request wire.Request, reply *wire.Reply) {
+func (w *node) reply(in incoming, request wire.Request, reply *wire.Reply) {
 	w.metrics.observe(request.Action, reply, time.Since(in.arrived))
 	if in.replyTo == "" {
 		return
@@ -93,7 +93,7 @@ func (t *turn) publishNotices() {
 }
 
 // publishLive does its best. A listener that misses an event sees the gap in versions.
-func (w *Worker) publishLive(player string, message any) {
+func (w *node) publishLive(player string, message any) {
 	body, err := json.Marshal(message)
 	if err == nil {
 		err = w.nc.Publish(w.subjects.Live(player), body)

@@ -19,7 +19,7 @@ const (
 	maxWaitingWakes = 131_072
 )
 
-func (w *Worker) newFeed(now int64) *feed.Feed {
+func (w *node) newFeed(now int64) *feed.Feed {
 	timeline := w.timeline.current()
 	return feed.New(feed.Config{
 		Log: w.log, Logger: w.config.Logger,
@@ -47,7 +47,7 @@ func (w *Worker) newFeed(now int64) *feed.Feed {
 	})
 }
 
-func (w *Worker) sendWake(player string) {
+func (w *node) sendWake(player string) {
 	switch owner := w.ownerOf(player); {
 	case owner == nil:
 	case owner.ID == w.id:
@@ -58,7 +58,7 @@ func (w *Worker) sendWake(player string) {
 }
 
 // wake queues a look at whatever of the player's is due, behind any actions.
-func (w *Worker) wake(player string) {
+func (w *node) wake(player string) {
 	if ident.Check(player) != nil || !w.wakes.add(player) {
 		return
 	}
@@ -72,7 +72,7 @@ func (w *Worker) wake(player string) {
 	}
 }
 
-func (w *Worker) expire(player string) {
+func (w *node) expire(player string) {
 	t := w.newTurn(player, func(rules catchup.Rules, p *projector.Player, now int64) (outcome catchup.Outcome) {
 		if p.Version > 0 {
 			outcome.Record, outcome.Next = catchup.Expire(rules, p, now)

@@ -26,7 +26,7 @@ const (
 
 // turn is the handling of one request or wake, alone among those of its player.
 type turn struct {
-	*Worker
+	*node
 	cached
 	playerID string
 	decide   func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome
@@ -40,8 +40,8 @@ type turn struct {
 	notices []wire.Notice
 }
 
-func (w *Worker) newTurn(player string, decide func(catchup.Rules, *projector.Player, int64) catchup.Outcome) *turn {
-	return &turn{Worker: w, cached: w.cache.get(player), playerID: player, decide: decide}
+func (w *node) newTurn(player string, decide func(catchup.Rules, *projector.Player, int64) catchup.Outcome) *turn {
+	return &turn{node: w, cached: w.cache.get(player), playerID: player, decide: decide}
 }
 
 // run tries until the outcome is stored, or is known to need no storing.

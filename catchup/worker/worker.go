@@ -9,239 +9,79 @@ package worker
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
-	"github.com/nats-io/nats.go/micro"
-
-	"github.com/idlewell/idlewell/catchup"
-	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/buildinfo"
-	"github.com/idlewell/idlewell/internal/fleet"
-	"github.com/idlewell/idlewell/internal/protocol"
-	"github.com/idlewell/idlewell/projector"
-	"github.com/idlewell/idlewell/timersvc"
-	"github.com/idlewell/idlewell/timersvc/feed"
-)
-
-const (
-	// concurrentPlayers are served at once. Most wait for the broker at any moment.
-	concurrentPlayers = 512
-	// concurrentWakes of them may be logging expirations that no request waits for.
-	concurrentWakes = 32
-	// concurrentLoads bounds reads of the log for players who are not cached.
-	concurrentLoads = 64
-	// handover is how long a stopping worker waits for requests that others
-	// forwarded before they heard of it.
-	handover = 250 * time.Millisecond
 )
 
 // Worker is a running worker, timer service, or both.
 type Worker struct {
-	config   Config
-	id, host string
-	nc       *nats.Conn
-	subjects protocol.Subjects
-	log      *eventlog.Log
-	loader   catchup.Loader
-	timeline *timeline
-	broker   *brokerWatch
-	pulse    *pulse
-	metrics  *metrics
-	fleet    *fleet.Fleet
-	feed     *feed.Feed // nil without RoleTimers
-	cycle    *timersvc.Cycle
-	cache    *cache
-	limiter  *limiter
-	loads    chan struct{}
-	wakes    wakeSet
-	// callbacks counts those that have not returned.
-	callbacks atomic.Int64
-
-	service  micro.Service
-	subs     []*nats.Subscription
-	cancel   context.CancelFunc
-	loops    sync.WaitGroup
-	stopping atomic.Bool
+	node       atomic.Pointer[node]
+	cancel     context.CancelFunc
+	supervisor sync.WaitGroup
 }
 
 // Start creates the game on the broker if it is new, and serves it until Stop.
-// The context bounds only the start, which waits out an election.
-// The connection stays the caller's, and
-// should reconnect without limit.
+// The context bounds only the start, which waits out an election. The
+// connection stays the caller's, and should reconnect without limit.
 func Start(ctx context.Context, nc *nats.Conn, config Config) (*Worker, error) {
 	config, err := config.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	w := &Worker{
-		config: config, id: uuid.NewString()[:13], nc: nc, subjects: protocol.Subjects(config.Game.ID),
-		limiter: newLimiter(config.RateLimit, config.CacheSize), loads: make(chan struct{}, concurrentLoads),
-	}
-	w.host, _ = os.Hostname() // only ever shown
-	if err := untilElected(ctx, w.config.Logger, w.open); err != nil {
+	first, err := startNode(ctx, nc, config, newMetrics())
+	if err != nil {
 		return nil, err
 	}
-	if err := w.run(ctx); err != nil {
-		return nil, errors.Join(err, w.Stop(ctx))
+	w := new(Worker)
+	w.node.Store(first)
+	if config.Metrics != nil {
+		if err := w.registerMetrics(); err != nil {
+			_ = first.stop(ctx) // the first error is the one to tell
+			return nil, err
+		}
 	}
+	ctx, w.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	w.supervisor.Go(func() { w.supervise(ctx) })
 	return w, nil
 }
 
-// open reads all that the worker needs from the broker, and starts nothing.
-func (w *Worker) open(ctx context.Context) error {
-	js, err := jetstream.New(w.nc)
-	if err != nil {
-		return err
-	}
-	if err := checkServer(ctx, js); err != nil {
-		return err
-	}
-	if w.log, err = eventlog.Create(ctx, js, w.config.Game.ID, w.config.Layout); err != nil {
-		return err
-	}
-	w.loader.Log = w.log
-	if w.loader.Snapshots, err = projector.OpenSnapshots(ctx, js, w.log.Game(), w.log.Layout().Replicas); err != nil {
-		return err
-	}
-	if w.broker, err = watchBroker(ctx, w.log, w.config); err != nil {
-		return err
-	}
-	now, _ := w.broker.now()
-	if w.timeline, err = openTimeline(ctx, w.log, w.config, now.UnixMilli()); err != nil {
-		return err
-	}
-	w.cache = newCache(w.config.CacheSize, w.loader.Snapshots, w.config.Logger)
-	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger})
-	if w.config.Roles&RoleTimers != 0 {
-		w.feed = w.newFeed(now.UnixMilli())
-	}
-	w.metrics = newMetrics()
-	return nil
-}
-
-func (w *Worker) run(starting context.Context) (err error) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(starting))
-	w.cancel, w.pulse = cancel, newPulse()
-	// Nothing may be handled before there is a fleet to consult, nor be sent here before someone listens.
-	joined := make(chan struct{})
-	if w.config.Roles&RoleWorker != 0 {
-		err = w.listenToPeers(joined)
-	}
-	if err == nil {
-		w.fleet, err = fleet.Join(w.nc, w.log.Game(), w.log.Layout().Partitions, w.describe)
-	}
-	if close(joined); err != nil {
-		return err
-	}
-	w.loops.Go(func() { w.fleet.Run(ctx) })
-	w.loops.Go(func() { w.pulse.run(ctx, w.nc) })
-	w.loops.Go(func() { w.broker.run(ctx) })
-	w.loops.Go(func() { w.timeline.follow(ctx, w.fleet.Announce) })
-	w.loops.Go(func() { w.cache.run(ctx) })
-	if w.feed != nil {
-		w.loops.Go(func() { w.feed.Run(ctx) })
-	}
-	if w.config.Metrics != nil {
-		if err := w.registerMetrics(); err != nil {
-			return err
+// supervise starts afresh whenever a backup is restored, as all that the worker
+// holds in memory is then of another history.
+func (w *Worker) supervise(ctx context.Context) {
+	for {
+		old := w.node.Load()
+		select {
+		case <-ctx.Done():
+			return
+		case <-old.broker.replaced:
+		}
+		old.config.Logger.Warn("a backup is being restored; serving again when it is in place")
+		_ = old.stop(ctx) // a reply that was lost is asked for again
+		for ctx.Err() == nil {
+			next, err := startNode(ctx, old.nc, old.config, old.metrics)
+			if err == nil {
+				w.node.Store(next)
+				break
+			}
+			old.config.Logger.Warn("cannot serve the restored game yet", "error", err)
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Second):
+			}
 		}
 	}
-	if w.config.Roles&RoleWorker != 0 {
-		if err := w.listenToClients(); err != nil {
-			return err
-		}
-	}
-	return w.nc.Flush()
-}
-
-func (w *Worker) describe() fleet.Member {
-	m := fleet.Member{
-		ID: w.id, Host: w.host, Version: buildinfo.Version(),
-		Worker: w.config.Roles&RoleWorker != 0, Timers: w.feed != nil,
-		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.config.Callbacks)), Players: w.cache.len(),
-	}
-	if _, err := w.broker.now(); err != nil {
-		m.Unfit = err.Error()
-	}
-	if w.feed != nil {
-		m.Rebuilding, m.Pending, m.Followed = !w.feed.CaughtUp(), w.feed.Pending(), w.feed.Followed()
-	}
-	return m
 }
 
 // Ready returns nil if the worker can do its jobs now, and otherwise the reason.
-func (w *Worker) Ready() error {
-	_, skew := w.broker.now()
-	switch {
-	case w.stopping.Load():
-		return errors.New("stopping")
-	case !w.nc.IsConnected():
-		return errors.New("not connected to NATS")
-	case !w.pulse.steady():
-		return errors.New("the connection to NATS has stalled")
-	case skew != nil:
-		return skew
-	case w.config.Roles == RoleTimers && !w.feed.CaughtUp():
-		return errors.New("the timer service is still reading the log")
-	}
-	return w.broker.fault()
-}
+func (w *Worker) Ready() error { return w.node.Load().ready() }
 
 // Stop hands the worker's partitions over, answers the requests that it has
 // taken, and saves snapshots for as long as the context allows.
 func (w *Worker) Stop(ctx context.Context) error {
-	if w.stopping.Swap(true) {
-		return nil
-	}
-	var err error
-	if w.service != nil {
-		err = w.service.Stop()
-	}
-	if w.fleet != nil {
-		w.fleet.Leave()
-		defer w.fleet.Close()
-	}
-	if w.nc.IsConnected() {
-		w.drain(ctx)
-	}
-	w.cycle.Close()
 	w.cancel()
-	w.loops.Wait()
-	if !w.nc.IsConnected() {
-		return err
-	}
-	w.cache.saveAll(ctx)
-	if flushErr := w.nc.FlushTimeout(requestTimeout); flushErr != nil {
-		return fmt.Errorf("sending the last replies: %w", flushErr)
-	}
-	return err
-}
-
-// drain lets every request that is on its way here reach the cycle.
-func (w *Worker) drain(ctx context.Context) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(handover):
-	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	for _, sub := range w.subs {
-		closed := sub.StatusChanged(nats.SubscriptionClosed)
-		if sub.Drain() == nil {
-			select {
-			case <-closed:
-			case <-ctx.Done():
-			}
-		}
-	}
+	w.supervisor.Wait()
+	return w.node.Load().stop(ctx)
 }

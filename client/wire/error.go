@@ -24,6 +24,7 @@ const (
 // The refusals of the protocol.
 const (
 	ErrBadRequest    Code = "bad_request"
+	ErrErased        Code = "erased"
 	ErrForbidden     Code = "forbidden"
 	ErrIDReused      Code = "id_reused"
 	ErrStaleRules    Code = "stale_rules"

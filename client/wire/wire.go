@@ -25,10 +25,11 @@ const (
 
 // The backend's actions.
 const (
-	Grant Action = "grant"
-	Open  Action = "open"
-	Close Action = "close"
-	Skip  Action = "skip"
+	Grant  Action = "grant"
+	Revoke Action = "revoke"
+	Open   Action = "open"
+	Close  Action = "close"
+	Skip   Action = "skip"
 )
 
 // The reads, which both may send.
@@ -53,7 +54,7 @@ type Request struct {
 	Count    string     `json:"count,omitempty"`
 	Items    amount.Map `json:"items,omitempty"`
 	Duration int64      `json:"duration,omitempty"`
-	// Receipt makes a grant happen once in the player's life, whatever its id.
+	// Receipt makes a grant, or a revoke, happen once in the player's life, whatever its id.
 	Receipt string `json:"receipt,omitempty"`
 	// Rules is a hash. The action is refused if the player's rules are others.
 	Rules string `json:"rules,omitempty"`

@@ -115,4 +115,18 @@ func (r remote) show(result any, forPeople func() error) error {
 	return forPeople()
 }
 
+// say prints a result as JSON, or else as a sentence.
+func (r remote) say(result any, format string, args ...any) error {
+	return r.show(result, func() error {
+		_, err := fmt.Printf(format+"\n", args...)
+		return err
+	})
+}
+
+// orGame names the game, unless the flag has.
+func (r remote) orGame(id string) remote {
+	r.Game = cmp.Or(r.Game, id)
+	return r
+}
+
 func printJSON(value any) error { return json.NewEncoder(os.Stdout).Encode(value) }

@@ -21,12 +21,21 @@ type commands struct {
 	Serve serveCommand `cmd:"" group:"Run it" help:"Serve a game, on an embedded NATS server or an existing one."`
 	Act   actCommand   `cmd:"" group:"Run it" help:"Send a player's action."`
 	Admin adminCommand `cmd:"" group:"Run it" help:"Send a backend action."`
-	State stateCommand `cmd:"" group:"Run it" help:"Show a player's state."`
+	State stateCommand `cmd:"" group:"Run it" help:"Show a player's state, now or at any past time."`
 	Watch watchCommand `cmd:"" group:"Run it" help:"Follow a player's events and ticks."`
 
 	analyticsCommands
+	Explain explainCommand `cmd:"" group:"Ask the log" help:"List a player's last absence, step by step."`
+	Whatif  whatifCommand  `cmd:"" group:"Ask the log" help:"Replay the recorded actions under other rules. Writes nothing."`
+	Verify  verifyCommand  `cmd:"" group:"Ask the log" help:"Check every event and snapshot against the rules."`
 
-	Status statusCommand `cmd:"" group:"Operate it" help:"Show the streams, workers, partitions and lag."`
+	Status  statusCommand  `cmd:"" group:"Operate it" help:"Show the streams, workers, partitions and lag."`
+	Publish publishCommand `cmd:"" group:"Operate it" help:"Change the rules of a running game."`
+	Rebuild rebuildCommand `cmd:"" group:"Operate it" help:"Make every snapshot again from the log."`
+	Export  exportCommand  `cmd:"" group:"Operate it" help:"Print all that is stored about a player."`
+	Erase   eraseCommand   `cmd:"" group:"Operate it" help:"Remove a player for good."`
+	Backup  backupCommand  `cmd:"" group:"Operate it" help:"Copy a running game to a file."`
+	Restore restoreCommand `cmd:"" group:"Operate it" help:"Put a backup in place of a game."`
 
 	Version versionCommand `cmd:"" help:"Print the version."`
 }

@@ -83,27 +83,14 @@ func (c actCommand) Run(ctx context.Context) error {
 
 type adminCommand struct {
 	Player  string   `arg:"" help:"The player's id."`
-	Action  []string `arg:"" help:"grant ITEM=AMOUNT... | open CONTENT INSTANCE | close INSTANCE | skip DURATION | a request in JSON"`
-	Receipt *string  `help:"Make a grant happen once in the player's life."`
+	Action  []string `arg:"" help:"grant ITEM=AMOUNT... | revoke ITEM=AMOUNT... | open CONTENT INSTANCE | close INSTANCE | skip DURATION | a request in JSON"`
+	Receipt *string  `help:"Make a grant, or a revoke, happen once in the player's life."`
 	Reason  *string  `help:"A note that is kept in the event."`
 	action
 }
 
 func (c adminCommand) Run(ctx context.Context) error {
 	return c.run(ctx, c.Player, true, c.Action, map[string]*string{"receipt": c.Receipt, "reason": c.Reason})
-}
-
-type stateCommand struct {
-	Player string `arg:"" help:"The player's id."`
-	sender
-}
-
-func (c stateCommand) Run(ctx context.Context) error {
-	reply, err := c.send(ctx, c.Player, true, wire.Request{Action: wire.ReadState})
-	if err != nil {
-		return err
-	}
-	return c.show(reply.State, func() error { return display.State(os.Stdout, reply.State) })
 }
 
 type watchCommand struct {

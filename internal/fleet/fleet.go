@@ -53,6 +53,11 @@ type Member struct {
 	Gone bool `json:"gone,omitempty"`
 }
 
+// LacksCallbackOf reports whether another worker has a callback that this one has not.
+func (m *Member) LacksCallbackOf(other *Member) bool {
+	return m.Worker && other.Worker && slices.ContainsFunc(other.Callbacks, func(timer string) bool { return !slices.Contains(m.Callbacks, timer) })
+}
+
 // View is the fleet at one moment. It is never changed.
 type View struct {
 	// Members is in order of id.
@@ -73,6 +78,11 @@ func newView(byID map[string]*Member, partitions int) *View {
 		if m.Unfit == "" && m.Timers && !m.Rebuilding {
 			timers = append(timers, m)
 		}
+	}
+	// A worker that lacks a callback would log expirations without their rewards.
+	complete := slices.DeleteFunc(slices.Clone(workers), func(m *Member) bool { return slices.ContainsFunc(workers, m.LacksCallbackOf) })
+	if len(complete) > 0 {
+		workers = complete
 	}
 	view.Workers, view.Timers = assign(workers, partitions), assign(timers, partitions)
 	return view
@@ -200,7 +210,7 @@ func (f *Fleet) note(m *Member) {
 	f.members[m.ID], f.heard[m.ID] = m, time.Now()
 	moved := old == nil || old.Unfit != m.Unfit || old.Rebuilding != m.Rebuilding
 	for id, heard := range f.heard {
-		if f.members[id].Gone || time.Since(heard) > lease {
+		if f.members[id].Gone || id != f.self && time.Since(heard) > lease {
 			delete(f.members, id)
 			delete(f.heard, id)
 			moved = true

@@ -47,6 +47,7 @@ var (
 		wire.Collect:   {Player, []string{"item"}, []string{"instance"}},
 		wire.Prestige:  {Player, nil, []string{"instance"}},
 		wire.Grant:     {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
+		wire.Revoke:    {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
 		wire.Open:      {Backend, []string{"content"}, []string{"instance", "reason"}},
 		wire.Close:     {Backend, nil, []string{"instance", "reason"}},
 		wire.Skip:      {Backend, []string{"duration"}, []string{"reason"}},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,11 +65,11 @@ type Process struct {
 
 // Gather asks the broker and every process. It takes half a second.
 func Gather(ctx context.Context, nc *nats.Conn, log *eventlog.Log) (*Status, error) {
+	s := &Status{Game: log.Game(), Partitions: log.Layout().Partitions, Processes: []Process{}, Problems: []string{}}
 	timeline, err := catchup.LoadTimeline(ctx, log, nil)
 	if err != nil {
-		return nil, err
+		s.Problems = append(s.Problems, err.Error())
 	}
-	s := &Status{Game: log.Game(), Partitions: log.Layout().Partitions, Processes: []Process{}, Problems: []string{}}
 	if s.Revision = timeline.InForce(time.Now().UnixMilli()); s.Revision > 0 {
 		s.Rules = timeline.Game(s.Revision).Hash
 	}
@@ -86,7 +87,7 @@ func Gather(ctx context.Context, nc *nats.Conn, log *eventlog.Log) (*Status, err
 		s.Problems = append(s.Problems, "no worker is serving")
 	}
 	if view.Timers == nil {
-		s.Problems = append(s.Problems, "no timer service is running, so expirations wait for the next action")
+		s.Problems = append(s.Problems, "no timer service is running, or has read the log yet, so expirations wait for the next action")
 	}
 	return s, nil
 }
@@ -122,6 +123,9 @@ func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
 	}
 	for i, followed := range m.Followed[:min(len(m.Followed), len(s.Streams))] {
 		p.TimerLag += max(s.Streams[i].lastRecord, followed) - followed
+	}
+	if slices.ContainsFunc(view.Members, m.LacksCallbackOf) {
+		s.Problems = append(s.Problems, fmt.Sprintf("%s on %s lacks a timer callback that another worker has", m.ID, m.Host))
 	}
 	if s.Processes = append(s.Processes, p); m.Unfit != "" {
 		s.Problems = append(s.Problems, fmt.Sprintf("%s on %s is not serving: %s", m.ID, m.Host, m.Unfit))

@@ -10,8 +10,11 @@ import (
 // The ways in which a cycle refuses work.
 var (
 	ErrBusy   = errors.New("timersvc: the cycle's queue is full")
-	ErrClosed = errors.New("timersvc: the cycle is closed")
+	ErrClosed = errors.New("timersvc: closed")
 )
+
+// maxOvertaken is how many actions in a row may go before a timer, so that none starves.
+const maxOvertaken = 16
 
 // Limits bounds a cycle.
 type Limits struct {
@@ -78,6 +81,7 @@ type Cycle struct {
 	workers, idle     int
 	runningBackground int
 	waitingActions    int
+	overtaken         int
 	closed            bool
 }
 
@@ -159,7 +163,8 @@ func (c *Cycle) lineUp(m *mailbox) {
 
 // nextUp returns the mailbox whose turn it is, or nil.
 func (c *Cycle) nextUp() *mailbox {
-	if c.urgent.first == nil && c.runningBackground < c.limits.BackgroundWorkers {
+	yields := c.urgent.first == nil || c.overtaken >= maxOvertaken
+	if yields && c.patient.first != nil && c.runningBackground < c.limits.BackgroundWorkers {
 		return c.patient.first
 	}
 	return c.urgent.first
@@ -197,7 +202,9 @@ func (c *Cycle) work() {
 func (c *Cycle) serve(m *mailbox) {
 	background := 0
 	if m.line == &c.patient {
-		background = 1
+		background, c.overtaken = 1, 0
+	} else if c.patient.first != nil {
+		c.overtaken++
 	}
 	m.line.remove(m)
 	j := m.first
@@ -207,10 +214,20 @@ func (c *Cycle) serve(m *mailbox) {
 	}
 	c.runningBackground += background
 	c.findWorker()
-	run := j.run
+	run, returned := j.run, false
 	c.mu.Unlock()
+	defer func() {
+		c.mu.Lock()
+		c.release(m, background)
+		if !returned { // the job called runtime.Goexit, which ends this worker
+			c.done.Go(c.work)
+		}
+	}()
 	c.guard(m.key, run)
-	c.mu.Lock()
+	returned = true
+}
+
+func (c *Cycle) release(m *mailbox, background int) {
 	c.runningBackground -= background
 	if m.first != nil {
 		c.lineUp(m)

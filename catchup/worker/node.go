@@ -1,0 +1,231 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go/micro"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/buildinfo"
+	"github.com/idlewell/idlewell/internal/fleet"
+	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/projector"
+	"github.com/idlewell/idlewell/timersvc"
+	"github.com/idlewell/idlewell/timersvc/feed"
+)
+
+const (
+	// concurrentPlayers are served at once. Most wait for the broker at any moment.
+	concurrentPlayers = 512
+	// concurrentWakes of them may be logging expirations that no request waits for.
+	concurrentWakes = 32
+	// concurrentLoads bounds reads of the log for players who are not cached.
+	concurrentLoads = 64
+	// handover is how long a stopping worker waits for requests that others
+	// forwarded before they heard of it.
+	handover = 250 * time.Millisecond
+)
+
+// node is a worker's service of one history of the game. A restore ends it.
+type node struct {
+	config   Config
+	id, host string
+	nc       *nats.Conn
+	subjects protocol.Subjects
+	log      *eventlog.Log
+	loader   catchup.Loader
+	timeline *timeline
+	broker   *brokerWatch
+	pulse    *pulse
+	metrics  *metrics
+	fleet    *fleet.Fleet
+	feed     *feed.Feed // nil without RoleTimers
+	cycle    *timersvc.Cycle
+	cache    *cache
+	limiter  *limiter
+	loads    chan struct{}
+	wakes    wakeSet
+	// callbacks counts, for each timer, those that have not returned.
+	callbacks map[string]*atomic.Int64
+
+	service  micro.Service
+	subs     []*nats.Subscription
+	cancel   context.CancelFunc
+	loops    sync.WaitGroup
+	stopping atomic.Bool
+}
+
+func startNode(ctx context.Context, nc *nats.Conn, config Config, metrics *metrics) (*node, error) {
+	w := &node{
+		config: config, id: uuid.NewString()[:13], nc: nc, subjects: protocol.Subjects(config.Game.ID), metrics: metrics,
+		limiter: newLimiter(config.RateLimit, config.CacheSize), loads: make(chan struct{}, concurrentLoads),
+	}
+	w.callbacks = map[string]*atomic.Int64{}
+	for timer := range config.Callbacks {
+		w.callbacks[timer] = new(atomic.Int64)
+	}
+	w.host, _ = os.Hostname() // only ever shown
+	if err := untilElected(ctx, w.config.Logger, w.open); err != nil {
+		return nil, err
+	}
+	if err := w.run(ctx); err != nil {
+		return nil, errors.Join(err, w.stop(ctx))
+	}
+	return w, nil
+}
+
+// open reads all that the worker needs from the broker, and starts nothing.
+func (w *node) open(ctx context.Context) error {
+	js, err := jetstream.New(w.nc)
+	if err != nil {
+		return err
+	}
+	if err := checkServer(ctx, js); err != nil {
+		return err
+	}
+	if w.log, err = eventlog.Create(ctx, js, w.config.Game.ID, w.config.Layout); err != nil {
+		return err
+	}
+	w.loader.Log = w.log
+	if w.broker, err = watchBroker(ctx, w.log, w.config); err != nil {
+		return err
+	}
+	if w.loader.Snapshots, err = projector.OpenSnapshots(ctx, js, w.log.Game(), w.log.Layout().Replicas); err != nil {
+		return err
+	}
+	now, _ := w.broker.now()
+	if w.timeline, err = openTimeline(ctx, w.log, w.config, now.UnixMilli()); err != nil {
+		return err
+	}
+	w.cache = newCache(w.config.CacheSize, w.loader.Snapshots, w.config.Logger)
+	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger})
+	if w.config.Roles&RoleTimers != 0 {
+		w.feed = w.newFeed(now.UnixMilli())
+	}
+	return nil
+}
+
+func (w *node) run(starting context.Context) (err error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(starting))
+	w.cancel, w.pulse = cancel, newPulse()
+	// Nothing may be handled before there is a fleet to consult, nor be sent here before someone listens.
+	joined := make(chan struct{})
+	if w.config.Roles&RoleWorker != 0 {
+		err = w.listenToPeers(joined)
+	}
+	if err == nil {
+		w.fleet, err = fleet.Join(w.nc, w.log.Game(), w.log.Layout().Partitions, w.describe)
+	}
+	if close(joined); err != nil {
+		return err
+	}
+	w.loops.Go(func() { w.fleet.Run(ctx) })
+	w.loops.Go(func() { w.pulse.run(ctx, w.nc) })
+	w.loops.Go(func() { w.broker.run(ctx) })
+	w.loops.Go(func() { w.timeline.follow(ctx, w.fleet.Announce) })
+	w.loops.Go(func() { w.cache.run(ctx) })
+	if w.feed != nil {
+		w.loops.Go(func() { w.feed.Run(ctx) })
+	}
+	if w.config.Roles&RoleWorker != 0 {
+		if err := w.listenToClients(); err != nil {
+			return err
+		}
+	}
+	return w.nc.Flush()
+}
+
+func (w *node) describe() fleet.Member {
+	m := fleet.Member{
+		ID: w.id, Host: w.host, Version: buildinfo.Version(),
+		Worker: w.config.Roles&RoleWorker != 0, Timers: w.feed != nil,
+		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.config.Callbacks)), Players: w.cache.len(),
+	}
+	if _, err := w.broker.now(); err != nil {
+		m.Unfit = err.Error()
+	}
+	if w.feed != nil {
+		m.Rebuilding, m.Pending, m.Followed = !w.feed.CaughtUp(), w.feed.Pending(), w.feed.Followed()
+	}
+	return m
+}
+
+func (w *node) ready() error {
+	_, skew := w.broker.now()
+	switch {
+	case w.broker.isReplaced():
+		return eventlog.ErrRestoring
+	case w.stopping.Load():
+		return errors.New("stopping")
+	case !w.nc.IsConnected():
+		return errors.New("not connected to NATS")
+	case !w.pulse.steady():
+		return errors.New("the connection to NATS has stalled")
+	case skew != nil:
+		return skew
+	case w.config.Roles == RoleTimers && !w.feed.CaughtUp():
+		return errors.New("the timer service is still reading the log")
+	}
+	return w.broker.fault()
+}
+
+func (w *node) stop(ctx context.Context) error {
+	if w.stopping.Swap(true) {
+		return nil
+	}
+	var err error
+	if w.service != nil {
+		err = w.service.Stop()
+	}
+	if w.fleet != nil {
+		w.fleet.Leave()
+		defer w.fleet.Close()
+	}
+	if w.nc.IsConnected() {
+		w.drain(ctx)
+	}
+	w.cycle.Close()
+	w.cancel()
+	w.loops.Wait()
+	if !w.nc.IsConnected() {
+		return err
+	}
+	if !w.broker.isReplaced() {
+		w.cache.saveAll(ctx)
+	}
+	if flushErr := w.nc.FlushTimeout(requestTimeout); flushErr != nil {
+		return fmt.Errorf("sending the last replies: %w", flushErr)
+	}
+	return err
+}
+
+// drain lets every request that is on its way here reach the cycle.
+func (w *node) drain(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(handover):
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	for _, sub := range w.subs {
+		closed := sub.StatusChanged(nats.SubscriptionClosed)
+		if sub.Drain() == nil {
+			select {
+			case <-closed:
+			case <-ctx.Done():
+			}
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/backup"
+	"github.com/idlewell/idlewell/internal/display"
+	"github.com/idlewell/idlewell/internal/liveops"
+	"github.com/idlewell/idlewell/internal/progress"
+)
+
+type backupCommand struct {
+	File string `arg:"" help:"The file to write, such as game.jsonl.gz. It must not exist."`
+	remote
+}
+
+func (c backupCommand) Run(ctx context.Context) error {
+	if _, err := os.Lstat(c.File); err == nil {
+		return fmt.Errorf("%s exists, and is left as it is; name another file", c.File)
+	}
+	// It gets its name only once it is whole.
+	file, err := os.CreateTemp(filepath.Dir(c.File), filepath.Base(c.File)+".partial")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // after a success it is gone already
+	defer file.Close()
+	var summary *backup.Summary
+	err = c.withLog(ctx, func(_ jetstream.JetStream, log *eventlog.Log) error {
+		meter := progress.Start("copying", "records")
+		defer meter.Stop()
+		summary, err = backup.Write(ctx, log, file, meter)
+		return err
+	})
+	if err := cmp.Or(err, file.Sync()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), c.File); err != nil {
+		return err
+	}
+	return c.say(summary, "Wrote %d records and %d revisions of %s to %s.", summary.Records, summary.Revisions, summary.Game, c.File)
+}
+
+type restoreCommand struct {
+	File     string `arg:"" help:"A file that idlewell backup wrote."`
+	Streams  int    `placeholder:"N" help:"Spread a game that is new here over N streams (default: as in the backup)."`
+	Replicas int    `placeholder:"N" help:"Keep N copies of a game that is new here (default: 1)."`
+	consent
+	remote
+}
+
+func (c restoreCommand) Run(ctx context.Context) error {
+	file, err := os.Open(c.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	meter := progress.Start("checking", "records")
+	summary, err := backup.Check(ctx, file, meter)
+	if meter.Stop(); err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	if c.Game != "" && c.Game != summary.Game {
+		return fmt.Errorf("%s is a backup of %s, not of %s", c.File, summary.Game, c.Game)
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	return c.orGame(summary.Game).withConn(ctx, func(js jetstream.JetStream, _ string) error { return c.restore(ctx, js, summary, file) })
+}
+
+func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, summary *backup.Summary, file io.Reader) error {
+	layout, loss := eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas}, "All that it holds now is lost."
+	if _, err := eventlog.Open(ctx, js, summary.Game); errors.Is(err, eventlog.ErrNoGame) {
+		layout.Streams, loss = cmp.Or(c.Streams, summary.Streams), "It is new on this server."
+	} else if err != nil {
+		return err
+	}
+	if err := c.ask(ctx, "Restore %s to how it was at %s? %s", summary.Game, display.Time(summary.Taken), loss); err != nil {
+		return err
+	}
+	log, err := eventlog.Create(ctx, js, summary.Game, layout)
+	if err != nil {
+		return err
+	}
+	meter := progress.Start("restoring", "records")
+	err = backup.Restore(ctx, liveops.Game{JS: js, Log: log}, file, meter)
+	if meter.Stop(); err != nil {
+		return err
+	}
+	return c.say(summary, "Restored %d records and %d revisions of %s. `idlewell rebuild` makes first loads quick.", summary.Records, summary.Revisions, summary.Game)
+}
