@@ -9,6 +9,8 @@ package game
 import (
 	"iter"
 	"maps"
+	"slices"
+	"time"
 
 	"github.com/idlewell/idlewell/game/amount"
 )
@@ -17,6 +19,8 @@ import (
 type Game struct {
 	ID   string
 	Tick int64
+	// Timezone is where days begin and schedules are set.
+	Timezone *time.Location
 	// Currencies are shared by all of a player's instances.
 	Currencies []*Currency
 	// Contents has at least one entry. The first is the default.
@@ -25,6 +29,8 @@ type Game struct {
 	Hash string
 	// Source is the file that the game was read from.
 	Source []byte
+	// Warnings names designs that players can farm or that cheat them, each as "name:line:column: cause".
+	Warnings []string
 }
 
 // Content returns the content of that id, or nil.
@@ -46,12 +52,28 @@ type Content struct {
 	Upgrades   []*Upgrade
 	Boosts     []*Boost
 	Timers     []*Timer
+	Goals      []*Goal
+	Offers     []*Offer
 	Prestige   *Prestige // nil if the content has none
+	// Milestones apply while every generator's count is at least At.
+	Milestones []Milestone
+	Groups     []string
+	// Chains holds the sets of generators that make each other.
+	Chains []*Chain
+
+	// Requires names shared currencies, and items of other contents as "content.item".
+	Requires Bundle
+	// BackendInstalls says that no action of a player installs the content.
+	BackendInstalls bool
+	Schedule        *Schedule // nil if it is always open
+	Final           []Final
 
 	items  map[string]Item
 	shared map[string]Item
 	// everywhere holds the effects that apply to every generator.
 	everywhere []sourcedEffect
+	// onLimits holds those that change a max, the offline cap or the offline rate.
+	onLimits []sourcedEffect
 }
 
 // Item returns the content's item or the shared currency of that id, or nil.
@@ -82,7 +104,7 @@ type Offline struct {
 	Cap   *int64        `json:"cap,omitempty"` // nil if generators never stand still
 }
 
-// Item is a *Currency, *Generator, *Upgrade, *Boost or *Timer.
+// Item is a *Currency, *Generator, *Upgrade, *Boost, *Timer, *Goal or *Offer.
 type Item interface {
 	// Kind is the item's kind in the words of the game file's manual.
 	Kind() string
@@ -94,7 +116,12 @@ type Base struct {
 	ID string `json:"-"`
 	// Keep says that a prestige leaves the item alone.
 	Keep bool `json:"keep"`
+	// Requires is what a player needs in order to buy, start or redeem it.
+	Requires Bundle `json:"requires,omitempty"`
 }
+
+// Requirements returns what an item requires.
+func Requirements(item Item) Bundle { return item.base().Requires }
 
 func (b *Base) base() *Base { return b }
 
@@ -130,6 +157,9 @@ type Generator struct {
 
 	// targeted holds the effects that name this generator.
 	targeted []sourcedEffect
+	// Chain is nil unless it makes a generator or, if Fed, is made by one.
+	Chain *Chain `json:"-"`
+	Fed   bool   `json:"-"`
 }
 
 // Milestone has effects while its generator's count is at least At.
@@ -176,6 +206,9 @@ type Timer struct {
 	Continuous bool   `json:"continuous"`
 	Repeat     bool   `json:"repeat"`
 	Autostart  bool   `json:"autostart"`
+	// Refill has it wait while the one currency of its reward is full. It implies Repeat.
+	Refill bool    `json:"refill,omitempty"`
+	Finish *Finish `json:"finish,omitempty"` // nil if it cannot be paid to end
 }
 
 // Kind returns "currency" or "shared currency".
@@ -198,8 +231,7 @@ func (*Boost) Kind() string { return "boost" }
 // Kind returns "timer".
 func (*Timer) Kind() string { return "timer" }
 
-// Effect changes what generators pay, how fast they run, or whether they run
-// on their own.
+// Effect changes how generators work, what things cost, or an instance's limits.
 type Effect struct {
 	// Target is nil for every generator of the content.
 	Target   []string      `json:"target,omitempty"`
@@ -207,6 +239,14 @@ type Effect struct {
 	Bonus    amount.Amount `json:"bonus"`
 	Speed    amount.Amount `json:"speed"`
 	Automate bool          `json:"automate"`
+	// Group is the group within which Payout and Speed add, or "".
+	Group string `json:"group,omitempty"`
+	// Cost is a factor on the cost of the targets, or 0 for none.
+	Cost amount.Amount `json:"cost,omitzero"`
+	// Max, OfflineCap and OfflineRate are added to those of the content.
+	Max         Bundle        `json:"max,omitempty"`
+	OfflineCap  int64         `json:"offline_cap,omitempty"`
+	OfflineRate amount.Amount `json:"offline_rate,omitzero"`
 }
 
 // Entry is an amount of one item.
@@ -218,6 +258,10 @@ type Entry struct {
 // Bundle is a cost, a payout or a reward, in order of id. It is never changed
 // once made, so states share it.
 type Bundle []Entry
+
+func (b Bundle) has(id string) bool {
+	return slices.ContainsFunc(b, func(entry Entry) bool { return entry.ID == id })
+}
 
 // Map returns the entries above 0 in a new map, or nil if there are none.
 func (b Bundle) Map() amount.Map {

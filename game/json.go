@@ -27,12 +27,19 @@ func (g *Game) MarshalJSON() ([]byte, error) {
 			{"boosts", byID(c.Boosts)},
 			{"timers", byID(c.Timers)},
 		}
-		if c.Prestige != nil {
-			content = append(content, member{"prestige", c.Prestige})
-		}
+		content = content.with(c.Prestige != nil, "prestige", c.Prestige).
+			with(len(c.Goals) > 0, "goals", byID(c.Goals)).
+			with(len(c.Offers) > 0, "offers", byID(c.Offers)).
+			with(len(c.Milestones) > 0, "milestones", c.Milestones).
+			with(len(c.Groups) > 0, "groups", c.Groups).
+			with(len(c.Requires) > 0, "requires", c.Requires).
+			with(c.BackendInstalls, "install", "backend").
+			with(c.Schedule != nil, "schedule", c.Schedule).
+			with(len(c.Final) > 0, "final", c.Final)
 		contents[i] = member{c.ID, content}
 	}
-	return object{{"game", g.ID}, {"tick", g.Tick}, {"currencies", shared}, {"contents", contents}}.MarshalJSON()
+	return object{{"game", g.ID}, {"tick", g.Tick}, {"currencies", shared}, {"contents", contents}}.
+		with(g.Timezone.String() != "UTC", "timezone", g.Timezone.String()).MarshalJSON()
 }
 
 // MarshalJSON writes an object of amounts by id.
@@ -56,6 +63,13 @@ type object []member
 type member struct {
 	key   string
 	value any
+}
+
+func (o object) with(present bool, key string, value any) object {
+	if present {
+		return append(o, member{key, value})
+	}
+	return o
 }
 
 func byID[T Item](items []T) object {

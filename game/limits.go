@@ -29,13 +29,22 @@ func checkFirstPrice(g *Generator, at node) {
 }
 
 // checkFactorSizes bounds the fraction that Rate may have to compute.
-func (c *Content) checkFactorSizes(section node) {
-	sharedNum, sharedDen := factorSizes(c.everywhere)
-	for i, p := range section.pairs() {
-		if num, den := factorSizes(c.Generators[i].targeted); max(sharedNum+num, sharedDen+den) > maxFactorSize {
-			p.key.failf("at their top levels, the factors that apply to %q make a fraction of more than %d digits; use fewer levels or decimals",
-				p.key.Value, maxFactorDigits)
+func (c contentParser) checkFactorSizes() {
+	check := func(item Item, num, den int64) {
+		if max(num, den) > maxFactorSize {
+			c.keys[item].failf("at their top levels, the factors that apply to %q make a fraction of more than %d digits; use fewer levels or decimals",
+				item.base().ID, maxFactorDigits)
 		}
+	}
+	sharedNum, sharedDen := factorSizes(c.everywhere)
+	for _, g := range c.Generators {
+		num, den := factorSizes(g.targeted)
+		_, discount := factorSizes(g.discounts)
+		check(g, sharedNum+num, max(sharedDen+den, discount))
+	}
+	for _, u := range c.Upgrades {
+		_, discount := factorSizes(u.discounts)
+		check(u, 0, discount)
 	}
 }
 
@@ -50,8 +59,11 @@ func factorSizes(effects []sourcedEffect) (num, den int64) {
 				top = source.MaxStacks
 			}
 		}
+		if e.Group != "" { // its factors add
+			top = 1
+		}
 		num += top * (size(e.payout.num) + size(e.speed.num))
-		den += top * (size(e.payout.den) + size(e.speed.den))
+		den += top * (size(e.payout.den) + size(e.speed.den) + size(e.cost.den))
 	}
 	return num, den
 }

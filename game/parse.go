@@ -3,6 +3,7 @@ package game
 import (
 	"io"
 	"os"
+	"time"
 
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/duration"
@@ -44,8 +45,9 @@ func Parse(name string, source []byte) (*Game, error) {
 }
 
 func parseGame(root node) *Game {
-	f := root.fields("game", "tick", "currencies", "contents")
+	f := root.fields("game", "tick", "timezone", "currencies", "contents")
 	g := &Game{ID: f.required("game").id(), Tick: f.optional("tick").duration(defaultTick)}
+	g.Timezone = scalar(f.optional("timezone"), time.UTC, parseTimezone)
 	shared := map[string]Item{}
 	for _, p := range f.optional("currencies").pairs() {
 		currency := &Currency{
@@ -58,10 +60,14 @@ func parseGame(root node) *Game {
 		shared[currency.ID] = currency
 	}
 	contents := f.required("contents")
+	var parsers []contentParser
 	for _, p := range contents.pairs() {
-		parser := contentParser{&Content{ID: p.key.id(), items: map[string]Item{}, shared: shared}, g.Tick}
-		parser.parse(p.value)
-		g.Contents = append(g.Contents, parser.Content)
+		parser := contentParser{&Content{ID: p.key.id(), items: map[string]Item{}, shared: shared}, g, map[Item]node{}, p.value.fields(contentKeys...)}
+		parser.parse()
+		g.Contents, parsers = append(g.Contents, parser.Content), append(parsers, parser)
+	}
+	for _, parser := range parsers {
+		parser.parseAccess()
 	}
 	if contents.present() && len(g.Contents) == 0 {
 		contents.failf("a game needs at least one content")
@@ -69,31 +75,47 @@ func parseGame(root node) *Game {
 	return g
 }
 
-type contentParser struct {
-	*Content
-	tick int64
+var contentKeys = []string{
+	"offline", "currencies", "generators", "upgrades", "boosts", "timers", "goals", "offers",
+	"prestige", "milestones", "groups", "requires", "install", "schedule", "final",
 }
 
-func (c contentParser) parse(n node) {
-	f := n.fields("offline", "currencies", "generators", "upgrades", "boosts", "timers", "prestige")
+type contentParser struct {
+	*Content
+	game *Game
+	// keys holds where each item is declared.
+	keys map[Item]node
+	body fields
+}
+
+func (c contentParser) parse() {
+	f := c.body
 	c.Offline = parseOffline(f.optional("offline"))
+	for _, group := range f.optional("groups").list() {
+		c.Groups = append(c.Groups, group.id())
+	}
 	// Items refer to each other in any order, so all are declared before any is
 	// read. Currencies are read first: who may pay one depends on its effects.
-	generators := f.optional("generators")
 	for _, read := range []func(){
 		declare(c, f.optional("currencies"), &c.Currencies, c.parseCurrency),
-		declare(c, generators, &c.Generators, c.parseGenerator),
+		declare(c, f.optional("generators"), &c.Generators, c.parseGenerator),
 		declare(c, f.optional("upgrades"), &c.Upgrades, c.parseUpgrade),
 		declare(c, f.optional("boosts"), &c.Boosts, c.parseBoost),
 		declare(c, f.optional("timers"), &c.Timers, c.parseTimer),
+		declare(c, f.optional("goals"), &c.Goals, c.parseGoal),
+		declare(c, f.optional("offers"), &c.Offers, c.parseOffer),
 	} {
 		read()
 	}
+	c.Milestones = c.parseMilestones(f.optional("milestones"), nil)
 	if prestige := f.optional("prestige"); prestige.present() {
 		c.Prestige = c.parsePrestige(prestige)
 	}
 	c.indexEffects()
-	c.checkFactorSizes(generators)
+	c.checkFactorSizes()
+	c.linkChains()
+	c.checkRefills()
+	c.checkDiscounts()
 }
 
 // declare makes the ids of a section known, and returns the function that reads its items.
@@ -104,7 +126,7 @@ func declare[T any, P interface {
 	var bodies []node
 	for _, p := range section.pairs() {
 		item, id := P(new(T)), p.key.id()
-		item.base().ID = id
+		item.base().ID, c.keys[item] = id, p.key
 		if other := c.Item(id); other != nil && id != "" {
 			p.key.failf("the id %q is taken by the %s of that name", id, other.Kind())
 		} else {

@@ -16,7 +16,7 @@ func (c contentParser) parseCurrency(currency *Currency, n node) {
 	currency.Max = f.optional("max").amount(amount.Ceiling())
 	for _, entry := range f.optional("effects").list() {
 		effect := c.parseEffect(entry, nil)
-		if effect.Automate || effect.Payout.Cmp(one) != 0 || effect.Speed.Cmp(one) != 0 {
+		if effect.Automate || effect.Payout.Cmp(one) != 0 || effect.Speed.Cmp(one) != 0 || !effect.Cost.IsZero() || effect.changesLimits() {
 			entry.failf("a currency's effect can only be a bonus")
 		}
 		currency.Effects = append(currency.Effects, effect)
@@ -24,10 +24,12 @@ func (c contentParser) parseCurrency(currency *Currency, n node) {
 }
 
 func (c contentParser) parseGenerator(g *Generator, n node) {
-	f := n.fields("cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "keep")
-	g.Keep = f.optional("keep").flag()
+	f := n.fields("cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "keep", "requires")
 	g.Cycle = f.required("cycle").duration(duration.Second)
 	g.Pays = parseBundle(f.required("pays"), func(p pair) amount.Amount {
+		if _, makes := c.Item(p.key.Value).(*Generator); makes {
+			return p.value.whole(one)
+		}
 		c.checkSteadyCurrency(p.key, "a generator")
 		return p.value.amount(one)
 	})
@@ -43,49 +45,82 @@ func (c contentParser) parseGenerator(g *Generator, n node) {
 	if g.Holds = f.optional("holds").whole(one); g.Holds.IsZero() {
 		f.optional("holds").failf("holds must be above 0")
 	}
-	for _, entry := range f.optional("milestones").list() {
+	g.Milestones = c.parseMilestones(f.optional("milestones"), []string{g.ID})
+	c.parseBase(&g.Base, f, g.Cost)
+}
+
+// parseBase reads the keys that all items for sale have.
+func (c contentParser) parseBase(b *Base, f fields, cost Bundle) {
+	b.Keep = f.optional("keep").flag()
+	b.Requires = parseBundle(f.optional("requires"), func(p pair) amount.Amount {
+		if item, _ := reference[Item](c, p.key, "item"); p.key.Value == b.ID || cost.has(p.key.Value) {
+			p.key.failf("%s cannot require itself, or a currency that it costs", b.ID)
+		} else if _, isOffer := item.(*Offer); isOffer {
+			p.key.failf("nobody has an offer, so it cannot be required")
+		}
+		return p.value.positive(one)
+	})
+}
+
+func (c contentParser) parseMilestones(n node, defaultTarget []string) (milestones []Milestone) {
+	for _, entry := range n.list() {
 		m := entry.fields("at", "effects")
-		g.Milestones = append(g.Milestones, Milestone{m.required("at").whole(one), c.parseEffects(m.required("effects"), []string{g.ID})})
+		milestones = append(milestones, Milestone{m.required("at").whole(one), c.parseEffects(m.required("effects"), defaultTarget)})
 	}
+	return milestones
 }
 
 func (c contentParser) parseUpgrade(u *Upgrade, n node) {
-	f := n.fields("effects", "cost", "growth", "max_level", "keep")
-	u.Keep = f.optional("keep").flag()
+	f := n.fields("effects", "cost", "growth", "max_level", "keep", "requires")
 	u.Effects = c.parseEffects(f.optional("effects"), nil)
 	u.Pricing = c.parsePricing(f)
 	u.MaxLevel = f.optional("max_level").upTo(maxLevel, 1)
+	c.parseBase(&u.Base, f, u.Cost)
 }
 
 func (c contentParser) parseBoost(b *Boost, n node) {
-	f := n.fields("duration", "effects", "cost", "stacking", "max_duration", "max_stacks", "keep")
-	b.Keep = f.optional("keep").flag()
+	f := n.fields("duration", "effects", "cost", "stacking", "max_duration", "max_stacks", "keep", "requires")
 	b.Duration = f.required("duration").duration(duration.Second)
 	b.Effects = c.parseEffects(f.optional("effects"), nil)
 	b.Cost = c.parseCost(f.optional("cost"))
 	b.Stacking = choice(f.optional("stacking"), StackingExtend, StackingRefresh, StackingStack)
 	b.MaxDuration = f.optional("max_duration").duration(duration.Max)
 	b.MaxStacks = f.optional("max_stacks").upTo(maxStacks, 10)
+	c.parseBase(&b.Base, f, b.Cost)
 }
 
 func (c contentParser) parseTimer(t *Timer, n node) {
-	f := n.fields("duration", "reward", "cost", "continuous", "repeat", "autostart", "keep")
-	t.Keep = f.optional("keep").flag()
+	f := n.fields("duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "finish", "keep", "requires")
 	length := f.required("duration")
-	t.Duration = length.duration(c.tick)
-	if err := duration.CheckMultiple(t.Duration, c.tick); err != nil {
+	t.Duration = length.duration(c.game.Tick)
+	if err := duration.CheckMultiple(t.Duration, c.game.Tick); err != nil {
 		length.failf("duration: %v", err)
 	}
 	t.Cost = c.parseCost(f.optional("cost"))
 	t.Continuous, t.Repeat, t.Autostart = f.optional("continuous").flag(), f.optional("repeat").flag(), f.optional("autostart").flag()
-	t.Reward = parseBundle(f.optional("reward"), func(p pair) amount.Amount {
-		if t.Continuous || t.Repeat {
+	t.Refill = f.optional("refill").flag()
+	if t.Repeat = t.Repeat || t.Refill; t.Continuous || t.Repeat {
+		t.Reward = parseBundle(f.optional("reward"), func(p pair) amount.Amount {
 			c.checkSteadyCurrency(p.key, "a repeating or continuous timer")
 			return p.value.amount(one)
+		})
+	} else {
+		t.Reward = c.parseReward(f.optional("reward"))
+	}
+	if finish := f.optional("finish"); finish.present() {
+		terms := finish.fields("cost", "per")
+		if t.Finish = (&Finish{c.parseCost(terms.required("cost")), terms.optional("per").optionalDuration()}); t.Continuous || t.Repeat {
+			finish.failf("only a timer that neither repeats nor is continuous can be finished")
 		}
+	}
+	c.parseBase(&t.Base, f, t.Cost)
+}
+
+func (c contentParser) parseReward(n node) Bundle {
+	return parseBundle(n, func(p pair) amount.Amount {
 		switch item, _ := reference[Item](c, p.key, "item"); item.(type) {
-		case *Timer:
-			p.key.failf("a reward cannot name a timer")
+		case *Timer, *Goal, *Offer:
+			p.key.failf("a reward cannot name a timer, a goal or an offer")
 		case *Generator, *Upgrade, *Boost:
 			return p.value.whole(one)
 		}
@@ -131,47 +166,6 @@ func (c contentParser) checkSteadyCurrency(key node, payer string) {
 	if currency, ok := reference[*Currency](c, key, "currency"); ok && len(currency.Effects) > 0 {
 		key.failf("%q has effects, so %s cannot pay it", currency.ID, payer)
 	}
-}
-
-func (c contentParser) parseEffects(n node, defaultTarget []string) []Effect {
-	var effects []Effect
-	for _, entry := range n.list() {
-		effects = append(effects, c.parseEffect(entry, defaultTarget))
-	}
-	return effects
-}
-
-func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
-	f := n.fields("target", "payout", "bonus", "speed", "automate")
-	effect := Effect{
-		Target:   defaultTarget,
-		Payout:   f.optional("payout").amount(one),
-		Bonus:    f.optional("bonus").amount(amount.Amount{}),
-		Speed:    f.optional("speed").amount(one),
-		Automate: f.optional("automate").flag(),
-	}
-	if !slices.ContainsFunc([]string{"payout", "bonus", "speed", "automate"}, func(key string) bool {
-		return f.optional(key).present() || f.excused(key)
-	}) {
-		n.failf("an effect needs one of payout, bonus, speed and automate")
-	}
-	target := f.optional("target")
-	if !target.present() {
-		return effect
-	}
-	names := target.oneOrMany()
-	if len(names) == 0 {
-		target.failf("target names no generator; leave the key out to mean all")
-	}
-	effect.Target = nil
-	for _, name := range names {
-		if g, ok := reference[*Generator](c, name, "generator"); ok && slices.Contains(effect.Target, g.ID) {
-			name.failf("target names %q twice", g.ID)
-		} else if ok {
-			effect.Target = append(effect.Target, g.ID)
-		}
-	}
-	return effect
 }
 
 // reference resolves an id that must name an item of type T.

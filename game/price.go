@@ -27,6 +27,28 @@ type Pricing struct {
 	Growth amount.Amount `json:"growth"`
 
 	growth fraction
+	// discounts holds the effects on this cost.
+	discounts []sourcedEffect
+}
+
+// Discounted returns the pricing under the discounts in force.
+func (p *Pricing) Discounted(holdings Holdings) *Pricing {
+	factor := fractionOne
+	for i := range p.discounts {
+		if times := p.discounts[i].times(holdings); !times.IsZero() {
+			factor = factor.times(p.discounts[i].cost.pow(times.UnitsUpTo(maxLevel)))
+		}
+	}
+	if factor.isOne() || p.Cost == nil {
+		return p
+	}
+	cost := scaled(p.Cost, factor)
+	for i := range cost {
+		if cost[i].Amount.IsZero() {
+			cost[i].Amount = amount.FromMillionths(bigOne)
+		}
+	}
+	return &Pricing{Cost: cost, Growth: p.Growth, growth: p.growth}
 }
 
 // Room returns the largest k that may be priced.

@@ -78,6 +78,14 @@ func (n node) duration(fallback int64) int64 {
 	return ms
 }
 
+// optionalDuration reads a duration above 0, and is 0 if the key is absent.
+func (n node) optionalDuration() int64 {
+	if !n.present() {
+		return 0
+	}
+	return n.duration(duration.Second)
+}
+
 func (n node) flag() bool {
 	switch text := strings.ToLower(scalar(n, "false", asText)); text {
 	case "true", "yes", "on":

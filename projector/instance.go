@@ -113,7 +113,7 @@ func small(n int64) amount.Amount {
 // Rate returns the rate of the content's i-th generator.
 func (in *Instance) Rate(i int) *game.Rate {
 	if in.rates[i] == nil {
-		in.rates[i] = in.Content.Rate(in.Content.Generators[i], in)
+		in.rates[i] = in.Content.Rate(in.Content.Generators[i], in, in.Content.Limits(in))
 	}
 	return in.rates[i]
 }

@@ -1,5 +1,7 @@
 package wire
 
+import "github.com/idlewell/idlewell/game/amount"
+
 // Code says why a request was refused. It is an error, so that
 // errors.Is(err, wire.ErrCannotAfford) matches a refusal with that code.
 type Code string
@@ -10,6 +12,10 @@ const (
 	ErrAlreadyRunning   Code = "already_running"
 	ErrAtLimit          Code = "at_limit"
 	ErrCannotAfford     Code = "cannot_afford"
+	ErrCoolingDown      Code = "cooling_down"
+	ErrLocked           Code = "locked"
+	ErrNotOpen          Code = "not_open"
+	ErrNothingToDouble  Code = "nothing_to_double"
 	ErrNotForSale       Code = "not_for_sale"
 	ErrNotOwned         Code = "not_owned"
 	ErrNotRunning       Code = "not_running"
@@ -44,6 +50,8 @@ func (c Code) Error() string { return string(c) }
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+	// Missing is how much of each requirement is lacking, for ErrLocked.
+	Missing amount.Map `json:"missing,omitempty"`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }

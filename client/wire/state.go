@@ -28,6 +28,28 @@ type Instance struct {
 	Upgrades     map[string]Upgrade   `json:"upgrades,omitempty"`
 	Boosts       map[string]Boost     `json:"boosts,omitempty"`
 	Timers       map[string]Timer     `json:"timers,omitempty"`
+
+	// Ends is when a limited-time event ends, or 0.
+	Ends int64 `json:"ends,omitempty"`
+	// Max holds the max of each currency whose max an effect has raised.
+	Max amount.Map `json:"max,omitempty"`
+	// Goals lists those that are reached, in the order of the game file.
+	Goals []string `json:"goals,omitempty"`
+	// LastAbsence is what doubling would give. It is set only where an offer doubles.
+	LastAbsence amount.Map       `json:"last_absence,omitempty"`
+	Offers      map[string]Offer `json:"offers,omitempty"`
+	// Locked holds, for each item that is locked, how much of each requirement is lacking.
+	Locked map[string]amount.Map `json:"locked,omitempty"`
+}
+
+// Offer is the state of an offer.
+type Offer struct {
+	// Ready is when its cooldown and daily limit next allow it, or 0 for now.
+	Ready int64 `json:"ready,omitempty"`
+	// Left is today's remaining redemptions, or nil if there is no limit.
+	Left *int64 `json:"left,omitempty"`
+	// Resets is when Left is whole again, or 0 if it is.
+	Resets int64 `json:"resets,omitempty"`
 }
 
 // Generator is the state of a generator.
@@ -62,4 +84,6 @@ type Boost struct {
 // Timer is a running timer.
 type Timer struct {
 	Ends int64 `json:"ends"`
+	// Finish is the price of ending it now, or nil if it has none.
+	Finish amount.Map `json:"finish,omitzero"`
 }

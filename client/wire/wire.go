@@ -21,11 +21,14 @@ const (
 	Stop     Action = "stop"
 	Collect  Action = "collect"
 	Prestige Action = "prestige"
+	Redeem   Action = "redeem"
+	Finish   Action = "finish"
 )
 
 // The backend's actions.
 const (
 	Grant  Action = "grant"
+	Award  Action = "award"
 	Revoke Action = "revoke"
 	Open   Action = "open"
 	Close  Action = "close"
@@ -34,9 +37,27 @@ const (
 
 // The reads, which both may send.
 const (
-	ReadState Action = "state"
-	ReadRules Action = "rules"
+	ReadState    Action = "state"
+	ReadRules    Action = "rules"
+	ReadForecast Action = "forecast"
 )
+
+// When is what a forecast waits for.
+type When string
+
+// What a forecast can wait for. The default depends on the item's kind.
+const (
+	WhenAffordable When = "affordable"
+	WhenFull       When = "full"
+	WhenReached    When = "reached"
+)
+
+// Forecast says when something will be so, if the player does nothing.
+type Forecast struct {
+	When When `json:"when"`
+	// At is on the player's clock, and nil for never.
+	At *int64 `json:"at"`
+}
 
 // CountMax as the count of a purchase buys the most that the player can afford.
 const CountMax = "max"
@@ -62,6 +83,9 @@ type Request struct {
 	Reason string `json:"reason,omitempty"`
 	// Quiet leaves State out of the reply.
 	Quiet bool `json:"quiet,omitempty"`
+	// When and Present belong to a forecast. Present assumes that the instance never goes away.
+	When    When `json:"when,omitempty"`
+	Present bool `json:"present,omitempty"`
 }
 
 // Reply answers a request.
@@ -73,8 +97,9 @@ type Reply struct {
 	// Duplicate says that an earlier request caused Events, and this one changed nothing.
 	Duplicate bool `json:"duplicate,omitempty"`
 	// Rules and Game answer ReadRules.
-	Rules string          `json:"rules,omitempty"`
-	Game  json.RawMessage `json:"game,omitempty"`
+	Rules    string          `json:"rules,omitempty"`
+	Game     json.RawMessage `json:"game,omitempty"`
+	Forecast *Forecast       `json:"forecast,omitempty"`
 	// Parts says that the reply was too large for one message, and follows in that many.
 	Parts int `json:"parts,omitempty"`
 }

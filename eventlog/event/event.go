@@ -23,6 +23,9 @@ const (
 	Installed Type = "installed"
 	Closed    Type = "closed"
 	Skipped   Type = "skipped"
+	Redeemed  Type = "redeemed"
+	Awarded   Type = "awarded"
+	Finished  Type = "finished"
 	Revoked   Type = "revoked"
 )
 
@@ -34,6 +37,9 @@ const Erased Type = "erased"
 const (
 	BoostExpired Type = "boost_expired"
 	TimerExpired Type = "timer_expired"
+	GoalReached  Type = "goal_reached"
+	// Ended is the end of a limited-time event, which removes the instance.
+	Ended        Type = "ended"
 	RulesChanged Type = "rules_changed"
 	// ItemsInstalled follows RulesChanged for each instance that the new rules
 	// give a new currency with a start value.
@@ -54,6 +60,11 @@ type Event struct {
 	Count amount.Amount `json:"count,omitzero"`
 	// Duration is the milliseconds skipped.
 	Duration int64 `json:"duration,omitempty"`
+	// Warp is how long an offer ran the generators, and Doubled says that it credited the last absence again.
+	Warp    int64 `json:"warp,omitempty"`
+	Doubled bool  `json:"doubled,omitempty"`
+	// Until is the end of an installed limited-time event, or of the day that an offer was redeemed in.
+	Until int64 `json:"until,omitempty"`
 	// From and To are the hashes of a change of rules, and Revision is To's
 	// place on the timeline.
 	From     string `json:"from,omitempty"`

@@ -39,20 +39,24 @@ type shape struct {
 var (
 	everyRequest = []string{"id", "action", "quiet", "rules"}
 	shapes       = map[wire.Action]shape{
-		wire.Resume:    {Player, nil, []string{"instance"}},
-		wire.Pause:     {Player, nil, []string{"instance"}},
-		wire.Buy:       {Player, []string{"item"}, []string{"instance", "count"}},
-		wire.Start:     {Player, []string{"item"}, []string{"instance"}},
-		wire.Stop:      {Player, []string{"item"}, []string{"instance"}},
-		wire.Collect:   {Player, []string{"item"}, []string{"instance"}},
-		wire.Prestige:  {Player, nil, []string{"instance"}},
-		wire.Grant:     {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
-		wire.Revoke:    {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
-		wire.Open:      {Backend, []string{"content"}, []string{"instance", "reason"}},
-		wire.Close:     {Backend, nil, []string{"instance", "reason"}},
-		wire.Skip:      {Backend, []string{"duration"}, []string{"reason"}},
-		wire.ReadState: {Anyone, nil, nil},
-		wire.ReadRules: {Anyone, nil, nil},
+		wire.Resume:       {Player, nil, []string{"instance"}},
+		wire.Pause:        {Player, nil, []string{"instance"}},
+		wire.Buy:          {Player, []string{"item"}, []string{"instance", "count"}},
+		wire.Start:        {Player, []string{"item"}, []string{"instance"}},
+		wire.Stop:         {Player, []string{"item"}, []string{"instance"}},
+		wire.Collect:      {Player, []string{"item"}, []string{"instance"}},
+		wire.Prestige:     {Player, nil, []string{"instance"}},
+		wire.Redeem:       {Player, []string{"item"}, []string{"instance"}},
+		wire.Finish:       {Player, []string{"item"}, []string{"instance"}},
+		wire.Award:        {Backend, []string{"item"}, []string{"instance", "receipt", "reason"}},
+		wire.ReadForecast: {Anyone, []string{"item"}, []string{"instance", "count", "when", "present"}},
+		wire.Grant:        {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
+		wire.Revoke:       {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
+		wire.Open:         {Backend, []string{"content"}, []string{"instance", "reason"}},
+		wire.Close:        {Backend, nil, []string{"instance", "reason"}},
+		wire.Skip:         {Backend, []string{"duration"}, []string{"reason"}},
+		wire.ReadState:    {Anyone, nil, nil},
+		wire.ReadRules:    {Anyone, nil, nil},
 	}
 	fieldReaders = map[string]func(*wire.Request, Member) error{
 		"id":       func(r *wire.Request, m Member) (err error) { r.ID, err = readToken(m); return },
@@ -66,6 +70,8 @@ var (
 		"receipt":  func(r *wire.Request, m Member) (err error) { r.Receipt, err = readReceipt(m); return },
 		"rules":    func(r *wire.Request, m Member) (err error) { r.Rules, err = m.Text(); return },
 		"reason":   func(r *wire.Request, m Member) (err error) { r.Reason, err = m.Text(); return },
+		"when":     func(r *wire.Request, m Member) (err error) { r.When, err = readWhen(m); return },
+		"present":  func(r *wire.Request, m Member) (err error) { r.Present, err = readFlag(m); return },
 		"quiet":    func(r *wire.Request, m Member) (err error) { r.Quiet, err = readFlag(m); return },
 	}
 )
@@ -184,6 +190,14 @@ func readFlag(m Member) (flag bool, err error) {
 		return false, errors.New("must be true or false")
 	}
 	return flag, nil
+}
+
+func readWhen(m Member) (wire.When, error) {
+	known := []wire.When{wire.WhenAffordable, wire.WhenFull, wire.WhenReached}
+	if when := wire.When(m.Scalar()); slices.Contains(known, when) {
+		return when, nil
+	}
+	return "", fmt.Errorf("must be one of %v", known)
 }
 
 func readCount(m Member) (string, error) {

@@ -63,7 +63,7 @@ func wordMembers(words []string) ([]Member, error) {
 	}
 	keys := shape.required
 	switch action {
-	case wire.Buy:
+	case wire.Buy, wire.ReadForecast:
 		keys = []string{"item", "count"}
 	case wire.Open, wire.Close:
 		keys = slices.Concat(keys, []string{"instance"})

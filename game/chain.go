@@ -1,0 +1,117 @@
+package game
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/duration"
+)
+
+// The limits that keep the pattern of a chain quick to work out.
+const (
+	maxChainLength = 16
+	maxRoundCycles = 250_000
+)
+
+// Chain is a set of generators that make each other. All run at one speed, so
+// the order in which their cycles complete repeats every round.
+type Chain struct {
+	// Members holds their places among the content's generators.
+	Members []int
+	// Round is the least common multiple of their cycles.
+	Round int64
+}
+
+// made returns the generators that one makes.
+func (c *Content) made(by *Generator) (made []*Generator) {
+	for _, entry := range by.Pays {
+		if g, ok := c.items[entry.ID].(*Generator); ok {
+			made = append(made, g)
+		}
+	}
+	return made
+}
+
+func (c contentParser) linkChains() {
+	linked := map[*Generator][]*Generator{}
+	for _, maker := range c.Generators {
+		for _, g := range c.made(maker) {
+			g.Fed, linked[g], linked[maker] = true, append(linked[g], maker), append(linked[maker], g)
+		}
+	}
+	for _, first := range c.Generators {
+		if first.Chain != nil || linked[first] == nil {
+			continue
+		}
+		first.Chain = new(Chain)
+		members := []*Generator{first}
+		for i := 0; i < len(members); i++ {
+			for _, g := range linked[members[i]] {
+				if g.Chain == nil {
+					g.Chain, members = first.Chain, append(members, g)
+				}
+			}
+		}
+		if len(members) > maxChainLength {
+			c.keys[first].failf("%q is in a chain of %d generators; the limit is %d", first.ID, len(members), maxChainLength)
+			continue
+		}
+		for _, g := range members {
+			first.Chain.Members = append(first.Chain.Members, slices.Index(c.Generators, g))
+			c.checkMember(g, members)
+		}
+		c.measureRound(first.Chain, members)
+		c.Chains = append(c.Chains, first.Chain)
+	}
+}
+
+func (c contentParser) checkMember(g *Generator, members []*Generator) {
+	if g.Mode != ModeAuto {
+		c.keys[g].failf("%q is in a chain of generators, whose pattern repeats only if all have mode auto", g.ID)
+	}
+	for reached, i := c.made(g), 0; i < len(reached); i++ {
+		if reached[i] == g {
+			c.keys[g].failf("%q makes itself, and such growth has no closed form", g.ID)
+			break
+		}
+		for _, next := range c.made(reached[i]) {
+			if !slices.Contains(reached, next) {
+				reached = append(reached, next)
+			}
+		}
+	}
+	for _, e := range slices.Concat(c.everywhere, g.targeted) {
+		left := slices.IndexFunc(members, func(other *Generator) bool { return e.Target != nil && !slices.Contains(e.Target, other.ID) })
+		if !e.speed.isOne() && left >= 0 {
+			c.place(&e).failf("this speed effect must target a whole chain, or its pattern would not repeat; add %q to the target", members[left].ID)
+		}
+		_, byBalance := e.source.(*Currency)
+		if len(c.made(g)) > 0 && (!e.Payout.IsWhole() || !e.Bonus.IsWhole() || byBalance && !e.Bonus.IsZero()) {
+			c.place(&e).failf("this effect would have %q make a fraction of a generator; use a whole factor, or a target without it", g.ID)
+		}
+	}
+}
+
+func (c contentParser) measureRound(chain *Chain, members []*Generator) {
+	round, cycles := big.NewInt(1), new(big.Int)
+	for _, g := range members {
+		cycle := big.NewInt(g.Cycle)
+		round.Mul(round, cycle.Quo(cycle, new(big.Int).GCD(nil, nil, round, cycle)))
+	}
+	for _, g := range members {
+		cycles.Add(cycles, new(big.Int).Quo(round, big.NewInt(g.Cycle)))
+	}
+	if chain.Round = round.Int64(); cycles.Cmp(big.NewInt(maxRoundCycles)) > 0 || round.Cmp(big.NewInt(duration.Max)) > 0 {
+		c.keys[members[0]].failf("the cycles of the chain of %q line up again only after %s of them; the limit is 250,000, within 36500d. Choose cycles that divide each other more",
+			members[0].ID, one.Times(cycles).Short())
+	}
+}
+
+// CrossesThreshold reports whether a rise of a generator's count passes a
+// milestone, its first unit or the ceiling.
+func (c *Content) CrossesThreshold(g *Generator, from, to amount.Amount) bool {
+	passes := func(at amount.Amount) bool { return from.Cmp(at) < 0 && to.Cmp(at) >= 0 }
+	reaches := func(m Milestone) bool { return passes(m.At) }
+	return passes(one) || passes(amount.Ceiling()) || slices.ContainsFunc(g.Milestones, reaches) || slices.ContainsFunc(c.Milestones, reaches)
+}
