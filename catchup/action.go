@@ -29,6 +29,9 @@ var deciders = map[wire.Action]struct {
 	wire.Stop:     {event.Stopped, (*run).stop},
 	wire.Collect:  {event.Collected, (*run).collect},
 	wire.Prestige: {event.Prestiged, (*run).prestige},
+	wire.Redeem:   {event.Redeemed, (*run).redeem},
+	wire.Award:    {event.Awarded, (*run).redeem},
+	wire.Finish:   {event.Finished, (*run).finish},
 	wire.Grant:    {event.Granted, (*run).grant},
 	wire.Revoke:   {event.Revoked, (*run).revoke},
 }
@@ -52,17 +55,17 @@ func (r *run) act(request wire.Request, allowSkip bool) *wire.Error {
 	}
 	action := deciders[request.Action]
 	e := event.Event{Type: action.event, Instance: in.ID, Item: request.Item, Reason: request.Reason}
-	if action.decide != nil {
-		if refusal := action.decide(r, in, request, &e); refusal != nil {
-			return refusal
-		}
-	}
 	now := r.player.At
 	returns := in.AwayAt <= now && request.Action != wire.Pause && protocol.SenderOf(request.Action) == protocol.Player
 	if returns || request.Action == wire.Resume {
 		e.Report = &event.Report{From: in.LastActivity, To: now, Earned: in.Known(in.EarnedSince), Expired: in.Known(in.ExpiredSince)}
 		if returns {
 			e.Report.AwaySince = new(in.AwayAt)
+		}
+	}
+	if action.decide != nil {
+		if refusal := action.decide(r, in, request, &e); refusal != nil {
+			return refusal
 		}
 	}
 	r.emit(e)
@@ -88,7 +91,7 @@ func (r *run) enter(request wire.Request) (*projector.Instance, *wire.Error) {
 	if in != nil {
 		return in, nil
 	}
-	refusal := r.install(content, request.Instance, "")
+	refusal := r.install(content, request)
 	return r.player.Instance(request.Instance), refusal
 }
 
@@ -105,6 +108,12 @@ func checkItems(content *game.Content, request wire.Request) *wire.Error {
 			return refuse(wire.ErrUnknownItem, "%s has no item %q%s", content.ID, id, ident.Suggest(id, content.ItemIDs()))
 		}
 	}
+	for _, id := range ids {
+		switch item := content.Item(id).(type) {
+		case *game.Goal, *game.Offer:
+			return refuse(wire.ErrWrongItem, "the %s %s can be neither given nor taken", item.Kind(), id)
+		}
+	}
 	return nil
 }
 
@@ -117,6 +126,9 @@ func (r *run) start(in *projector.Instance, request wire.Request, e *event.Event
 	if def, ok := item.(*game.Timer); ok {
 		if def.Cost == nil {
 			return refuse(wire.ErrNotForSale, "only the backend starts %s", def.ID)
+		}
+		if refusal := r.checkUnlocked(in, def, def.ID); refusal != nil {
+			return refusal
 		}
 		if _, running := in.Timers[def.ID]; running {
 			return refuse(wire.ErrAlreadyRunning, "%s is running", def.ID)

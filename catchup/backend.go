@@ -9,6 +9,7 @@ import (
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/duration"
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -57,16 +58,25 @@ func (r *run) open(request wire.Request) *wire.Error {
 	if other := rules.Content(request.Instance); other != nil && other != content {
 		return refuse(wire.ErrAlreadyOpen, "the instance id %s belongs to the content of that name", request.Instance)
 	}
-	return r.install(content, request.Instance, request.Reason)
+	return r.install(content, request)
 }
 
 // install counts no instance whose content was removed, as old events would
 // otherwise lock a player out of new ones.
-func (r *run) install(content *game.Content, id, reason string) *wire.Error {
+func (r *run) install(content *game.Content, request wire.Request) *wire.Error {
+	ends, refusal := r.admit(content, protocol.SenderOf(request.Action) == protocol.Player)
+	if refusal != nil {
+		return refusal
+	}
 	if len(slices.Collect(r.player.Active)) >= maxInstances {
 		return refuse(wire.ErrAtLimit, "a player has at most %d instances", maxInstances)
 	}
-	r.emit(event.Event{Type: event.Installed, Instance: id, Content: content.ID, Gained: starts(content.Currencies, nil), Reason: reason})
+	e := event.Event{Type: event.Installed, Instance: request.Instance, Content: content.ID, Gained: starts(content.Currencies, nil), Until: ends}
+	if request.Action == wire.Open {
+		e.Reason = request.Reason
+	}
+	r.emit(e)
+	r.reachGoals()
 	return nil
 }
 
@@ -92,8 +102,7 @@ func (r *run) skip(request wire.Request, allowed bool) *wire.Error {
 	// Real time stands still in a skip, so it reaches no scheduled change of rules.
 	timeline, to := r.timeline, p.At+request.Duration
 	r.timeline = timeline[:p.Revision]
-	r.expire(to)
-	r.flow(to)
+	r.advance(to)
 	r.timeline = timeline
 	r.emit(event.Event{Type: event.Skipped, Duration: request.Duration, Reason: request.Reason})
 	return nil

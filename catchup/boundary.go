@@ -3,6 +3,7 @@ package catchup
 import (
 	"cmp"
 	"math"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -12,30 +13,57 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
-// ending is a boost or a timer that ends. Exactly one of the two is set.
+// ending is the end of a boost, of a timer or, with neither, of the instance.
 type ending struct {
 	in    *projector.Instance
 	boost *game.Boost
 	timer *game.Timer
 }
 
-// expire steps through every expiration and change of rules up to now, in
-// order. It leaves the player at the last of them, which may be before now.
-func (r *run) expire(now int64) {
+// advance steps through every boundary up to now, in order. It stops sooner
+// only at what a forecast waits for.
+func (r *run) advance(now int64) {
 	for {
 		revision, changeAt := r.changeAfter(r.player.Revision)
-		if at, endings := r.nextEndings(min(changeAt, now), now); len(endings) > 0 {
-			r.flow(at)
-			for _, e := range endings {
-				r.end(e)
-			}
-			continue
+		at, endings := r.nextEndings(min(changeAt, now), now)
+		before := len(r.events)
+		if len(endings) == 0 && changeAt > now && before > 0 && (r.keepLogged || r.called) {
+			r.logged = r.player.Clone()
 		}
-		if changeAt > now {
+		if r.flow(at); r.player.At < at {
+			endings = nil
+		}
+		r.passInstant(endings)
+		switch {
+		case len(r.events) > before:
+		case r.player.At == changeAt:
+			r.changeRules(revision)
+		default:
 			return
 		}
-		r.flow(changeAt)
-		r.changeRules(revision)
+	}
+}
+
+// passInstant does all that happens in a millisecond after its cycles, and before a change of rules.
+func (r *run) passInstant(endings []ending) {
+	for _, e := range endings {
+		if e.boost != nil || e.timer != nil {
+			r.end(e)
+		}
+	}
+	r.reachGoals()
+	for in := range r.player.Active {
+		for _, def := range in.Content.Timers {
+			// Something else has filled its currency, so no later end will carry the earlier ones.
+			if in.Timers[def.ID].Waiting && r.lapsed[timerKey{in.ID, def.ID}] > 0 {
+				r.end(ending{in: in, timer: def})
+			}
+		}
+	}
+	for _, e := range endings {
+		if e.boost == nil && e.timer == nil {
+			r.endEvent(e.in)
+		}
 	}
 }
 
@@ -66,17 +94,14 @@ func (r *run) nextEndings(horizon, now int64) (first int64, endings []ending) {
 				note(ends[0], ending{in: in, boost: def})
 			}
 		}
+		last := now
+		if in.Ends != 0 {
+			last = min(last, in.Ends)
+			note(in.Ends, ending{in: in})
+		}
 		for _, def := range in.Content.Timers {
-			t, running := in.Timers[def.ID]
-			if !running || t.Ends > horizon {
-				continue
-			}
-			// Of a repeating timer's ends, only the latest becomes an event.
-			if def.Repeat {
-				t.Ends += (horizon - t.Ends) / def.Duration * def.Duration
-			}
-			if again := t.Ends + def.Duration; !def.Repeat || again > now || !r.repeatsUntil(in, def, again) {
-				note(t.Ends, ending{in: in, timer: def})
+			if at, ends := r.nextLoggedEnd(in, def, min(horizon, last), last); ends {
+				note(at, ending{in: in, timer: def})
 			}
 		}
 	}
@@ -86,7 +111,29 @@ func (r *run) nextEndings(horizon, now int64) (first int64, endings []ending) {
 	return first, endings
 }
 
+// nextLoggedEnd returns the end of a timer, up to the horizon, that becomes an
+// event. Of a repeating one's ends until last, only the latest does.
+func (r *run) nextLoggedEnd(in *projector.Instance, def *game.Timer, horizon, last int64) (at int64, ok bool) {
+	t, running := in.Timers[def.ID]
+	if !running || t.Waiting || t.Ends > horizon {
+		return 0, false
+	}
+	if !def.Repeat {
+		return t.Ends, true
+	}
+	more := (horizon - t.Ends) / def.Duration
+	if def.Refill {
+		room, each := in.RefillRoom(def).Millionths(), def.Reward[0].Amount.Millionths()
+		more = one.Times(room.Quo(room.Sub(room, big.NewInt(1)), each)).UnitsUpTo(more)
+	}
+	at = t.Ends + more*def.Duration
+	return at, def.Refill || at+def.Duration > last || !r.repeatsUntil(in, def, at+def.Duration)
+}
+
 func (e ending) order() []string {
+	if e.boost == nil && e.timer == nil {
+		return nil
+	}
 	if e.boost != nil {
 		return []string{"boost", e.boost.ID}
 	}
@@ -100,7 +147,7 @@ func (r *run) repeatsUntil(in *projector.Instance, def *game.Timer, until int64)
 		if content == nil {
 			return false
 		}
-		if later, ok := content.Item(def.ID).(*game.Timer); !ok || !later.Repeat {
+		if later, ok := content.Item(def.ID).(*game.Timer); !ok || !later.Repeat || later.Refill {
 			return false
 		}
 	}

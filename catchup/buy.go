@@ -18,10 +18,10 @@ func (r *run) buy(in *projector.Instance, request wire.Request, e *event.Event) 
 	switch def := in.Content.Item(request.Item).(type) {
 	case *game.Generator:
 		n := in.Generators[def.ID].Priced
-		return r.buyUnits(in, &def.Pricing, n, def.Room(n), request, e)
+		return r.buyUnits(in, def.Discounted(in), n, def.Room(n), request, e)
 	case *game.Upgrade:
 		level := in.Levels[def.ID]
-		return r.buyUnits(in, &def.Pricing, amount.New(level), amount.New(def.MaxLevel-level), request, e)
+		return r.buyUnits(in, def.Discounted(in), amount.New(level), amount.New(def.MaxLevel-level), request, e)
 	case *game.Boost:
 		return r.buyBoost(in, def, request, e)
 	default:
@@ -33,6 +33,9 @@ func (r *run) buy(in *projector.Instance, request wire.Request, e *event.Event) 
 func (r *run) buyUnits(in *projector.Instance, pricing *game.Pricing, n, room amount.Amount, request wire.Request, e *event.Event) *wire.Error {
 	if pricing.Cost == nil {
 		return refuse(wire.ErrNotForSale, "%s is not for sale", e.Item)
+	}
+	if refusal := r.checkUnlocked(in, in.Content.Item(e.Item), e.Item); refusal != nil {
+		return refusal
 	}
 	if e.Count.Cmp(room) > 0 {
 		return refuse(wire.ErrAtLimit, "there is room for %s more %s", room.Short(), e.Item)
@@ -55,6 +58,9 @@ func (r *run) buyBoost(in *projector.Instance, def *game.Boost, request wire.Req
 	}
 	if def.Cost == nil {
 		return refuse(wire.ErrNotForSale, "%s is not for sale", def.ID)
+	}
+	if refusal := r.checkUnlocked(in, def, def.ID); refusal != nil {
+		return refusal
 	}
 	if _, effective := def.Activate(in.Boosts[def.ID], r.player.At, 1); effective == 0 {
 		return refuse(wire.ErrAtLimit, "another %s would change nothing now", def.ID)

@@ -35,6 +35,8 @@ type Outcome struct {
 	// Present is the player at the time of the request. It is nil after a refusal.
 	Present *projector.Player
 	Refusal *wire.Error
+	// Forecast answers that read.
+	Forecast *wire.Forecast
 	// DuplicateOf is the sequence of the record that already carried out the request, or 0.
 	DuplicateOf uint64
 }
@@ -42,12 +44,12 @@ type Outcome struct {
 // Reply returns the answer to the request. For a duplicate, the caller adds
 // the events of the record at DuplicateOf.
 func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, err error) {
-	reply = wire.Reply{ID: request.ID, Error: o.Refusal, Duplicate: o.DuplicateOf != 0}
+	reply = wire.Reply{ID: request.ID, Error: o.Refusal, Duplicate: o.DuplicateOf != 0, Forecast: o.Forecast}
 	if o.Record != nil && o.Record.Request != nil {
 		reply.Events = o.Record.Events
 	}
 	switch {
-	case o.Refusal != nil:
+	case o.Refusal != nil, o.Forecast != nil:
 	case request.Action == wire.ReadRules:
 		reply.Rules = o.Present.Rules.Hash
 		reply.Game, err = o.Present.Rules.MarshalJSON()
@@ -62,17 +64,19 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, err error) {
 // &projector.Player{ID: id}.
 func Decide(rules Rules, p *projector.Player, request wire.Request, now int64) Outcome {
 	r, now := begin(rules, p, now)
-	r.expire(now)
+	r.advance(now)
 	// A read or a refusal stores nothing, unless it ran a callback: what that
 	// staged is about to be relied on, and could differ the next time.
 	var passive Outcome
 	storedVersion := p.Version
 	if r.called {
-		passive.Record, passive.Next, storedVersion = r.record(), r.player.Clone(), r.player.Version
+		passive.Record, passive.Next, storedVersion = r.record(r.logged), r.logged, r.logged.Version
 	}
-	r.flow(now)
 	backend, body := protocol.SenderOf(request.Action) == protocol.Backend, canonical(request)
 	passive.DuplicateOf, passive.Refusal = screen(r.player, request, backend, body)
+	if passive.Refusal == nil && request.Action == wire.ReadForecast {
+		passive.Forecast, passive.Refusal = r.forecast(request)
+	}
 	if passive.Refusal == nil && (passive.DuplicateOf != 0 || protocol.SenderOf(request.Action) == protocol.Anyone) {
 		passive.Present = r.player
 		passive.Present.Version = storedVersion
@@ -84,17 +88,26 @@ func Decide(rules Rules, p *projector.Player, request wire.Request, now int64) O
 	if passive.Refusal != nil {
 		return passive
 	}
-	record := r.record()
+	r.advanceInPlace()
+	record := r.record(r.player)
 	record.ID, record.Backend, record.Request = request.ID, backend, body
 	return Outcome{Record: record, Next: r.player, Present: r.player}
 }
 
+// advanceInPlace logs what an action has brought about in its own millisecond:
+// the end of a timer that it finished, and goals.
+func (r *run) advanceInPlace() {
+	_, endings := r.nextEndings(r.player.At, r.player.At)
+	r.passInstant(endings)
+}
+
 // screen makes the checks of the protocol, which come before those of the rules.
 func screen(p *projector.Player, request wire.Request, backend bool, body []byte) (duplicateOf uint64, _ *wire.Error) {
-	if request.Action == wire.ReadState && p.Version == 0 {
+	readsPlayer := request.Action == wire.ReadState || request.Action == wire.ReadForecast
+	if readsPlayer && p.Version == 0 {
 		return 0, refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)
 	}
-	if request.Action == wire.ReadState && p.Erased {
+	if readsPlayer && p.Erased {
 		return 0, refuse(wire.ErrUnknownPlayer, "player %q has been erased", p.ID)
 	}
 	if protocol.SenderOf(request.Action) == protocol.Anyone {
@@ -121,10 +134,11 @@ func screen(p *projector.Player, request wire.Request, backend bool, body []byte
 // milliseconds, and the player after it. Both are nil if nothing has.
 func Expire(rules Rules, p *projector.Player, now int64) (*eventlog.Record, *projector.Player) {
 	r, now := begin(rules, p, now)
-	if r.expire(now); len(r.events) == 0 || p.Erased {
+	r.keepLogged = true
+	if r.advance(now); len(r.events) == 0 || p.Erased {
 		return nil, nil
 	}
-	return r.record(), r.player
+	return r.record(r.logged), r.logged
 }
 
 // begin starts a run on a copy of p, and returns now on the player's clock,
@@ -152,7 +166,7 @@ func canonical(request wire.Request) []byte {
 	return body
 }
 
-func (r *run) record() *eventlog.Record {
-	p := r.player
+// record returns the record of the events so far, after which the player is p.
+func (r *run) record(p *projector.Player) *eventlog.Record {
 	return &eventlog.Record{Player: p.ID, Rules: p.Rules.Hash, Revision: p.Revision, Events: r.events, Schedule: schedule(p)}
 }

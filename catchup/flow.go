@@ -1,42 +1,135 @@
 package catchup
 
 import (
-	"maps"
 	"math"
-	"math/big"
 
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/projector"
 )
 
-// flow moves the player to a time with no expiration or change of rules before
-// it, and credits what generators and counted timers pay on the way.
+// A search among chains tries a short step first and then ever longer ones, so
+// that an early milestone does not cost a whole round.
+const firstProbe, probeGrowth = 60_000, 16
+
+// flow moves the player toward a time with no expiration or change of rules
+// before it, and credits what generators and counted timers pay on the way. It
+// stops short if it is interrupted.
 func (r *run) flow(to int64) {
-	p := r.player
-	for p.At < to {
-		end := min(to, nextOfflineEdge(p))
-		for in := range p.Active {
-			s := stretch{in: in, from: p.At, to: end}
-			s.runGenerators()
-			s.runTimers(p.Rules.Tick, r.lapse)
-			r.credit(in, s.paid)
-		}
-		p.At = end
+	for p := r.player; p.At < to && !r.interrupted(); {
+		r.step(min(to, nextOfflineEdge(p))-p.At, "")
 	}
 }
 
-// drift is flow for a stored event, which itself says what was paid.
-func drift(p *projector.Player, to int64) {
-	for p.At < to {
-		end := min(to, nextOfflineEdge(p))
-		for in := range p.Active {
-			s := stretch{in: in, from: p.At, to: end, unpaid: true}
-			s.runGenerators()
-			s.runTimers(p.Rules.Tick, func(timerKey, int64) {})
-		}
-		p.At = end
+// warp runs one instance's generators for a time, while the clock stands still.
+func (r *run) warp(instance string, length int64) {
+	for length > 0 {
+		length -= r.step(length, instance)
 	}
+}
+
+// interrupted reports whether a goal is met, or what a forecast waits for is so.
+// Within a step, once that is true it stays true.
+func (r *run) interrupted() bool {
+	if r.replaying {
+		return false
+	}
+	in, _ := r.metGoal()
+	return in != nil || r.awaited != nil && r.awaited(r.player)
+}
+
+// step goes on for up to a length, at the present rates, and returns how long.
+// It ends with the first millisecond in which a chain changes a rate or, outside
+// a warp, the run is interrupted. That is found by trying lengths on a copy.
+func (r *run) step(length int64, warped string) int64 {
+	s := span{warped: warped}
+	chains, goals := false, r.awaited != nil
+	for in := range r.player.Active {
+		chains, goals = chains || len(in.Content.Chains) > 0, goals || hasOpenGoal(in)
+	}
+	if goals = goals && warped == "" && !r.replaying; chains || goals {
+		probe := length
+		if chains {
+			probe = min(length, firstProbe)
+		}
+		length = firstTrue(probe, length, func(length int64) bool {
+			trial := &run{player: r.player.Clone(), timeline: r.timeline, awaited: r.awaited, replaying: !goals}
+			return s.pass(trial, length) || trial.interrupted()
+		})
+	}
+	s.pass(r, length)
+	return length
+}
+
+// firstTrue returns the least n from 1 for which a test that stays true holds, or else limit.
+func firstTrue(probe, limit int64, test func(n int64) bool) int64 {
+	var below int64
+	for !test(probe) {
+		if probe == limit {
+			return limit
+		}
+		below, probe = probe, min(probe*probeGrowth, limit)
+	}
+	for probe-below > 1 {
+		if middle := below + (probe-below)/2; test(middle) {
+			probe = middle
+		} else {
+			below = middle
+		}
+	}
+	return probe
+}
+
+// span is the time from the player's present until some rate changes.
+type span struct {
+	// warped, unless empty, is the only instance that moves, and only its generators do.
+	warped string
+	// solvers serve every length that is tried.
+	solvers map[chainKey]*chainSolver
+}
+
+type chainKey struct {
+	instance string
+	chain    *game.Chain
+}
+
+// pass lets a length of the span pass, and reports whether a chain has then changed a rate.
+func (s *span) pass(r *run, length int64) (changed bool) {
+	p, inWarp := r.player, s.warped != ""
+	for in := range p.Active {
+		if inWarp && in.ID != s.warped {
+			continue
+		}
+		part := stretch{in: in, from: p.At, to: p.At + length, away: !inWarp && p.At >= in.AwayAt, unpaid: r.replaying}
+		if inWarp || p.At < cappedAt(in) {
+			for _, chain := range in.Content.Chains {
+				part.runChain(chain, s.solver(in, chain, part.away))
+			}
+			part.runGenerators()
+		}
+		if !inWarp {
+			part.runTimers(p.Rules.Tick, r.lapse)
+		}
+		r.credit(in, part.paid)
+		released, crossed := in.Grow(part.made)
+		r.credit(in, released)
+		changed = changed || crossed
+	}
+	if !inWarp {
+		p.At += length
+	}
+	return changed
+}
+
+func (s *span) solver(in *projector.Instance, chain *game.Chain, away bool) *chainSolver {
+	key := chainKey{in.ID, chain}
+	if s.solvers == nil {
+		s.solvers = map[chainKey]*chainSolver{}
+	}
+	if s.solvers[key] == nil {
+		s.solvers[key] = newChainSolver(in, chain, away)
+	}
+	return s.solvers[key]
 }
 
 func (r *run) lapse(timer timerKey, ends int64) {
@@ -60,96 +153,14 @@ func nextOfflineEdge(p *projector.Player) int64 {
 }
 
 func cappedAt(in *projector.Instance) int64 {
-	if limit := in.Content.Offline.Cap; limit != nil {
+	if limit := in.Limits().Offline.Cap; limit != nil {
 		return in.AwayAt + *limit
 	}
 	return math.MaxInt64
 }
 
-// stretch is the time (from, to] of one instance, in which no rate changes.
-type stretch struct {
-	in       *projector.Instance
-	from, to int64
-	unpaid   bool
-	paid     amount.Map
-}
-
-func (s *stretch) pay(each game.Bundle, times *big.Int) {
-	if !s.unpaid {
-		addTimes(&s.paid, each, times)
-	}
-}
-
-func addTimes(total *amount.Map, each game.Bundle, times *big.Int) {
-	for _, entry := range each {
-		total.Add(entry.ID, entry.Amount.Times(times))
-	}
-}
-
-func (s *stretch) runGenerators() {
-	in := s.in
-	if s.from >= cappedAt(in) {
-		return
-	}
-	var cycles, rest, operand big.Int
-	for i, def := range in.Content.Generators {
-		g := in.Generators[def.ID]
-		if !g.Running {
-			continue
-		}
-		rate := in.Rate(i)
-		payout := rate.Payout
-		if s.from >= in.AwayAt {
-			payout = rate.AwayPayout
-		}
-		cycles.Mul(cycles.SetInt64(rate.Speed), operand.SetInt64(s.to-s.from))
-		cycles.Add(&cycles, operand.SetInt64(g.Progress))
-		cycles.QuoRem(&cycles, operand.SetInt64(def.Cycle*1e6), &rest)
-		g.Progress = rest.Int64()
-		switch {
-		case cycles.Sign() == 0:
-		case rate.Automated:
-			s.pay(payout, &cycles)
-		case def.Mode == game.ModeStart:
-			s.pay(payout, cycles.SetInt64(1))
-			g.Progress, g.Running = 0, false
-		default:
-			if room := def.Holds.Sub(g.HeldCycles).Units(); cycles.Cmp(room) >= 0 {
-				cycles.Set(room)
-				g.Progress, g.Running = 0, false
-			}
-			g.Held, g.HeldCycles = maps.Clone(g.Held), g.HeldCycles.Add(one.Times(&cycles))
-			addTimes(&g.Held, payout, &cycles)
-		}
-		in.Generators[def.ID] = g
-	}
-}
-
-// runTimers counts the ticks and the ends of continuous and repeating timers.
-func (s *stretch) runTimers(tick int64, lapse func(timer timerKey, ends int64)) {
-	for _, def := range s.in.Content.Timers {
-		t, running := s.in.Timers[def.ID]
-		if !running {
-			continue
-		}
-		ticks := (min(s.to, t.Ends)-t.Start)/tick - (s.from-t.Start)/tick
-		var ends int64
-		if def.Repeat && s.to >= t.Ends {
-			ticks += (s.to - t.Ends) / tick
-			ends = 1 + (s.to-t.Ends)/def.Duration
-			start := t.Ends + (ends-1)*def.Duration
-			s.in.Timers[def.ID] = projector.Timer{Start: start, Ends: start + def.Duration}
-			lapse(timerKey{s.in.ID, def.ID}, ends)
-		}
-		if def.Continuous {
-			s.pay(def.Reward, big.NewInt(ticks))
-		} else if ends > 0 {
-			s.pay(def.Reward, big.NewInt(ends))
-		}
-	}
-}
-
-// Stretch is a time (From, To] in which none of an instance's rates changed.
+// Stretch is a time (From, To] in which none of an instance's rates changed,
+// but for the milestones that its chains reached.
 type Stretch struct {
 	From, To int64
 	// Away says that the offline rate applied, and Capped that generators stood still.
@@ -163,9 +174,9 @@ type Stretch struct {
 func Stretches(p *projector.Player, instance string, to int64) (stretches []Stretch) {
 	r := run{player: p.Clone()}
 	for in := r.player.Instance(instance); in != nil && in.Content != nil && r.player.At < to; {
-		s := Stretch{From: r.player.At, To: min(to, nextOfflineEdge(r.player))}
+		s := Stretch{From: r.player.At}
 		s.Away, s.Capped, r.produced, r.spilled = s.From >= in.AwayAt, s.From >= cappedAt(in), nil, nil
-		r.flow(s.To)
+		s.To = s.From + r.step(min(to, nextOfflineEdge(r.player))-s.From, "")
 		s.Earned = r.produced[instance]
 		s.Earned.AddAll(r.spilled[instance])
 		stretches = append(stretches, s)

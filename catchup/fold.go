@@ -9,7 +9,7 @@ import (
 )
 
 // Fold applies a stored record to p. It takes every amount from the events and
-// derives only progress and what generators hold, so mending a fault in the
+// derives only progress and what generators hold and make, so mending a fault in the
 // rules' code rewrites nobody's balance. After an error p is in no defined state.
 func Fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) error {
 	if err := fold(timeline, p, entry); err != nil {
@@ -28,13 +28,15 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 		p.Bind(entry.Revision, rules)
 		return nil
 	}
+	replay := run{player: p, replaying: true}
 	for i := range entry.Events {
 		e := &entry.Events[i]
 		if p.Version == 0 {
 			p.At = e.At
 			p.Bind(entry.Revision, rules)
 		}
-		drift(p, e.At)
+		replay.flow(e.At)
+		replay.warp(e.Instance, e.Warp)
 		if err := p.Apply(e, timeline, nil); err != nil {
 			return err
 		}

@@ -21,6 +21,13 @@ type run struct {
 	produced, spilled map[string]amount.Map
 	// lapsed counts the ends of repeating timers that no event has carried yet.
 	lapsed map[timerKey]int64
+	// replaying says that stored events have the amounts and the goals, so only progress is derived.
+	replaying bool
+	// awaited is what a forecast waits for, or nil.
+	awaited func(*projector.Player) bool
+	// logged is the player as of the last event, if keepLogged is set or a callback ran.
+	logged     *projector.Player
+	keepLogged bool
 	// opening is the start of the shared currencies, for a player's first event to give.
 	opening amount.Map
 }
@@ -44,9 +51,12 @@ func (r *run) emit(e event.Event) {
 
 // credit adds to each balance as much as fits under its max.
 func (r *run) credit(in *projector.Instance, amounts amount.Map) {
+	if r.replaying {
+		return
+	}
 	for id, offered := range amounts {
 		currency := in.Content.Item(id).(*game.Currency)
-		credited := offered.Min(currency.Max.Sub(r.player.Balance(in, id)))
+		credited := offered.Min(in.Limits().Max(currency).Sub(r.player.Balance(in, id)))
 		var spilled amount.Amount
 		if currency.Shared {
 			spilled = offered.Sub(credited)
@@ -87,6 +97,16 @@ func (r *run) sortReward(in *projector.Instance, reward amount.Map) (currencies,
 		}
 	}
 	return currencies, items
+}
+
+// give puts into an event what fits of a reward, once the event's cost is paid.
+func (r *run) give(in *projector.Instance, reward game.Bundle, e *event.Event) {
+	var currencies amount.Map
+	currencies, e.Items = r.sortReward(in, reward.Map())
+	for id, offered := range currencies {
+		room := in.Limits().Max(in.Content.Item(id).(*game.Currency)).Sub(r.player.Balance(in, id).Sub(e.Spent[id]))
+		e.Gained.Add(id, offered.Min(room))
+	}
 }
 
 // starts returns the start values of the currencies that are not among the balances.

@@ -14,6 +14,9 @@ func schedule(p *projector.Player) (s eventlog.Schedule) {
 		}
 	}
 	for in := range p.Active {
+		if in.Ends != 0 {
+			wakeAt(in.Ends)
+		}
 		for _, def := range in.Content.Boosts {
 			if ends := in.Boosts[def.ID]; len(ends) > 0 {
 				wakeAt(ends[0])
@@ -21,7 +24,7 @@ func schedule(p *projector.Player) (s eventlog.Schedule) {
 		}
 		for _, def := range in.Content.Timers {
 			t, running := in.Timers[def.ID]
-			if running && (!def.Repeat || t.Ends <= in.AwayAt) {
+			if running && !t.Waiting && (!def.Repeat || t.Ends <= in.AwayAt) {
 				wakeAt(t.Ends)
 			}
 			if !running || !def.Continuous || in.AwayAt <= p.At {

@@ -58,6 +58,8 @@ type Content struct {
 	// Milestones apply while every generator's count is at least At.
 	Milestones []Milestone
 	Groups     []string
+	// Lockable lists the items that have requirements.
+	Lockable []string
 	// Chains holds the sets of generators that make each other.
 	Chains []*Chain
 

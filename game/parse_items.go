@@ -60,6 +60,9 @@ func (c contentParser) parseBase(b *Base, f fields, cost Bundle) {
 		}
 		return p.value.positive(one)
 	})
+	if len(b.Requires) > 0 {
+		c.Lockable = append(c.Lockable, b.ID)
+	}
 }
 
 func (c contentParser) parseMilestones(n node, defaultTarget []string) (milestones []Milestone) {

@@ -58,7 +58,7 @@ func (p *Player) apply(e *event.Event, timeline game.Timeline, release Release) 
 	if err := p.post(in, e); err != nil {
 		return err
 	}
-	if e.Type == event.Closed {
+	if e.Type == event.Closed || e.Type == event.Ended {
 		p.Instances = slices.Delete(p.Instances, at, at+1)
 		return nil
 	}
@@ -69,6 +69,8 @@ func (p *Player) apply(e *event.Event, timeline game.Timeline, release Release) 
 		return err
 	}
 	release(in, in.settle())
+	in.settleRefills(e.At)
+	in.noteAbsence(e)
 	in.noteActivity(e)
 	return nil
 }
@@ -80,7 +82,7 @@ func (p *Player) install(e *event.Event) error {
 		return fmt.Errorf("instance %q is open, or the rules have no content %q", e.Instance, e.Content)
 	}
 	in := &Instance{
-		ID: e.Instance, ContentID: e.Content, LastActivity: e.At, AwayAt: e.At + content.Offline.After,
+		ID: e.Instance, ContentID: e.Content, Ends: e.Until, LastActivity: e.At, AwayAt: e.At + content.Offline.After,
 		Balances: amount.Map{}, Generators: map[string]Generator{}, Levels: map[string]int64{},
 		Boosts: map[string][]int64{}, Timers: map[string]Timer{},
 	}
@@ -104,6 +106,7 @@ func (p *Player) changeRules(e *event.Event, rules *game.Game, release Release) 
 		}
 		in.installItems(e.At)
 		release(in, in.settle())
+		in.settleRefills(e.At)
 	}
 	return nil
 }
@@ -135,6 +138,18 @@ func (in *Instance) change(e *event.Event, release Release) error {
 		} else {
 			in.give(item, one, e.At)
 		}
+	case event.Redeemed, event.Awarded:
+		if offer, ok := item.(*game.Offer); ok {
+			in.noteRedemption(offer, e)
+		}
+	case event.GoalReached:
+		if in.Goals == nil {
+			in.Goals = map[string]bool{}
+		}
+		in.Goals[e.Item] = true
+		in.forgetEffects()
+	case event.Finished:
+		in.Timers[e.Item] = Timer{Start: in.Timers[e.Item].Start, Ends: e.At}
 	case event.Stopped:
 		delete(in.Timers, e.Item)
 	case event.Collected:
@@ -165,7 +180,7 @@ func (in *Instance) change(e *event.Event, release Release) error {
 // noteActivity makes the instance present or away, if the event is a player's action.
 func (in *Instance) noteActivity(e *event.Event) {
 	switch e.Type {
-	case event.Resumed, event.Bought, event.Started, event.Stopped, event.Collected, event.Prestiged:
+	case event.Resumed, event.Bought, event.Started, event.Stopped, event.Collected, event.Prestiged, event.Redeemed, event.Finished:
 		in.AwayAt = e.At + in.Content.Offline.After
 	case event.Paused:
 		if in.AwayAt <= e.At {

@@ -34,8 +34,16 @@ type Instance struct {
 	// KnownTimers lists, in order, every timer that was ever installed, so that
 	// one which is removed and returns does not start itself a second time.
 	KnownTimers []string `json:"known_timers"`
+	// Ends is when a limited-time event ends, or 0.
+	Ends int64 `json:"ends,omitempty"`
+	// Goals holds those that are reached.
+	Goals  map[string]bool  `json:"goals,omitempty"`
+	Offers map[string]Offer `json:"offers,omitempty"`
+	// LastAbsence is what doubling would give. It is never changed in place.
+	LastAbsence amount.Map `json:"last_absence,omitempty"`
 
 	// Caches, in the order of the content's lists. nil is an entry to work out again.
+	limits          *game.Limits
 	rates           []*game.Rate
 	generatorPrices []game.Bundle
 	upgradePrices   []game.Bundle
@@ -58,15 +66,25 @@ type Generator struct {
 type Timer struct {
 	Start int64 `json:"start"`
 	Ends  int64 `json:"ends"`
+	// Waiting marks a refill timer whose currency is full. It has no interval.
+	Waiting bool `json:"waiting,omitempty"`
 }
 
 func (in *Instance) bind(content *game.Content) {
-	in.Content = content
+	in.Content, in.limits = content, nil
 	if content != nil {
 		in.rates = make([]*game.Rate, len(content.Generators))
 		in.generatorPrices = make([]game.Bundle, len(content.Generators))
 		in.upgradePrices = make([]game.Bundle, len(content.Upgrades))
 	}
+}
+
+// forgetEffects drops all that was worked out from the effects in force.
+func (in *Instance) forgetEffects() {
+	in.limits = nil
+	clear(in.rates)
+	clear(in.generatorPrices)
+	clear(in.upgradePrices)
 }
 
 func (in *Instance) clone() *Instance {
@@ -75,6 +93,7 @@ func (in *Instance) clone() *Instance {
 	c.EarnedSince, c.ExpiredSince = maps.Clone(in.EarnedSince), maps.Clone(in.ExpiredSince)
 	c.Generators, c.Levels = maps.Clone(in.Generators), maps.Clone(in.Levels)
 	c.Boosts, c.Timers = maps.Clone(in.Boosts), maps.Clone(in.Timers)
+	c.Goals, c.Offers = maps.Clone(in.Goals), maps.Clone(in.Offers)
 	c.rates = slices.Clone(in.rates)
 	c.generatorPrices, c.upgradePrices = slices.Clone(in.generatorPrices), slices.Clone(in.upgradePrices)
 	return &c
@@ -91,6 +110,10 @@ func (in *Instance) Quantity(item game.Item) amount.Amount {
 		return small(in.Levels[item.ID])
 	case *game.Boost:
 		return small(int64(len(in.Boosts[item.ID])))
+	case *game.Goal:
+		if in.Goals[item.ID] {
+			return one
+		}
 	case *game.Timer:
 		if _, running := in.Timers[item.ID]; running {
 			return one
@@ -113,7 +136,7 @@ func small(n int64) amount.Amount {
 // Rate returns the rate of the content's i-th generator.
 func (in *Instance) Rate(i int) *game.Rate {
 	if in.rates[i] == nil {
-		in.rates[i] = in.Content.Rate(in.Content.Generators[i], in, in.Content.Limits(in))
+		in.rates[i] = in.Content.Rate(in.Content.Generators[i], in, in.Limits())
 	}
 	return in.rates[i]
 }
@@ -123,7 +146,7 @@ func (in *Instance) Rate(i int) *game.Rate {
 func (in *Instance) GeneratorPrice(i int) game.Bundle {
 	if def := in.Content.Generators[i]; in.generatorPrices[i] == nil && def.Cost != nil {
 		if n := in.Generators[def.ID].Priced; !def.Room(n).IsZero() {
-			in.generatorPrices[i] = def.Price(n, one)
+			in.generatorPrices[i] = def.Discounted(in).Price(n, one)
 		}
 	}
 	return in.generatorPrices[i]
@@ -133,7 +156,7 @@ func (in *Instance) GeneratorPrice(i int) game.Bundle {
 // upgrade, or nil if there is none to buy.
 func (in *Instance) UpgradePrice(i int) game.Bundle {
 	if def := in.Content.Upgrades[i]; in.upgradePrices[i] == nil && def.Cost != nil && in.Levels[def.ID] < def.MaxLevel {
-		in.upgradePrices[i] = def.Price(small(in.Levels[def.ID]), one)
+		in.upgradePrices[i] = def.Discounted(in).Price(small(in.Levels[def.ID]), one)
 	}
 	return in.upgradePrices[i]
 }

@@ -12,23 +12,15 @@ import (
 func (in *Instance) give(item game.Item, n amount.Amount, now int64) {
 	switch def := item.(type) {
 	case *game.Generator:
-		g := in.Generators[def.ID]
-		before := g.Count
-		g.Count = g.Count.Add(n).Capped()
-		in.Generators[def.ID] = g
-		in.rates[slices.Index(in.Content.Generators, def)] = nil
-		if slices.ContainsFunc(def.Milestones, func(m game.Milestone) bool { return m.At.Cmp(before) > 0 && m.At.Cmp(g.Count) <= 0 }) {
-			clear(in.rates)
-		}
+		in.addUnits(def, n)
 	case *game.Upgrade:
 		in.Levels[def.ID] += n.UnitsUpTo(def.MaxLevel)
-		in.upgradePrices[slices.Index(in.Content.Upgrades, def)] = nil
-		clear(in.rates)
+		in.forgetEffects()
 	case *game.Boost:
 		ends, _ := def.Activate(in.Boosts[def.ID], now, n.UnitsUpTo(def.MaxDuration+def.MaxStacks))
 		in.setBoost(def.ID, ends)
 	case *game.Timer:
-		in.Timers[def.ID] = Timer{now, now + def.Duration}
+		in.Timers[def.ID] = Timer{Start: now, Ends: now + def.Duration}
 	}
 }
 
@@ -49,12 +41,12 @@ func (in *Instance) take(item game.Item, n amount.Amount, now int64) {
 	case *game.Timer:
 		delete(in.Timers, def.ID)
 	}
-	in.bind(in.Content)
+	in.forgetEffects()
 }
 
 func (in *Instance) setBoost(id string, ends []int64) {
 	if len(ends) != len(in.Boosts[id]) {
-		clear(in.rates)
+		in.forgetEffects()
 	}
 	if len(ends) == 0 {
 		delete(in.Boosts, id)
@@ -86,6 +78,9 @@ func (in *Instance) installItems(now int64) {
 			in.Boosts[def.ID] = ends
 		}
 	}
+	if in.Ends != 0 {
+		in.Ends = max(in.Ends, now)
+	}
 	in.KnownTimers = slices.Clone(in.KnownTimers)
 	for _, def := range in.Content.Timers {
 		t, running := in.Timers[def.ID]
@@ -95,8 +90,8 @@ func (in *Instance) installItems(now int64) {
 		}
 		switch {
 		case running && t.Ends > now:
-		case running && !def.Repeat:
-			in.Timers[def.ID] = Timer{t.Start, now}
+		case running && !def.Repeat && !t.Waiting:
+			in.Timers[def.ID] = Timer{Start: t.Start, Ends: now}
 		case running, def.Autostart && !known:
 			in.give(def, one, now)
 		}
@@ -128,7 +123,7 @@ func (in *Instance) resetItems(now int64) {
 			in.give(def, one, now)
 		}
 	}
-	in.bind(in.Content)
+	in.forgetEffects()
 }
 
 // settle starts and stops generators as their modes and effects now demand, and

@@ -1,6 +1,7 @@
 package projector
 
 import (
+	"maps"
 	"math/big"
 	"slices"
 
@@ -17,7 +18,9 @@ func (p *Player) State() *wire.State {
 		Instances: make(map[string]wire.Instance, len(p.Instances)),
 	}
 	for in := range p.Active {
-		state.Instances[in.ID] = in.state(p.At)
+		instance := in.state(p.At)
+		p.addEconomy(&instance, in)
+		state.Instances[in.ID] = instance
 	}
 	return state
 }
@@ -57,7 +60,7 @@ func (in *Instance) state(now int64) wire.Instance {
 			payout = rate.AwayPayout
 		}
 		state.Generators[def.ID] = wire.Generator{
-			Count: g.Count, Price: in.GeneratorPrice(i).Map(), Payout: payout.Map(),
+			Count: g.Count, Price: in.GeneratorPrice(i).Map(), Payout: shownPayout(def, g, payout),
 			Speed: amount.FromMillionths(big.NewInt(rate.Speed)), Cycle: def.Cycle,
 			Progress: amount.FromMillionths(big.NewInt(g.Progress)),
 			Running:  g.Running, Automated: rate.Automated, Held: in.Known(g.Held),
@@ -77,9 +80,67 @@ func (in *Instance) state(now int64) wire.Instance {
 		}
 	}
 	for _, def := range content.Timers {
-		if t, running := in.Timers[def.ID]; running {
-			state.Timers[def.ID] = wire.Timer{Ends: t.Ends}
+		if t, running := in.Timers[def.ID]; running && !t.Waiting {
+			timer := wire.Timer{Ends: t.Ends}
+			if def.Finish != nil {
+				timer.Finish = amount.Map{}
+				timer.Finish.AddAll(def.Finish.Price(t.Ends - now).Map())
+			}
+			state.Timers[def.ID] = timer
 		}
 	}
 	return state
+}
+
+func shownPayout(def *game.Generator, g Generator, payout game.Bundle) (shown amount.Map) {
+	if !def.Fed {
+		return payout.Map()
+	}
+	for _, entry := range payout {
+		shown.Add(entry.ID, entry.Amount.Times(g.Count.Units()))
+	}
+	return shown
+}
+
+func (p *Player) addEconomy(state *wire.Instance, in *Instance) {
+	content := in.Content
+	state.Ends, state.Max = in.Ends, maps.Clone(in.Limits().Raised)
+	for _, goal := range content.Goals {
+		if in.Goals[goal.ID] {
+			state.Goals = append(state.Goals, goal.ID)
+		}
+	}
+	if len(content.Offers) > 0 {
+		state.Offers = make(map[string]wire.Offer, len(content.Offers))
+	}
+	for _, offer := range content.Offers {
+		if state.Offers[offer.ID] = shownOffer(offer, in.Offers[offer.ID], p.At); offer.Double {
+			state.LastAbsence = in.Known(in.LastAbsence)
+		}
+	}
+	for _, id := range content.Lockable {
+		if missing := p.Missing(in, content.Item(id)); missing != nil {
+			if state.Locked == nil {
+				state.Locked = map[string]amount.Map{}
+			}
+			state.Locked[id] = missing
+		}
+	}
+}
+
+func shownOffer(offer *game.Offer, use Offer, now int64) (shown wire.Offer) {
+	if use.Ready > now {
+		shown.Ready = use.Ready
+	}
+	if offer.DailyLimit == 0 {
+		return shown
+	}
+	left := offer.DailyLimit
+	if use.Resets > now {
+		left, shown.Resets = max(left-use.Used, 0), use.Resets
+	}
+	if shown.Left = &left; left == 0 {
+		shown.Ready = max(shown.Ready, use.Resets)
+	}
+	return shown
 }

@@ -107,7 +107,7 @@ func (x *explainer) before(p *projector.Player, e *event.Event) {
 			if delete(x.open, in.ID); e.Report.AwaySince != nil {
 				a.Version, x.latest = e.Version, a
 			}
-		case e.Instance == in.ID && e.Type == event.Closed:
+		case e.Instance == in.ID && (e.Type == event.Closed || e.Type == event.Ended):
 			delete(x.open, in.ID)
 		case e.Instance == in.ID && e.Type != event.Paused, e.Type == event.RulesChanged:
 			a.note(e, reward, in)

@@ -131,7 +131,7 @@ func Present(timeline game.Timeline, p *projector.Player, now int64) *projector.
 // under some timeline. skipped is how far the recorded player's clock was ahead.
 func redo(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry, skipped int64, edit func(*wire.Request)) (outcome catchup.Outcome, request wire.Request, err error) {
 	last := &entry.Events[len(entry.Events)-1]
-	now := last.At - last.Duration - skipped
+	now := last.At - skipOf(entry) - skipped
 	rules := catchup.Rules{Timeline: timeline, AllowSkip: true, Callback: recordedCallbacks(entry)}
 	if entry.Request == nil {
 		outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
@@ -142,6 +142,14 @@ func redo(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry, sk
 	}
 	edit(&request)
 	return catchup.Decide(rules, p, request, now), request, nil
+}
+
+// skipOf returns how far a record moved its player's clock.
+func skipOf(entry *eventlog.Entry) (length int64) {
+	for i := range entry.Events {
+		length += entry.Events[i].Duration
+	}
+	return length
 }
 
 // recordedCallbacks answers for a studio's callbacks with what they did at the time.

@@ -117,7 +117,7 @@ func (t *twin) play(entry *eventlog.Entry) error {
 		t.refused[Refusal{Action: request.Action, Item: request.Item, Code: after.Code}]++
 	}
 	last := &entry.Events[len(entry.Events)-1]
-	t.skipped += last.Duration
+	t.skipped += skipOf(entry)
 	t.now = last.At - t.skipped
 	return err
 }
