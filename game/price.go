@@ -3,6 +3,7 @@ package game
 import (
 	"math"
 	"math/big"
+	"slices"
 	"sort"
 
 	"github.com/idlewell/idlewell/game/amount"
@@ -93,19 +94,16 @@ func (p *Pricing) Affordable(n, limit amount.Amount, balance func(currency strin
 		}
 		return limit
 	}
-	most := sort.Search(int(limit.UnitsUpTo(maxPricedUnits)), func(i int) bool {
+	tooDear := func(i int) bool {
 		k := amount.New(int64(i) + 1)
-		if p.Hopeless(n, k) {
-			return true
-		}
-		for _, price := range p.Price(n, k) {
-			if price.Amount.Cmp(balance(price.ID)) > 0 {
-				return true
-			}
-		}
-		return false
-	})
-	return amount.New(int64(most))
+		return p.Hopeless(n, k) || slices.ContainsFunc(p.Price(n, k), func(price Entry) bool { return price.Amount.Cmp(balance(price.ID)) > 0 })
+	}
+	// The answer is mostly small and large counts are slow to price, so find a bound from below.
+	room, bound := int(limit.UnitsUpTo(maxPricedUnits)), 1
+	for bound < room && !tooDear(bound-1) {
+		bound *= 4
+	}
+	return amount.New(int64(sort.Search(min(bound, room), tooDear)))
 }
 
 // total returns floor6(cost × (gⁿ − 1) / (g − 1)) for g above 1.
