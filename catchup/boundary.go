@@ -46,23 +46,26 @@ func (r *run) advance(now int64) {
 
 // passInstant does all that happens in a millisecond after its cycles, and before a change of rules.
 func (r *run) passInstant(endings []ending) {
-	for _, e := range endings {
+	for i, e := range endings {
 		if e.boost != nil || e.timer != nil {
 			r.end(e)
+			r.closeRefills(e.in, endings[i+1:])
 		}
 	}
 	r.reachGoals()
-	for in := range r.player.Active {
-		for _, def := range in.Content.Timers {
-			// Something else has filled its currency, so no later end will carry the earlier ones.
-			if in.Timers[def.ID].Waiting && r.lapsed[timerKey{in.ID, def.ID}] > 0 {
-				r.end(ending{in: in, timer: def})
-			}
-		}
-	}
 	for _, e := range endings {
 		if e.boost == nil && e.timer == nil {
 			r.endEvent(e.in)
+		}
+	}
+}
+
+// closeRefills logs the run of each refill timer whose currency the last event
+// has filled, unless one of the endings still to come in this millisecond does.
+func (r *run) closeRefills(in *projector.Instance, toCome []ending) {
+	for _, def := range in.Content.Timers {
+		if e := (ending{in: in, timer: def}); in.Timers[def.ID].Waiting && !slices.Contains(toCome, e) {
+			r.end(e)
 		}
 	}
 }
@@ -163,6 +166,9 @@ func (r *run) end(e ending) {
 	}
 	expired := event.Event{Type: event.TimerExpired, Instance: in.ID, Item: e.timer.ID, Count: one}
 	if key := (timerKey{in.ID, e.timer.ID}); e.timer.Repeat {
+		if r.lapsed[key] == 0 { // a refill timer's run is logged already
+			return
+		}
 		expired.Count = amount.New(r.lapsed[key])
 		delete(r.lapsed, key)
 	}

@@ -3,7 +3,9 @@ package catchup_test
 import (
 	"fmt"
 	"maps"
+	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -15,23 +17,24 @@ type object = map[string]any
 
 func pick[T any](t *rapid.T, options ...T) T { return options[roll(t, len(options))] }
 
-func chance(t *rapid.T, percent int) bool { return roll(t, 100) >= 100-percent }
+func chance(t *rapid.T, percent int) bool { return roll(t, 32) >= 32-(percent*32+50)/100 }
 
 // roll draws evenly from 0 to n-1. rapid favours small numbers, which would
 // starve the later options; 0 still gives 0, so that failures shrink.
-func roll(t *rapid.T, n int) int { return tenBits.Draw(t, "") * n >> 10 }
-
-var (
-	coin    = rapid.Bool()
-	tenBits = rapid.Custom(func(t *rapid.T) (bits int) {
-		for range 10 {
-			if bits *= 2; coin.Draw(t, "") {
-				bits++
-			}
+func roll(t *rapid.T, n int) int {
+	width, drawn := bits.Len(uint(n-1)), 0
+	if n&(n-1) != 0 {
+		width += 2 // which keeps the options' odds close
+	}
+	for range width {
+		if drawn *= 2; coin.Draw(t, "") {
+			drawn++
 		}
-		return bits
-	})
-)
+	}
+	return drawn * n >> width
+}
+
+var coin = rapid.Bool()
 
 // maybe sets a key to one of the options, half of the time.
 func maybe(t *rapid.T, o object, key string, options ...any) {
@@ -46,26 +49,42 @@ func ms(n int) string { return fmt.Sprintf("%dms", n) }
 // boundaries often coincide. An id always has the same kind, so any drawn game
 // may follow any other on a timeline.
 type gameDraw struct {
-	t          *rapid.T
-	tick       int
-	shared     []string
-	currencies []string // those that may be paid
-	generators []string
-	rewards    []string
+	t                           *rapid.T
+	tick                        int
+	shared                      []string
+	currencies                  []string // those that may be paid
+	spendable                   []string // those, and energy
+	generators                  []string
+	chain                       []string // each makes the one before it
+	upgrades, rewards, required []string
+	stores                      []string // the currencies with a max, but for energy
+	capped                      bool
+	discounts                   *[]object
 }
 
 func drawGame(t *rapid.T) *game.Game {
-	d := gameDraw{t: t, tick: pick(t, 1, 2, 5), shared: pick(t, []string{"gems"}, []string{"gems", "keys"})}
+	d := gameDraw{t: t, tick: pick(t, 1, 2, 5), shared: pick(t, []string{"gems"}, []string{"gems", "keys"}), discounts: new([]object)}
 	contents := object{"main": d.content()}
-	if chance(t, 50) {
-		contents["side"] = d.content()
+	if chance(t, 60) {
+		contents["side"] = d.access(d.content())
 	}
-	shared := section(d.shared, func() object { return object{"start": pick(t, 500, 20, 0)} })
-	source := encode(t, object{"game": "drawn", "tick": ms(d.tick), "currencies": shared, "contents": contents})
-	t.Log(source)
-	g, err := game.Parse("drawn", []byte(source))
-	require.NoError(t, err)
-	return g
+	file := object{
+		"game": "drawn", "tick": ms(d.tick), "timezone": pick(t, "UTC", "UTC", "UTC", "Asia/Tokyo"), "contents": contents,
+		"currencies": section(d.shared, func() object { return object{"start": pick(t, 500, 20, 0)} }),
+	}
+	for {
+		source := encode(t, file)
+		g, err := game.Parse("drawn", []byte(source))
+		if err == nil || len(*d.discounts) == 0 || !strings.Contains(err.Error(), "could itself set this discount") {
+			t.Log(source)
+			require.NoError(t, err)
+			return g
+		}
+		// Discounts go, one by one, until the loader takes the rest.
+		clear((*d.discounts)[0])
+		(*d.discounts)[0]["bonus"] = 0
+		*d.discounts = (*d.discounts)[1:]
+	}
 }
 
 func section(ids []string, item func() object) object {
@@ -83,18 +102,38 @@ func (d gameDraw) some(ids ...string) []string {
 
 func (d gameDraw) content() object {
 	t, own := d.t, d.some("cash", "wood")
-	upgrades, boosts := d.some("u1", "u2"), d.some("b1", "b2")
-	d.currencies, d.generators = slices.Concat(own, d.shared), d.some("g1", "g2", "g3")
-	d.rewards = slices.Concat(d.currencies, d.generators, upgrades, boosts, []string{"angels"})
+	boosts, timers, goals := d.some("b1", "b2"), d.some("t1", "t2", "t3"), d.some("q1", "q2", "q3")
+	d.currencies, d.generators, d.upgrades = slices.Concat(own, d.shared), d.some("g1", "g2", "g3", "g4"), d.some("u1", "u2")
+	if n := len(d.generators); n > 1 && chance(t, 65) {
+		d.chain = d.generators[roll(t, n-1):]
+	}
+	d.spendable = append(slices.Clone(d.currencies), "energy")
+	d.rewards = slices.Concat(d.spendable, d.generators, d.upgrades, boosts, []string{"angels"})
+	d.required = slices.Concat(d.rewards, timers, goals)
 	currencies, offline := section(own, d.currency), object{"after": ms(pick(t, 10, 1, 25, 1000))}
-	currencies["angels"] = object{"effects": []object{d.aimed(object{"bonus": "0.02"})}}
+	currencies["energy"] = object{"start": pick(t, 5, 0, 7), "max": 5, "keep": chance(t, 25)}
+	currencies["angels"] = object{}
+	if takers := d.makeNone(); len(takers) > 0 {
+		currencies["angels"] = object{"effects": []object{{"bonus": "0.02", "target": pick[any](t, takers, takers[0])}}}
+	}
 	maybe(t, offline, "rate", "0.5", "0.333333", 0, 2)
 	maybe(t, offline, "cap", "10ms", "0ms", "33ms")
-	content := object{
-		"offline": offline, "currencies": currencies,
-		"generators": section(d.generators, d.generator), "upgrades": section(upgrades, d.upgrade),
-		"boosts": section(boosts, d.boost), "timers": section(d.some("t1", "t2", "t3"), d.timer),
+	_, d.capped = offline["cap"]
+	for _, id := range own {
+		if _, has := currencies[id].(object)["max"]; has {
+			d.stores = append(d.stores, id)
+		}
 	}
+	content := object{
+		"offline": offline, "currencies": currencies, "groups": []string{"x", "y"},
+		"generators": d.forSale(d.generators, d.generator),
+		"upgrades":   d.forSale(d.upgrades, func(string) object { return d.upgrade() }),
+		"boosts":     d.forSale(boosts, func(string) object { return d.boost() }),
+		"timers":     d.forSale(timers, d.timer),
+		"offers":     d.forSale(d.some("o1", "o2", "o3"), func(string) object { return d.offer() }),
+		"goals":      section(goals, d.goal),
+	}
+	maybe(t, content, "milestones", d.milestones(""))
 	if chance(t, 80) {
 		content["prestige"] = object{
 			"currency": pick(t, "angels", "gems"), "from": pick(t, "cash", "cash", "gems"),
@@ -112,7 +151,7 @@ func (d gameDraw) item(o object, mayBeFree bool) object {
 	case mayBeFree && chance(d.t, 15):
 		o["cost"] = object{}
 	default:
-		o["cost"] = d.bundle(d.currencies, "1", "3.738", "0.700001", "12")
+		o["cost"] = d.bundle(d.spendable, "1", "3.738", "0.700001", "12")
 	}
 	return o
 }
@@ -127,14 +166,25 @@ func (d gameDraw) currency() object {
 	return o
 }
 
-func (d gameDraw) generator() object {
+func (d gameDraw) generator(id string) object {
 	t := d.t
 	o := object{
 		"cycle": ms(pick(t, 5, 2, 7, 10, 30)), "pays": d.bundle(d.currencies, "1", "0.333333", "2.5", "0.000001"),
 		"start": pick(t, 1, 0, 3), "growth": pick(t, "1.07", "1.5", "2"),
 		"mode": pick(t, "auto", "start", "collect"), "holds": pick(t, 1, 2, 5),
 	}
-	maybe(t, o, "milestones", []object{{"at": pick(t, 2, 4), "effects": d.effects()}})
+	if place := slices.Index(d.chain, id); place >= 0 {
+		o["mode"] = "auto"
+		if place > 0 {
+			made := d.bundle(d.chain[:place], "1", "2")
+			made[d.chain[place-1]] = pick(t, 1, 1, 3)
+			if chance(t, 30) {
+				maps.Copy(made, o["pays"].(object))
+			}
+			o["pays"] = made
+		}
+	}
+	maybe(t, o, "milestones", d.milestones(id))
 	return d.item(o, false)
 }
 
@@ -151,8 +201,11 @@ func (d gameDraw) boost() object {
 	return d.item(o, true)
 }
 
-func (d gameDraw) timer() object {
+func (d gameDraw) timer(id string) object {
 	t := d.t
+	if id == "t2" && chance(t, 70) {
+		return d.item(object{"duration": ms(d.tick * pick(t, 2, 1, 5)), "refill": true, "autostart": chance(t, 85), "reward": object{"energy": pick(t, "1", "0.75", "2")}}, true)
+	}
 	repeat, continuous := chance(t, 40), chance(t, 35)
 	o := object{"duration": ms(d.tick * pick(t, 2, 1, 5, 10)), "repeat": repeat, "continuous": continuous, "autostart": chance(t, 40)}
 	if repeat || continuous {
@@ -160,21 +213,8 @@ func (d gameDraw) timer() object {
 	} else {
 		o["reward"] = d.bundle(d.rewards, "1", "2")
 		maps.Copy(o["reward"].(object), d.bundle(d.rewards, "1"))
+		maybe(t, o, "finish", object{"cost": object{"gems": "0.5"}, "per": "3ms"}, object{"cost": d.bundle(d.spendable, "1")}, object{"cost": object{}})
+		o["duration"] = ms(d.tick * pick(t, 2, 1, 5, 10, 30))
 	}
 	return d.item(o, true)
-}
-
-func (d gameDraw) effects() []object {
-	effects := make([]object, pick(d.t, 1, 2))
-	for i := range effects {
-		effects[i] = d.aimed(pick(d.t,
-			object{"payout": pick(d.t, "2", "1.333333", "0.5")}, object{"bonus": pick(d.t, "0.5", "0.000007")},
-			object{"speed": pick(d.t, "1.5", "0.333333", "1.25", "0")}, object{"automate": true}))
-	}
-	return effects
-}
-
-func (d gameDraw) aimed(effect object) object {
-	maybe(d.t, effect, "target", pick(d.t, d.generators...), d.generators)
-	return effect
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/duration"
 	"github.com/idlewell/idlewell/internal/script"
 )
+
+// epoch is when drawn histories begin. A day ends in the middle of most.
+const epoch = duration.Day - 100
 
 // history is a timeline and a script, which ends with a read.
 type history struct {
@@ -25,7 +29,7 @@ type history struct {
 func drawHistory(t *rapid.T, changes int) history {
 	h := history{timeline: game.Timeline{{Game: drawGame(t)}}}
 	for range roll(t, changes+1) {
-		next := game.Revision{Game: pick(t, h.timeline...).Game, At: max(0, h.timeline[len(h.timeline)-1].At+pick[int64](t, 20, 0, 3, 50, 100, -10))}
+		next := game.Revision{Game: pick(t, h.timeline...).Game, At: max(epoch, h.timeline[len(h.timeline)-1].At) + pick[int64](t, 20, 0, 3, 50, 100, -10)}
 		if chance(t, 70) {
 			next.Game = drawGame(t)
 		}
@@ -33,8 +37,8 @@ func drawHistory(t *rapid.T, changes int) history {
 		t.Logf("revision %d at %d: %s", len(h.timeline)+1, next.At, next.Game.Hash)
 		h.timeline = append(h.timeline, next)
 	}
-	sim, at := simulate(h.timeline), int64(0)
-	for i := range 10 + roll(t, 25) {
+	sim, at := simulate(h.timeline), int64(epoch)
+	for i := range 10 + roll(t, 35) {
 		at += pick[int64](t, 0, 0, 1, 2, 3, 5, 5, 10, 20, 47)
 		// Most steps get a few tries at being accepted, or little would ever happen.
 		var request wire.Request
@@ -54,13 +58,15 @@ func drawHistory(t *rapid.T, changes int) history {
 }
 
 var drawnActions = slices.Concat(
-	slices.Repeat([]wire.Action{wire.Buy, wire.Buy, wire.Start, wire.Collect}, 3),
+	slices.Repeat([]wire.Action{wire.Buy, wire.Buy, wire.Start, wire.Collect, wire.Redeem}, 3),
+	[]wire.Action{wire.Redeem, wire.Award, wire.Award, wire.Finish, wire.Finish, wire.Revoke, wire.Pause},
 	[]wire.Action{wire.Grant, wire.Grant, wire.Stop, wire.Stop, wire.Resume, wire.Pause, wire.Prestige, wire.Open, wire.Close, wire.Skip, wire.ReadState},
 )
 
 func drawRequest(t *rapid.T, g *game.Game) wire.Request {
 	r := wire.Request{Action: pick(t, drawnActions...), Instance: pick(t, "", "", "main", "main", "side", "extra")}
 	ids := slices.Sorted(g.Contents[0].ItemIDs())
+	owned := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id[0] == 'o' || id[0] == 'q' })
 	// item favours the ids that start with one of the letters.
 	item := func(letters ...string) string {
 		if chance(t, 10) {
@@ -73,12 +79,14 @@ func drawRequest(t *rapid.T, g *game.Game) wire.Request {
 		r.Item, r.Count = item("g", "u", "b", "b"), pick(t, "", "", "1", "2", "5", wire.CountMax)
 	case wire.Start:
 		r.Item = item("g", "t")
-	case wire.Stop:
+	case wire.Redeem, wire.Award:
+		r.Item = item("o")
+	case wire.Stop, wire.Finish:
 		r.Item = item("t")
 	case wire.Collect:
 		r.Item = item("g")
-	case wire.Grant:
-		r.Items = amount.Map{pick(t, ids...): amount.New(pick[int64](t, 1, 2, 30)), pick(t, ids...): amount.New(1)}
+	case wire.Grant, wire.Revoke:
+		r.Items = amount.Map{pick(t, owned...): amount.New(pick[int64](t, 1, 2, 30)), pick(t, owned...): amount.New(1)}
 	case wire.Open:
 		r.Content, r.Instance = pick(t, "main", "side"), pick(t, "extra", "extra", "side")
 	case wire.Skip:

@@ -27,6 +27,9 @@ func (r *run) forecast(request wire.Request) (*wire.Forecast, *wire.Error) {
 	}
 	horizon := p.At + duration.Max
 	if request.Present {
+		if in.AwayAt <= p.At { // the first heartbeat ends this absence
+			in.LastAbsence = in.Known(in.EarnedSince)
+		}
 		in.LastActivity, in.AwayAt = horizon, horizon+1
 	}
 	future.awaited = func(p *projector.Player) bool {
@@ -56,7 +59,7 @@ func (r *run) question(in *projector.Instance, request wire.Request) (wire.When,
 	case *game.Timer:
 		action.Action = wire.Start
 	case *game.Offer:
-		action.Action = wire.Award
+		action.Action = wire.Redeem
 	}
 	if when == "" {
 		when = natural
@@ -72,6 +75,10 @@ func (r *run) question(in *projector.Instance, request wire.Request) (wire.When,
 		return when, func(p *projector.Player, in *projector.Instance) bool { return isFull(p, in, request.Item) }, nil
 	}
 	try := func(p *projector.Player) *wire.Error {
+		action := action
+		if offer, ok := p.Instance(in.ID).Content.Item(action.Item).(*game.Offer); ok && offer.Backend {
+			action.Action = wire.Award
+		}
 		return (&run{player: p.Clone(), timeline: r.timeline}).act(action, false)
 	}
 	if refusal := try(r.player); refusal != nil && (refusal.Code == wire.ErrNotForSale || refusal.Code == wire.ErrBadRequest) {

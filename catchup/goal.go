@@ -35,6 +35,7 @@ func (r *run) reachGoals() {
 		e := event.Event{Type: event.GoalReached, Instance: in.ID, Item: goal.ID}
 		r.give(in, goal.Reward, &e)
 		r.emit(e)
+		r.closeRefills(in, nil)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 		_ = flag.Set("rapid.seed", "1")
 	}
 	_ = flag.Set("rapid.nofailfile", "true")
+	debug.SetGCPercent(800) // the properties make much garbage and keep little
 	m.Run()
 }
 

@@ -2,6 +2,7 @@ package catchup_test
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -18,6 +19,7 @@ const accepted wire.Code = ""
 // play answers a step with a refusal's code, or with the report if one is due.
 func (m *model) play(step script.Step) (code wire.Code, report *event.Report) {
 	m.advance(step.At + m.skipped)
+	m.missing = nil
 	r := step.Request
 	r.Instance = cmp.Or(r.Instance, m.game.Contents[0].ID)
 	switch r.Action {
@@ -49,44 +51,87 @@ func (m *model) open(r wire.Request) wire.Code {
 	case m.instances[r.Instance] != nil, r.Instance != r.Content && m.game.Content(r.Instance) != nil:
 		return wire.ErrAlreadyOpen
 	default:
+		if code := m.admits(content, r.Action); code != accepted {
+			return code
+		}
 		m.instances[r.Instance] = m.install(content)
 		return accepted
 	}
 }
 
 func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
-	in := m.instances[r.Instance]
-	if in == nil {
+	in, installed := m.instances[r.Instance]
+	if !installed {
 		if m.game.Content(r.Instance) == nil {
 			return wire.ErrUnknownInstance, nil
 		}
-		in = m.install(m.game.Content(r.Instance))
+		in = &modelInstance{Content: m.game.Content(r.Instance)}
 	}
-	report := in.report(m.now)
-	if code := in.act(r, m.now); code != accepted {
+	if code := in.knows(r); code != accepted {
+		return code, nil
+	}
+	shared := maps.Clone(m.shared)
+	if !installed {
+		if code := m.admits(in.Content, r.Action); code != accepted {
+			return code, nil
+		}
+		in = m.install(in.Content)
+	}
+	report, wasAway, earlier := in.report(m.now), in.away, in.absence
+	active := !fromBackend(r.Action) && (r.Action != wire.Pause || !wasAway)
+	if active && wasAway {
+		in.absence = maps.Clone(in.earnedSince)
+	}
+	var code wire.Code
+	if r.Action == wire.Redeem || r.Action == wire.Award {
+		code = in.redeem(r, m.now, m.game.Timezone)
+	} else {
+		code = in.act(r, m.now)
+	}
+	if code != accepted {
+		if in.absence = earlier; code == wire.ErrLocked {
+			m.missing = in.lacks(in.Item(r.Item))
+		}
+		maps.Copy(m.shared, shared) // the install's goals may have given some
 		return code, nil
 	}
 	m.instances[r.Instance] = in
-	in.wake()
-	wasAway := in.away
-	if r.Action == wire.Grant || r.Action == wire.Pause && wasAway {
-		return accepted, nil
+	if in.wake(m.now); active {
+		in.touch(m.now)
 	}
-	if in.touch(m.now); r.Action == wire.Pause {
+	if active && r.Action == wire.Pause {
 		in.away, in.awaySince = true, m.now
 	}
-	if !wasAway && r.Action != wire.Resume {
+	if r.Action == wire.Finish {
+		in.endTimer(in.Item(r.Item).(*game.Timer), m.now)
+	}
+	in.reachGoals(m.now)
+	if !active || !wasAway && r.Action != wire.Resume {
 		report = nil
 	}
 	return accepted, report
 }
 
+func fromBackend(a wire.Action) bool {
+	return slices.Contains([]wire.Action{wire.Grant, wire.Award, wire.Revoke, wire.Open}, a)
+}
+
+func (in *modelInstance) knows(r wire.Request) wire.Code {
+	for _, id := range append(slices.Collect(maps.Keys(r.Items)), r.Item) {
+		if id != "" && in.Item(id) == nil {
+			return wire.ErrUnknownItem
+		}
+	}
+	return accepted
+}
+
 func (in *modelInstance) act(r wire.Request, now int64) wire.Code {
 	item := in.Item(r.Item)
-	if r.Item != "" && item == nil {
-		return wire.ErrUnknownItem
-	}
 	switch r.Action {
+	case wire.Finish:
+		return in.payToFinish(item, now)
+	case wire.Revoke:
+		in.revoke(r.Items, now)
 	case wire.Buy:
 		return in.buy(item, r.Count, now)
 	case wire.Start:
@@ -107,15 +152,13 @@ func (in *modelInstance) act(r wire.Request, now int64) wire.Code {
 			return wire.ErrNothingToGain
 		}
 		currency := in.Prestige.Currency
-		in.prestiged = add(in.prestiged, gain)
+		in.absence, in.prestiged = nil, add(in.prestiged, gain)
 		in.purse(currency).add(currency, gain)
 		in.reset(now, func(item game.Base) bool { return !item.Keep && item.ID != currency })
 	case wire.Grant:
 		items := purse{}
 		for id, n := range r.Items {
-			if items[id] = rat(n); in.Item(id) == nil {
-				return wire.ErrUnknownItem
-			}
+			items[id] = rat(n)
 		}
 		in.reward(now, items, func(gift purse) {
 			for id, n := range gift {
@@ -131,10 +174,10 @@ func (in *modelInstance) buy(item game.Item, count string, now int64) (code wire
 	switch def := item.(type) {
 	case *game.Generator:
 		g := in.generators[def.ID]
-		k, code = in.buyUnits(def.Pricing, g.priced, math.MaxInt64, count)
-		g.count, g.priced = g.count+k, g.priced+k
+		k, code = in.buyUnits(def, def.ID, def.Pricing, g.priced, math.MaxInt64, count)
+		g.count, g.priced = add(g.count, whole(k)), g.priced+k
 	case *game.Upgrade:
-		k, code = in.buyUnits(def.Pricing, in.levels[def.ID], def.MaxLevel-in.levels[def.ID], count)
+		k, code = in.buyUnits(def, def.ID, def.Pricing, in.levels[def.ID], def.MaxLevel-in.levels[def.ID], count)
 		in.levels[def.ID] += k
 	case *game.Boost:
 		ends := activated(def, in.boosts[def.ID], now)
@@ -143,6 +186,8 @@ func (in *modelInstance) buy(item game.Item, count string, now int64) (code wire
 			return wire.ErrBadRequest
 		case def.Cost == nil:
 			return wire.ErrNotForSale
+		case len(in.lacks(def)) > 0:
+			return wire.ErrLocked
 		case slices.Equal(ends, in.boosts[def.ID]):
 			return wire.ErrAtLimit
 		case !in.pay(purseOf(def.Cost)):
@@ -155,18 +200,21 @@ func (in *modelInstance) buy(item game.Item, count string, now int64) (code wire
 	return code
 }
 
-func (in *modelInstance) buyUnits(p game.Pricing, n, room int64, count string) (int64, wire.Code) {
+func (in *modelInstance) buyUnits(item game.Item, id string, p game.Pricing, n, room int64, count string) (int64, wire.Code) {
 	if p.Cost == nil {
 		return 0, wire.ErrNotForSale
 	}
+	if len(in.lacks(item)) > 0 {
+		return 0, wire.ErrLocked
+	}
 	k, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 64)
 	if count == wire.CountMax {
-		k = max(1, units(largest(func(k *big.Rat) bool { return units(k) <= room && in.affords(price(p, n, units(k))) })))
+		k = max(1, units(largest(func(k *big.Rat) bool { return units(k) <= room && in.affords(in.price(id, p, n, units(k))) })))
 	}
 	if k > room {
 		return 0, wire.ErrAtLimit
 	}
-	if !in.pay(price(p, n, k)) {
+	if !in.pay(in.price(id, p, n, k)) {
 		return 0, wire.ErrCannotAfford
 	}
 	return k, accepted
@@ -196,6 +244,8 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 		switch _, running := in.timers[def.ID]; {
 		case def.Cost == nil:
 			return wire.ErrNotForSale
+		case len(in.lacks(def)) > 0:
+			return wire.ErrLocked
 		case running:
 			return wire.ErrAlreadyRunning
 		case !in.pay(purseOf(def.Cost)):
@@ -207,7 +257,7 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 	switch def, ok := item.(*game.Generator); {
 	case !ok || def.Mode != game.ModeStart:
 		return wire.ErrWrongItem
-	case in.generators[def.ID].count == 0:
+	case in.generators[def.ID].count.Sign() == 0:
 		return wire.ErrNotOwned
 	case in.generators[def.ID].running:
 		return wire.ErrAlreadyRunning
@@ -228,6 +278,6 @@ func (in *modelInstance) stop(item game.Item) wire.Code {
 	if _, running := in.timers[def.ID]; !running {
 		return wire.ErrNotRunning
 	}
-	delete(in.timers, def.ID)
+	in.cancel(def.ID)
 	return accepted
 }

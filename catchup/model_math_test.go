@@ -8,7 +8,7 @@ import (
 	"github.com/idlewell/idlewell/game/amount"
 )
 
-var ceiling = amount.Ceiling()
+var ceiling, one = amount.Ceiling(), amount.New(1)
 
 func whole(n int64) *big.Rat         { return new(big.Rat).SetInt64(n) }
 func add(a, b *big.Rat) *big.Rat     { return new(big.Rat).Add(a, b) }
@@ -20,6 +20,9 @@ func units(a *big.Rat) int64         { return floor(a).Int64() }
 func millionths(n *big.Int) *big.Rat { return new(big.Rat).SetFrac(n, big.NewInt(1e6)) }
 func floor6(a *big.Rat) *big.Rat     { return millionths(floor(mul(a, whole(1e6)))) }
 func rat(a amount.Amount) *big.Rat   { return millionths(a.Millionths()) }
+
+func lesser(a, b *big.Rat) *big.Rat  { return slices.MinFunc([]*big.Rat{a, b}, (*big.Rat).Cmp) }
+func greater(a, b *big.Rat) *big.Rat { return slices.MaxFunc([]*big.Rat{a, b}, (*big.Rat).Cmp) }
 
 func amountOf(a *big.Rat) amount.Amount { return amount.FromMillionths(floor(mul(a, whole(1e6)))) }
 
@@ -53,22 +56,27 @@ func (p purse) addAll(other purse) {
 	}
 }
 
-// effects lists what applies to a generator, each effect as often as it does.
-// The bonuses of currencies are not among them.
-func (in *modelInstance) effects(target *game.Generator) (all []game.Effect) {
+// inForce lists each effect as often as it applies. The bonuses of currencies are not among them.
+func (in *modelInstance) inForce() []game.Effect {
+	if in.fixed != nil {
+		return in.fixed
+	}
+	all := []game.Effect{}
 	apply := func(effects []game.Effect, times int64) {
-		for _, e := range effects {
-			if aims(e, target) {
-				all = append(all, slices.Repeat([]game.Effect{e}, int(times))...)
+		for range times {
+			all = append(all, effects...)
+		}
+	}
+	milestones := func(list []game.Milestone, counted ...*game.Generator) {
+		for _, m := range list {
+			if !slices.ContainsFunc(counted, func(g *game.Generator) bool { return in.generators[g.ID].count.Num().Cmp(m.At.Units()) < 0 }) {
+				apply(m.Effects, 1)
 			}
 		}
 	}
+	milestones(in.Milestones, in.Generators...)
 	for _, def := range in.Generators {
-		for _, milestone := range def.Milestones {
-			if in.generators[def.ID].count >= milestone.At.Units().Int64() {
-				apply(milestone.Effects, 1)
-			}
-		}
+		milestones(def.Milestones, def)
 	}
 	for _, def := range in.Upgrades {
 		apply(def.Effects, in.levels[def.ID])
@@ -76,7 +84,40 @@ func (in *modelInstance) effects(target *game.Generator) (all []game.Effect) {
 	for _, def := range in.Boosts {
 		apply(def.Effects, int64(len(in.boosts[def.ID])))
 	}
+	for _, def := range in.Goals {
+		if in.reached[def.ID] {
+			apply(def.Effects, 1)
+		}
+	}
 	return all
+}
+
+func (in *modelInstance) raises() purse {
+	raises := purse{}
+	for _, e := range in.inForce() {
+		for _, raise := range e.Max {
+			raises.add(raise.ID, rat(raise.Amount))
+		}
+	}
+	return raises
+}
+
+// product multiplies one factor of each effect on a generator, adding those of a group first.
+func (in *modelInstance) product(def *game.Generator, factor func(game.Effect) amount.Amount) *big.Rat {
+	product, groups := whole(1), purse{}
+	for _, e := range in.inForce() {
+		switch f := factor(e); {
+		case !aims(e, def) || f.Cmp(one) == 0:
+		case e.Group == "":
+			product = mul(product, rat(f))
+		default:
+			groups.add(e.Group, rat(f))
+		}
+	}
+	for _, sum := range groups {
+		product = mul(product, sum)
+	}
+	return product
 }
 
 func aims(e game.Effect, g *game.Generator) bool {
@@ -84,21 +125,22 @@ func aims(e game.Effect, g *game.Generator) bool {
 }
 
 func (in *modelInstance) automated(def *game.Generator) bool {
-	return def.Mode == game.ModeAuto || slices.ContainsFunc(in.effects(def), func(e game.Effect) bool { return e.Automate })
+	return def.Mode == game.ModeAuto || slices.ContainsFunc(in.inForce(), func(e game.Effect) bool { return e.Automate && aims(e, def) })
 }
 
 func (in *modelInstance) speed(def *game.Generator) *big.Rat {
-	speed := whole(1)
-	for _, e := range in.effects(def) {
-		speed = mul(speed, rat(e.Speed))
-	}
-	return floor6(speed)
+	return floor6(in.product(def, func(e game.Effect) amount.Amount { return e.Speed }))
 }
 
 func (in *modelInstance) payout(def *game.Generator) purse {
-	factor, bonus := whole(in.generators[def.ID].count), whole(1)
-	for _, e := range in.effects(def) {
-		factor, bonus = mul(factor, rat(e.Payout)), add(bonus, rat(e.Bonus))
+	count, bonus, rate := in.generators[def.ID].count, whole(1), rat(in.Offline.Rate)
+	for _, e := range in.inForce() {
+		if !e.OfflineRate.IsZero() {
+			rate = add(rate, rat(e.OfflineRate))
+		}
+		if !e.Bonus.IsZero() && aims(e, def) {
+			bonus = add(bonus, rat(e.Bonus))
+		}
 	}
 	for _, c := range in.Currencies {
 		for _, e := range c.Effects {
@@ -107,18 +149,32 @@ func (in *modelInstance) payout(def *game.Generator) purse {
 			}
 		}
 	}
-	if in.away {
-		factor = mul(factor, rat(in.Offline.Rate))
+	if !in.away {
+		rate = whole(1)
 	}
+	factor := mul(bonus, in.product(def, func(e game.Effect) amount.Amount { return e.Payout }))
 	payout := purseOf(def.Pays)
 	for id, pays := range payout {
-		payout[id] = floor6(mul(mul(pays, factor), bonus))
+		switch each := mul(pays, factor); {
+		case in.generators[id] != nil:
+			payout[id] = mul(mul(count, each), whole(int64(rate.Sign())))
+		case def.Fed:
+			payout[id] = mul(count, floor6(mul(each, rate)))
+		default:
+			payout[id] = floor6(mul(count, mul(each, rate)))
+		}
 	}
 	return payout
 }
 
-// price returns that of k more, on top of n.
-func price(p game.Pricing, n, k int64) purse {
+// price returns that of k more of an item, on top of n.
+func (in *modelInstance) price(item string, p game.Pricing, n, k int64) purse {
+	discount := whole(1)
+	for _, e := range in.inForce() {
+		if !e.Cost.IsZero() && (slices.Contains(e.Target, item) || e.Target == nil && in.generators[item] != nil) {
+			discount = mul(discount, rat(e.Cost))
+		}
+	}
 	total := func(cost *big.Rat, n int64) *big.Rat {
 		if g := rat(p.Growth); g.Cmp(whole(1)) != 0 {
 			return floor6(mul(cost, quo(sub(pow(g, n), whole(1)), sub(g, whole(1)))))
@@ -127,6 +183,7 @@ func price(p game.Pricing, n, k int64) purse {
 	}
 	prices := purseOf(p.Cost)
 	for id, cost := range prices {
+		cost = greater(floor6(mul(cost, discount)), big.NewRat(1, 1e6))
 		prices[id] = sub(total(cost, n+k), total(cost, n))
 	}
 	return prices

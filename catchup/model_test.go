@@ -16,6 +16,7 @@ type model struct {
 	now, skipped int64
 	acted        bool
 	shared       purse
+	missing      purse // what the last step lacked, if it was locked
 	instances    map[string]*modelInstance
 }
 
@@ -31,17 +32,23 @@ type modelInstance struct {
 	levels                    map[string]int64
 	boosts                    map[string][]int64 // the end of each copy
 	timers                    map[string]int64   // the start of each that runs
+	waiting, reached          map[string]bool    // refill timers and goals
+	offers                    map[string]modelOffer
+	absence                   purse // what doubling would credit
+	ends                      int64
+	// fixed holds the effects while cycles complete, as a milestone waits for the millisecond's end.
+	fixed []game.Effect
 }
 
 type modelGenerator struct {
-	count, priced, heldCycles int64
-	progress                  *big.Rat
-	running                   bool
-	held                      purse
+	priced, heldCycles int64
+	count, progress    *big.Rat
+	running            bool
+	held               purse
 }
 
 func newModel(g *game.Game) *model {
-	m := &model{game: g, shared: purse{}, instances: map[string]*modelInstance{}}
+	m := &model{game: g, now: epoch, shared: purse{}, instances: map[string]*modelInstance{}}
 	for _, c := range g.Currencies {
 		m.shared[c.ID] = rat(c.Start)
 	}
@@ -53,9 +60,12 @@ func (m *model) install(content *game.Content) *modelInstance {
 		Content: content, shared: m.shared, balances: purse{}, earned: purse{}, prestiged: whole(0),
 		generators: map[string]*modelGenerator{}, levels: map[string]int64{},
 		boosts: map[string][]int64{}, timers: map[string]int64{},
+		waiting: map[string]bool{}, reached: map[string]bool{}, offers: map[string]modelOffer{},
 	}
+	in.ends, _ = closing(content.Schedule, m.now)
 	in.touch(m.now)
 	in.reset(m.now, func(game.Base) bool { return true })
+	in.reachGoals(m.now)
 	return in
 }
 
@@ -72,7 +82,7 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 	}
 	for _, def := range in.Generators {
 		if n := units(rat(def.Start)); chosen(def.Base) {
-			in.generators[def.ID] = &modelGenerator{count: n, priced: n, progress: whole(0), held: purse{}}
+			in.generators[def.ID] = &modelGenerator{count: whole(n), priced: n, progress: whole(0), held: purse{}}
 		}
 	}
 	for _, def := range in.Upgrades {
@@ -87,22 +97,37 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 	}
 	for _, def := range in.Timers {
 		if chosen(def.Base) {
-			if delete(in.timers, def.ID); def.Autostart {
+			if in.cancel(def.ID); def.Autostart {
 				in.timers[def.ID] = now
 			}
 		}
 	}
-	in.wake()
+	in.wake(now)
+}
+
+func (in *modelInstance) cancel(timer string) {
+	delete(in.timers, timer)
+	delete(in.waiting, timer)
 }
 
 func (m *model) advance(to int64) {
 	for m.now < to {
 		m.now++
-		for _, in := range m.instances {
-			in.runGenerators(m.now)
+		for id, in := range m.instances {
+			in.fixed = in.inForce()
+			if !in.standsStill(m.now - 1) {
+				in.runGenerators()
+			}
 			in.runCountedTimers(m.now, m.game.Tick)
+			in.fixed = nil
+			in.wake(m.now)
 			in.endBoosts(m.now)
 			in.endTimers(m.now)
+			in.reachGoals(m.now)
+			if m.now == in.ends {
+				in.giveFinalRewards()
+				delete(m.instances, id)
+			}
 			if !in.away && m.now == in.lastActivity+in.Offline.After {
 				in.away, in.awaySince = true, m.now
 			}
@@ -110,30 +135,68 @@ func (m *model) advance(to int64) {
 	}
 }
 
-func (in *modelInstance) runGenerators(now int64) {
-	if limit := in.Offline.Cap; in.away && limit != nil && now > in.awaySince+*limit {
-		return
+func (in *modelInstance) standsStill(at int64) bool {
+	if !in.away || in.Offline.Cap == nil {
+		return false
 	}
+	limit := *in.Offline.Cap
+	for _, e := range in.inForce() {
+		limit += e.OfflineCap
+	}
+	return at-in.awaySince >= limit
+}
+
+// runGenerators lives through one millisecond, instant by instant.
+func (in *modelInstance) runGenerators() {
+	type completion struct {
+		at  *big.Rat
+		def *game.Generator
+	}
+	var due []completion
 	for _, def := range in.Generators {
 		g := in.generators[def.ID]
 		if !g.running {
 			continue
 		}
-		g.progress = add(g.progress, in.speed(def))
-		for g.running && g.progress.Cmp(whole(def.Cycle)) >= 0 {
+		speed := in.speed(def)
+		for g.progress = add(g.progress, speed); g.progress.Cmp(whole(def.Cycle)) >= 0; {
 			g.progress = sub(g.progress, whole(def.Cycle))
-			switch payout := in.payout(def); {
-			case in.automated(def):
-				in.credit(payout)
-			case def.Mode == game.ModeStart:
-				in.credit(payout)
-				g.running, g.progress = false, whole(0)
-			default:
-				g.held.addAll(payout)
-				if g.heldCycles++; g.heldCycles == units(rat(def.Holds)) {
-					g.running, g.progress = false, whole(0)
-				}
+			due = append(due, completion{sub(whole(1), quo(g.progress, speed)), def})
+		}
+	}
+	slices.SortStableFunc(due, func(a, b completion) int { return a.at.Cmp(b.at) })
+	made := purse{}
+	for i, c := range due {
+		if in.generators[c.def.ID].running {
+			in.completeCycle(c.def, made)
+		}
+		if i+1 == len(due) || due[i+1].at.Cmp(c.at) != 0 {
+			for id, n := range made {
+				in.generators[id].count = add(in.generators[id].count, n)
 			}
+			clear(made)
+		}
+	}
+}
+
+func (in *modelInstance) completeCycle(def *game.Generator, made purse) {
+	g, payout := in.generators[def.ID], in.payout(def)
+	for id, n := range payout {
+		if in.generators[id] != nil {
+			made.add(id, n)
+			delete(payout, id)
+		}
+	}
+	switch {
+	case in.automated(def):
+		in.credit(payout)
+	case def.Mode == game.ModeStart:
+		in.credit(payout)
+		g.running, g.progress = false, whole(0)
+	default:
+		g.held.addAll(payout)
+		if g.heldCycles++; g.heldCycles == units(rat(def.Holds)) {
+			g.running, g.progress = false, whole(0)
 		}
 	}
 }
@@ -141,6 +204,7 @@ func (in *modelInstance) runGenerators(now int64) {
 func (in *modelInstance) runCountedTimers(now, tick int64) {
 	for _, def := range in.Timers {
 		start, running := in.timers[def.ID]
+		running = running && !in.waiting[def.ID]
 		if running && def.Continuous && (now-start)%tick == 0 {
 			in.credit(purseOf(def.Reward))
 		}
@@ -161,28 +225,34 @@ func (in *modelInstance) endBoosts(now int64) {
 			in.expiredSince.add(id, whole(1))
 		}
 	}
+	in.wake(now)
 }
 
 func (in *modelInstance) endTimers(now int64) {
 	for _, id := range slices.Sorted(maps.Keys(in.timers)) {
-		if def := in.Item(id).(*game.Timer); now == in.timers[id]+def.Duration {
-			delete(in.timers, id)
-			in.expiredSince.add(id, whole(1))
-			if !def.Continuous {
-				in.reward(now, purseOf(def.Reward), in.credit)
-			}
+		if def := in.Item(id).(*game.Timer); !def.Repeat && now == in.timers[id]+def.Duration {
+			in.endTimer(def, now)
 		}
+	}
+}
+
+func (in *modelInstance) endTimer(def *game.Timer, now int64) {
+	in.cancel(def.ID)
+	in.expiredSince.add(def.ID, whole(1))
+	if !def.Continuous {
+		in.reward(now, purseOf(def.Reward), in.credit)
 	}
 }
 
 // reward gives items, and leaves the currencies among them to pay.
 func (in *modelInstance) reward(now int64, items purse, pay func(purse)) {
+	in.fixed = in.inForce() // what fits is judged before any of it is given
 	for id, n := range items {
 		switch def := in.Item(id).(type) {
 		case *game.Currency:
 			pay(purse{id: n})
 		case *game.Generator:
-			in.generators[id].count += units(n)
+			in.generators[id].count = add(in.generators[id].count, n)
 		case *game.Upgrade:
 			in.levels[id] = min(in.levels[id]+units(n), def.MaxLevel)
 		case *game.Boost:
@@ -195,7 +265,8 @@ func (in *modelInstance) reward(now int64, items purse, pay func(purse)) {
 			}
 		}
 	}
-	in.wake()
+	in.fixed = nil
+	in.wake(now)
 }
 
 func activated(def *game.Boost, ends []int64, now int64) []int64 {
@@ -210,15 +281,24 @@ func activated(def *game.Boost, ends []int64, now int64) []int64 {
 	return ends
 }
 
-// wake starts the generators that run on their own.
-func (in *modelInstance) wake() {
+// wake starts what runs on its own, and stops what cannot run.
+func (in *modelInstance) wake(now int64) {
 	for _, def := range in.Generators {
 		switch g := in.generators[def.ID]; {
-		case g.count == 0:
+		case g.count.Sign() == 0:
+			g.running = false
 		case in.automated(def):
 			in.collect(g)
 		case def.Mode == game.ModeCollect:
 			g.running = g.heldCycles < units(rat(def.Holds))
+		}
+	}
+	for _, def := range in.Timers {
+		if _, on := in.timers[def.ID]; on && def.Refill {
+			if in.waiting[def.ID] {
+				in.timers[def.ID] = now
+			}
+			in.waiting[def.ID] = in.fitting(def.Reward[0].ID, whole(1)).Sign() == 0
 		}
 	}
 }
@@ -235,17 +315,28 @@ func (in *modelInstance) purse(currency string) purse {
 	return in.balances
 }
 
+// fitting returns how much of an amount fits under a currency's max.
+func (in *modelInstance) fitting(id string, n *big.Rat) *big.Rat {
+	def := in.Item(id).(*game.Currency)
+	if def.Max.Cmp(ceiling) == 0 {
+		return n
+	}
+	room := sub(add(rat(def.Max), in.raises().get(id)), in.purse(id)[id])
+	return greater(whole(0), lesser(n, room))
+}
+
 func (in *modelInstance) credit(amounts purse) {
 	for id, n := range amounts {
-		if def := in.Item(id).(*game.Currency); def.Max.Cmp(ceiling) < 0 {
-			if room := sub(rat(def.Max), in.purse(id)[id]); room.Cmp(n) < 0 {
-				n = room
-			}
-		}
-		if n.Sign() > 0 {
-			in.purse(id).add(id, n)
-			in.earned.add(id, n)
-			in.earnedSince.add(id, n)
-		}
+		n = in.fitting(id, n)
+		in.purse(id).add(id, n)
+		in.earned.add(id, n)
+		in.earnedSince.add(id, n)
+	}
+}
+
+// gain is credit for what is not earnings.
+func (in *modelInstance) gain(amounts purse) {
+	for id, n := range amounts {
+		in.purse(id).add(id, in.fitting(id, n))
 	}
 }

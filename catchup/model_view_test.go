@@ -3,6 +3,7 @@ package catchup_test
 import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 )
 
@@ -36,12 +37,12 @@ func (in *modelInstance) report(now int64) *event.Report {
 func (m *model) state() *wire.State {
 	state := &wire.State{Player: "player", At: m.now, Rules: m.game.Hash, Balances: m.shared.all(), Instances: map[string]wire.Instance{}}
 	for id, in := range m.instances {
-		state.Instances[id] = in.state()
+		state.Instances[id] = in.state(m.now)
 	}
 	return state
 }
 
-func (in *modelInstance) state() wire.Instance {
+func (in *modelInstance) state(now int64) wire.Instance {
 	state := wire.Instance{
 		Content: in.ID, LastActivity: in.lastActivity, Away: in.away,
 		Balances: in.balances.all(), Earned: in.earned.aboveZero(), PrestigeGain: amountOf(in.prestigeGain()),
@@ -51,7 +52,7 @@ func (in *modelInstance) state() wire.Instance {
 	for _, def := range in.Generators {
 		g := in.generators[def.ID]
 		state.Generators[def.ID] = wire.Generator{
-			Count: amountOf(whole(g.count)), Price: price(def.Pricing, g.priced, 1).aboveZero(), Payout: in.payout(def).aboveZero(),
+			Count: amountOf(g.count), Price: in.price(def.ID, def.Pricing, g.priced, 1).aboveZero(), Payout: in.payout(def).aboveZero(),
 			Speed: amountOf(in.speed(def)), Cycle: def.Cycle, Progress: amountOf(g.progress),
 			Running: g.running, Automated: in.automated(def), Held: g.held.aboveZero(),
 		}
@@ -59,7 +60,7 @@ func (in *modelInstance) state() wire.Instance {
 	for _, def := range in.Upgrades {
 		upgrade := wire.Upgrade{Level: in.levels[def.ID]}
 		if def.Cost != nil && upgrade.Level < def.MaxLevel {
-			upgrade.Price = price(def.Pricing, upgrade.Level, 1).aboveZero()
+			upgrade.Price = in.price(def.ID, def.Pricing, upgrade.Level, 1).aboveZero()
 		}
 		state.Upgrades[def.ID] = upgrade
 	}
@@ -69,9 +70,42 @@ func (in *modelInstance) state() wire.Instance {
 		}
 	}
 	for _, def := range in.Timers {
-		if start, running := in.timers[def.ID]; running {
-			state.Timers[def.ID] = wire.Timer{Ends: start + def.Duration}
+		if start, running := in.timers[def.ID]; running && !in.waiting[def.ID] {
+			state.Timers[def.ID] = wire.Timer{Ends: start + def.Duration, Finish: in.finishPrice(def, now)}
 		}
 	}
+	in.showEconomy(&state, now)
 	return state
+}
+
+func (in *modelInstance) showEconomy(state *wire.Instance, now int64) {
+	state.Ends, state.Offers, state.Locked = in.ends, map[string]wire.Offer{}, map[string]amount.Map{}
+	for id, raise := range in.raises() {
+		state.Max.Add(id, in.Item(id).(*game.Currency).Max.Add(amountOf(raise)))
+	}
+	for _, def := range in.Goals {
+		if in.reached[def.ID] {
+			state.Goals = append(state.Goals, def.ID)
+		}
+	}
+	for _, def := range in.Offers {
+		o, shown := in.offer(def.ID, now), wire.Offer{}
+		if def.DailyLimit > 0 {
+			shown.Left, shown.Resets = new(def.DailyLimit-o.used), o.dayEnds
+			if o.used == def.DailyLimit {
+				o.ready = max(o.ready, o.dayEnds)
+			}
+		}
+		if o.ready > now {
+			shown.Ready = o.ready
+		}
+		if state.Offers[def.ID] = shown; def.Double {
+			state.LastAbsence = in.absence.aboveZero()
+		}
+	}
+	for id := range in.ItemIDs() {
+		if missing := in.lacks(in.Item(id)); len(missing) > 0 {
+			state.Locked[id] = missing.all()
+		}
+	}
 }

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/script"
 	"github.com/idlewell/idlewell/projector"
@@ -23,9 +22,10 @@ const maxChanges = 3
 
 // answer is the part of a reply that does not depend on how events are grouped.
 type answer struct {
-	Code   wire.Code
-	Report *event.Report
-	State  *wire.State
+	Code    wire.Code
+	Missing amount.Map `json:",omitempty"`
+	Report  *event.Report
+	State   *wire.State
 }
 
 func answerOf(reply wire.Reply) answer {
@@ -33,8 +33,11 @@ func answerOf(reply wire.Reply) answer {
 	if a.State != nil {
 		a.State.Version = 0
 	}
-	if n := len(reply.Events); n > 0 {
-		a.Report = reply.Events[n-1].Report
+	if reply.Error != nil {
+		a.Missing = reply.Error.Missing
+	}
+	for _, e := range reply.Events {
+		a.Report = cmp.Or(e.Report, a.Report)
 	}
 	return a
 }
@@ -46,9 +49,10 @@ func requireSame(t *rapid.T, want, got any, where ...any) {
 }
 
 func TestAnySplitGivesTheSameState(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		h := drawHistory(t, maxChanges)
-		straight, split, at := simulate(h.timeline), simulate(h.timeline), int64(0)
+		straight, split, at := simulate(h.timeline), simulate(h.timeline), int64(epoch)
 		for i, step := range h.steps {
 			for range roll(t, 4) {
 				at += int64(roll(t, int(step.At-at)+1))
@@ -69,6 +73,7 @@ func TestAnySplitGivesTheSameState(t *testing.T) {
 }
 
 func TestCatchUpEqualsTheMillisecondLoop(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		h := drawHistory(t, 0)
 		sim, m := simulate(h.timeline), newModel(h.timeline[0].Game)
@@ -77,6 +82,7 @@ func TestCatchUpEqualsTheMillisecondLoop(t *testing.T) {
 			if want.Code, want.Report = m.play(step); want.Code == accepted {
 				want.State = m.state()
 			}
+			want.Missing = m.missing.all()
 			requireSame(t, want, answerOf(play(t, sim, step)), "step %d", i)
 		}
 	})
@@ -96,6 +102,7 @@ func playWithTimers(t *rapid.T, h history, afterStep func(*script.Simulation)) *
 }
 
 func TestSnapshotAndTailEqualReplayAndLivePlayer(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		h := drawHistory(t, maxChanges)
 		var snapshots []*projector.Player
@@ -142,6 +149,7 @@ func (l *ledger) post(t *rapid.T, e event.Event) {
 }
 
 func TestEventsSumToEveryBalance(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		events, posted := ledger{sums: purse{}}, 0
 		playWithTimers(t, drawHistory(t, maxChanges), func(sim *script.Simulation) {
@@ -162,14 +170,20 @@ func TestEventsSumToEveryBalance(t *testing.T) {
 }
 
 func TestBuyingAtOnceEqualsSinglePurchases(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		cost := amountOf(big.NewRat(rapid.Int64Range(1, 1e9).Draw(t, "cost"), 1e6))
 		growth := pick(t, amount.New(1), amountOf(big.NewRat(rapid.Int64Range(1e6, 3e6).Draw(t, "growth"), 1e6)))
 		g := rulesOf(t, fmt.Sprintf(`currencies: {cash: {start: 1e300}, wood: {start: 1e300}},
 			generators: {mine: {start: %d, cycle: 1s, pays: {cash: 1}, milestones: [{at: 9, effects: [{speed: 2}]}],
 				<<: &price {cost: {cash: %s, wood: 0.000001}, growth: %s}}},
-			upgrades: {drill: {<<: *price, max_level: 50, effects: [{payout: 1.1}]}}`, pick(t, 0, 1, 95, 400), cost, growth))
+			upgrades: {drill: {<<: *price, max_level: 50, effects: [{payout: 1.1}]},
+				coupon: {max_level: 9, effects: [{target: [mine, drill], cost: %s}]}}`, pick(t, 0, 1, 95, 400), cost, growth, pick(t, "0.9", "0.333333", "0.000001")))
 		bulk, singles := script.NewSimulation(g), script.NewSimulation(g)
+		for range roll(t, 4) {
+			do(t, bulk, 0, `{"action": "grant", "items": {"coupon": 1}}`)
+			do(t, singles, 0, `{"action": "grant", "items": {"coupon": 1}}`)
+		}
 		buy, n := `{"action": "buy", "item": "`+pick(t, "mine", "drill")+`", "count": `, 1+roll(t, 30)
 		var last wire.Reply
 		for range n {
@@ -179,51 +193,36 @@ func TestBuyingAtOnceEqualsSinglePurchases(t *testing.T) {
 	})
 }
 
-// The properties prove little unless the drawn histories reach the mechanics.
-func TestDrawnHistoriesReachEveryMechanic(t *testing.T) {
-	histories := rapid.Custom(func(t *rapid.T) history { return drawHistory(t, 1) })
-	seen, steps := map[string]int{}, 0
-	for seed := range 50 {
-		h := histories.Example(seed)
+func TestABulkPurchaseCostsWhatSinglesDoInAnyGame(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		h := drawHistory(t, 1)
 		sim := simulate(h.timeline)
 		for _, step := range h.steps {
-			reply := play(t, sim, step)
-			steps++
-			seen[string(cmp.Or(codeOf(reply), "accepted"))]++
-			for _, e := range reply.Events {
-				seen[string(e.Type)]++
-				if in := sim.Player.Instance(e.Instance); in != nil && in.Content != nil {
-					seen[string(e.Type)+" "+variant(in.Content.Item(e.Item))]++
-				}
-				if e.Report != nil && e.Report.AwaySince != nil && len(e.Report.Earned) > 0 {
-					seen["earned while away"]++
-				}
+			buy, n := wire.Request{Action: wire.Buy, Item: pick(t, "g1", "g2", "g3", "u1", "u2")}, pick(t, 2, 3, 6)
+			bulk, singles := fork(sim), fork(sim)
+			var want, got amount.Map
+			for range n {
+				want.AddAll(spent(play(t, singles, script.Step{At: step.At, Request: buy})))
 			}
+			buy.Count = strconv.Itoa(n)
+			if reply := play(t, bulk, script.Step{At: step.At, Request: buy}); reply.Error == nil {
+				got.AddAll(spent(reply))
+				requireSame(t, want, got, "%d of %s at %d", n, buy.Item, step.At)
+			}
+			play(t, sim, step)
 		}
-	}
-	t.Log(steps, seen)
-	assert.Greater(t, seen["accepted"], steps*3/4)
-	for _, mechanic := range []string{
-		"bought auto", "bought start", "bought collect", "bought upgrade", "started start", "collected",
-		"boost_expired extend", "boost_expired refresh", "boost_expired stack", "stopped",
-		"timer_expired once", "timer_expired repeating", "timer_expired once continuous", "timer_expired repeating continuous",
-		"paused", "resumed", "earned while away", "prestiged", "granted", "closed", "skipped", "rules_changed", "items_installed",
-		"cannot_afford", "at_limit", "not_for_sale", "wrong_item", "already_running",
-	} {
-		assert.Positive(t, seen[mechanic], mechanic)
-	}
+	})
 }
 
-func variant(item game.Item) string {
-	switch def := item.(type) {
-	case *game.Generator:
-		return string(def.Mode)
-	case *game.Upgrade:
-		return "upgrade"
-	case *game.Boost:
-		return string(def.Stacking)
-	case *game.Timer:
-		return map[bool]string{false: "once", true: "repeating"}[def.Repeat] + map[bool]string{true: " continuous"}[def.Continuous]
+// fork returns a simulation that goes on from where another is.
+func fork(sim *script.Simulation) *script.Simulation {
+	return &script.Simulation{Rules: sim.Rules, Player: sim.Player, Log: slices.Clip(sim.Log)}
+}
+
+func spent(reply wire.Reply) (sum amount.Map) {
+	for _, e := range reply.Events {
+		sum.AddAll(e.Spent)
 	}
-	return ""
+	return sum
 }

@@ -1,0 +1,219 @@
+package catchup_test
+
+import (
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/duration"
+)
+
+type modelOffer struct{ ready, used, dayEnds int64 }
+
+func (in *modelInstance) meets(c game.Condition) bool {
+	return !slices.ContainsFunc(c.Earned, func(e game.Entry) bool { return in.earned.get(e.ID).Cmp(rat(e.Amount)) < 0 }) &&
+		!slices.ContainsFunc(c.Count, func(e game.Entry) bool { return in.generators[e.ID].count.Cmp(rat(e.Amount)) < 0 })
+}
+
+func (in *modelInstance) reachGoals(now int64) {
+	for again := true; again; {
+		again = false
+		for _, def := range in.Goals {
+			if !in.reached[def.ID] && in.meets(def.Condition) {
+				in.fixed = in.inForce()
+				in.reached[def.ID], again = true, true
+				in.reward(now, purseOf(def.Reward), in.gain)
+			}
+		}
+	}
+}
+
+func (in *modelInstance) giveFinalRewards() {
+	for _, final := range in.Final {
+		if in.meets(final.Condition) {
+			in.gain(purseOf(final.Reward))
+		}
+	}
+}
+
+// closing returns the end of the occurrence that is open, or 0 with no schedule.
+func closing(s *game.Schedule, now int64) (end int64, open bool) {
+	if s == nil {
+		return 0, true
+	}
+	for start := s.Start; start <= now; start += s.Every {
+		if now < start+s.Duration {
+			return start + s.Duration, true
+		}
+		if s.Every == 0 {
+			break
+		}
+	}
+	return 0, false
+}
+
+// admits says whether an action may install a content.
+func (m *model) admits(content *game.Content, action wire.Action) wire.Code {
+	if _, open := closing(content.Schedule, m.now); !open {
+		return wire.ErrNotOpen
+	}
+	if fromBackend(action) {
+		return accepted
+	}
+	if content.BackendInstalls {
+		return wire.ErrLocked
+	}
+	m.missing = lacking(content.Requires, func(name string) *big.Rat {
+		instance, id, _ := strings.Cut(name, ".")
+		if in := m.instances[instance]; in != nil {
+			return in.quantity(id)
+		}
+		return m.shared.get(name)
+	})
+	if len(m.missing) > 0 {
+		return wire.ErrLocked
+	}
+	return accepted
+}
+
+func lacking(required game.Bundle, has func(id string) *big.Rat) purse {
+	missing := purse{}
+	for id, n := range purseOf(required) {
+		if short := sub(n, has(id)); short.Sign() > 0 {
+			missing[id] = short
+		}
+	}
+	return missing
+}
+
+func (in *modelInstance) lacks(item game.Item) purse {
+	return lacking(game.Requirements(item), in.quantity)
+}
+
+func (in *modelInstance) quantity(id string) *big.Rat {
+	switch in.Item(id).(type) {
+	case *game.Currency:
+		return in.purse(id)[id]
+	case *game.Generator:
+		return in.generators[id].count
+	}
+	if _, on := in.timers[id]; on || in.reached[id] {
+		return whole(1)
+	}
+	return whole(in.levels[id] + int64(len(in.boosts[id])))
+}
+
+func (in *modelInstance) offer(id string, now int64) modelOffer {
+	o := in.offers[id]
+	if now >= o.dayEnds {
+		o.used, o.dayEnds = 0, 0
+	}
+	return o
+}
+
+func (in *modelInstance) redeem(r wire.Request, now int64, zone *time.Location) wire.Code {
+	def, ok := in.Item(r.Item).(*game.Offer)
+	o := in.offer(r.Item, now)
+	switch {
+	case !ok:
+		return wire.ErrWrongItem
+	case def.Backend && r.Action == wire.Redeem:
+		return wire.ErrNotForSale
+	case len(in.lacks(def)) > 0:
+		return wire.ErrLocked
+	case now < o.ready:
+		return wire.ErrCoolingDown
+	case def.DailyLimit > 0 && o.used == def.DailyLimit:
+		return wire.ErrAtLimit
+	case def.Double && len(in.absence.aboveZero()) == 0:
+		return wire.ErrNothingToDouble
+	case !in.affords(purseOf(def.Cost)):
+		return wire.ErrCannotAfford
+	}
+	_, offset := time.UnixMilli(now).In(zone).Zone()
+	sinceMidnight := (now + int64(offset)*duration.Second) % duration.Day
+	in.offers[def.ID] = modelOffer{ready: now + def.Cooldown, used: o.used + 1, dayEnds: now - sinceMidnight + duration.Day}
+	if in.warp(def.Warp, now); def.Double {
+		in.credit(in.absence)
+		in.absence = nil
+	}
+	in.pay(purseOf(def.Cost))
+	in.reward(now, purseOf(def.Reward), in.gain)
+	return accepted
+}
+
+func (in *modelInstance) warp(length, now int64) {
+	away := in.away
+	in.away = false
+	for range length {
+		in.fixed = in.inForce()
+		in.runGenerators()
+		in.fixed = nil
+		in.wake(now)
+	}
+	in.away = away
+}
+
+func (in *modelInstance) finishPrice(def *game.Timer, now int64) amount.Map {
+	if def.Finish == nil {
+		return nil
+	}
+	price := purseOf(def.Finish.Cost)
+	for paidTo := now + def.Finish.Per; def.Finish.Per > 0 && paidTo < in.timers[def.ID]+def.Duration; paidTo += def.Finish.Per {
+		price.addAll(purseOf(def.Finish.Cost))
+	}
+	return price.all()
+}
+
+func (in *modelInstance) payToFinish(item game.Item, now int64) wire.Code {
+	def, ok := item.(*game.Timer)
+	if !ok {
+		return wire.ErrWrongItem
+	}
+	price := purse{}
+	for id, n := range in.finishPrice(def, now) {
+		price[id] = rat(n)
+	}
+	switch _, running := in.timers[def.ID]; {
+	case def.Finish == nil:
+		return wire.ErrNotForSale
+	case !running:
+		return wire.ErrNotRunning
+	case !in.pay(price):
+		return wire.ErrCannotAfford
+	}
+	return accepted
+}
+
+func (in *modelInstance) revoke(items amount.Map, now int64) {
+	for id, asked := range items {
+		n := lesser(rat(asked), in.quantity(id))
+		switch def := in.Item(id).(type) {
+		case *game.Currency:
+			in.pay(purse{id: n})
+		case *game.Generator:
+			g := in.generators[id]
+			if g.count = sub(g.count, n); g.count.Sign() == 0 {
+				g.progress = whole(0)
+			}
+		case *game.Upgrade:
+			in.levels[id] -= units(n)
+		case *game.Timer:
+			in.cancel(id)
+		case *game.Boost:
+			for range units(rat(asked)) {
+				switch ends := in.boosts[id]; {
+				case len(ends) == 0:
+				case def.Stacking == game.StackingExtend && ends[0]-def.Duration > now:
+					ends[0] -= def.Duration
+				default:
+					in.boosts[id] = ends[:len(ends)-1]
+				}
+			}
+		}
+	}
+}
