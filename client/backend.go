@@ -28,6 +28,11 @@ func (b *Backend) Grant(ctx context.Context, items amount.Map, options ...Option
 	return b.do(ctx, wire.Request{Action: wire.Grant, Items: items}, options...)
 }
 
+// Award redeems an offer for the player, within its limits. For a verified ad, add WithReceipt.
+func (b *Backend) Award(ctx context.Context, offer string, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Award, Item: offer}, options...)
+}
+
 // Revoke takes items back, never below zero. Its event names any shortfall.
 func (b *Backend) Revoke(ctx context.Context, items amount.Map, options ...Option) (*wire.Reply, error) {
 	return b.do(ctx, wire.Request{Action: wire.Revoke, Items: items}, options...)

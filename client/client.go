@@ -87,7 +87,7 @@ func WithRules(hash string) Option {
 	return withText("hash of the rules", hash, func(r *wire.Request) *string { return &r.Rules })
 }
 
-// WithReceipt makes a grant happen once in the player's life.
+// WithReceipt makes a grant or an award happen once in the player's life.
 func WithReceipt(receipt string) Option {
 	return withText("receipt", receipt, func(r *wire.Request) *string { return &r.Receipt })
 }

@@ -86,10 +86,22 @@ func (p *Player) Prestige(ctx context.Context, options ...Option) (*wire.Reply, 
 	return p.Do(ctx, wire.Request{Action: wire.Prestige}, options...)
 }
 
+// Redeem pays for an offer and takes its reward.
+func (p *Player) Redeem(ctx context.Context, offer string, options ...Option) (*wire.Reply, error) {
+	return p.Do(ctx, wire.Request{Action: wire.Redeem, Item: offer}, options...)
+}
+
+// Finish pays to end a running timer now.
+func (p *Player) Finish(ctx context.Context, timer string, options ...Option) (*wire.Reply, error) {
+	return p.Do(ctx, wire.Request{Action: wire.Finish, Item: timer}, options...)
+}
+
 // Report returns the report that a reply carries, or nil.
 func Report(reply *wire.Reply) *event.Report {
-	if len(reply.Events) == 0 {
-		return nil
+	for i := range reply.Events {
+		if report := reply.Events[i].Report; report != nil {
+			return report
+		}
 	}
-	return reply.Events[len(reply.Events)-1].Report
+	return nil
 }

@@ -56,7 +56,8 @@ contents:
       oil_manager: {cost: {cash: 100_000_000_000}, effects: [{target: oil, automate: true}]}
 
     boosts:
-      rush: {cost: {gems: 1}, duration: 30m, stacking: stack, effects: [{speed: 1.5}]}
+      # What gems buy is kept through a prestige.
+      rush: {cost: {gems: 1}, keep: true, duration: 30m, stacking: stack, effects: [{speed: 1.5}]}
       # With no cost it is not for sale: the backend grants it once an ad is verified.
       ad: {duration: 4h, max_duration: 24h, effects: [{payout: 2}]}
       # A campaign's reward, which runs the first three businesses for those with no managers yet.

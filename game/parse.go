@@ -34,17 +34,17 @@ func Parse(name string, source []byte) (*Game, error) {
 	if !ok {
 		return nil, mistakes.Err()
 	}
-	g := parseGame(root)
+	g, contents := parseGame(root)
 	err := mistakes.Err()
 	if err != nil {
 		return nil, err
 	}
-	g.Source = source
+	g.Source, g.Warnings = source, warnings(name, contents)
 	g.Hash, err = g.hash()
 	return g, err
 }
 
-func parseGame(root node) *Game {
+func parseGame(root node) (*Game, []contentParser) {
 	f := root.fields("game", "tick", "timezone", "currencies", "contents")
 	g := &Game{ID: f.required("game").id(), Tick: f.optional("tick").duration(defaultTick)}
 	g.Timezone = scalar(f.optional("timezone"), time.UTC, parseTimezone)
@@ -72,7 +72,7 @@ func parseGame(root node) *Game {
 	if contents.present() && len(g.Contents) == 0 {
 		contents.failf("a game needs at least one content")
 	}
-	return g
+	return g, parsers
 }
 
 var contentKeys = []string{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/buildinfo"
 	"github.com/idlewell/idlewell/internal/demo"
-	"github.com/idlewell/idlewell/internal/script"
 	"github.com/idlewell/idlewell/internal/starter"
 )
 
@@ -65,37 +63,16 @@ func (c checkCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	for _, warning := range g.Warnings {
+		fmt.Fprintln(os.Stderr, warning)
+	}
 	fmt.Printf("ok: game %s, rules %s\n", g.ID, g.Hash)
 	return nil
 }
 
-type simulateCommand struct {
-	Game   string `arg:"" help:"The game file."`
-	Script string `arg:"" help:"JSON Lines of requests that each have an \"at\", or - for standard input."`
-	JSON   bool   `help:"Print one reply a line, with every digit."`
-}
+type schemaCommand struct{}
 
-func (c simulateCommand) Run() error {
-	source := os.Stdin
-	if c.Script != "-" {
-		var err error
-		if source, err = os.Open(c.Script); err != nil {
-			return err
-		}
-		defer source.Close()
-	}
-	g, gameErr := game.Load(c.Game)
-	steps, misspelt, scriptErr := script.Parse(c.Script, source)
-	// With --json, a request that a worker would refuse is a reply and not a failure.
-	if gameErr != nil || scriptErr != nil || misspelt != nil && !c.JSON {
-		return errors.Join(gameErr, scriptErr, misspelt)
-	}
-	if misspelt != nil {
-		fmt.Fprintln(os.Stderr, misspelt)
-	}
-	out, simulation := bufio.NewWriter(os.Stdout), script.NewSimulation(g)
-	if c.JSON {
-		return errors.Join(simulation.PrintJSON(out, steps), out.Flush())
-	}
-	return errors.Join(simulation.PrintTable(out, steps), out.Flush())
+func (schemaCommand) Run() error {
+	_, err := fmt.Print(game.Schema)
+	return err
 }

@@ -40,15 +40,21 @@ type action struct {
 	Instance *string `placeholder:"ID" help:"The instance (default: the first content's)."`
 	ID       *string `name:"id" help:"The request's id. Sending it again changes nothing."`
 	Rules    *string `placeholder:"HASH" help:"Refuse if the player's rules are others."`
+	When     *string `placeholder:"affordable|full|reached" help:"What a forecast waits for (default: by the kind of item)."`
+	Present  bool    `help:"Forecast for a player who never goes away."`
 	sender
 }
 
 func (a action) run(ctx context.Context, player string, backend bool, words []string, fields map[string]*string) error {
-	fields["instance"], fields["id"], fields["rules"] = a.Instance, a.ID, a.Rules
+	fields["instance"], fields["id"], fields["rules"], fields["when"] = a.Instance, a.ID, a.Rules, a.When
 	request, err := protocol.ParseWords(words, fields)
 	if err != nil {
 		return err
 	}
+	if a.Present && request.Action != wire.ReadForecast {
+		return errors.New("--present is only for forecast")
+	}
+	request.Present = request.Present || a.Present
 	reply, err := a.send(ctx, player, backend, request)
 	switch {
 	case reply != nil && a.JSON:
@@ -57,6 +63,9 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 		return err
 	case reply.Game != nil:
 		return printJSON(reply.Game)
+	case reply.Forecast != nil:
+		fmt.Println(display.ForecastDate(request.Item, reply.Forecast))
+		return nil
 	case request.Action == wire.ReadState:
 		return display.State(os.Stdout, reply.State)
 	case reply.Duplicate:
@@ -73,7 +82,7 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 
 type actCommand struct {
 	Player string   `arg:"" help:"The player's id."`
-	Action []string `arg:"" help:"resume | pause | buy ITEM [COUNT|max] | start ITEM | stop ITEM | collect ITEM | prestige | rules | a request in JSON"`
+	Action []string `arg:"" help:"resume | pause | buy ITEM [COUNT|max] | start ITEM | stop ITEM | collect ITEM | prestige | redeem OFFER | finish TIMER | forecast ITEM [COUNT] | rules | a request in JSON"`
 	action
 }
 
@@ -83,8 +92,8 @@ func (c actCommand) Run(ctx context.Context) error {
 
 type adminCommand struct {
 	Player  string   `arg:"" help:"The player's id."`
-	Action  []string `arg:"" help:"grant ITEM=AMOUNT... | revoke ITEM=AMOUNT... | open CONTENT INSTANCE | close INSTANCE | skip DURATION | a request in JSON"`
-	Receipt *string  `help:"Make a grant, or a revoke, happen once in the player's life."`
+	Action  []string `arg:"" help:"grant ITEM=AMOUNT... | revoke ITEM=AMOUNT... | award OFFER | forecast ITEM [COUNT] | open CONTENT INSTANCE | close INSTANCE | skip DURATION | a request in JSON"`
+	Receipt *string  `help:"Make a grant, an award or a revoke happen once in the player's life."`
 	Reason  *string  `help:"A note that is kept in the event."`
 	action
 }

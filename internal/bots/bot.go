@@ -9,8 +9,9 @@ import (
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/protocol"
 )
 
 // habit is a kind of player.
@@ -79,10 +80,13 @@ func (b *bot) session(ctx context.Context, h habit) error {
 		resume.Instance = slices.Sorted(maps.Keys(b.contents))[b.random.IntN(len(b.contents))]
 	}
 	reply, err := b.player.Do(ctx, resume)
+	if errors.Is(err, wire.ErrLocked) || errors.Is(err, wire.ErrNotOpen) || resume.Instance != "" && errors.Is(err, wire.ErrUnknownInstance) {
+		reply, err = b.player.Resume(ctx) // the first content is always open
+	}
 	if err := b.note(reply, err); err != nil {
 		return err
 	}
-	instance := reply.Events[len(reply.Events)-1].Instance
+	instance := reply.Events[slices.IndexFunc(reply.Events, func(e event.Event) bool { return e.Type == event.Resumed })].Instance
 	for move := range 2 + b.random.IntN(h.moves-1) {
 		if move%4 == 1 {
 			if err := b.skip(ctx, 10*duration.Second+b.random.Int64N(2*duration.Minute)); err != nil {
@@ -93,10 +97,10 @@ func (b *bot) session(ctx context.Context, h habit) error {
 			return err
 		}
 	}
-	if b.chance(0.15) { // the app is killed
+	if _, open := b.state.Instances[instance]; b.chance(0.15) || !open { // the app is killed, or the event is over
 		return nil
 	}
-	return b.note(b.player.Pause(ctx, client.WithInstance(instance), client.Quiet()))
+	return unlessRefused(b.note(b.player.Pause(ctx, client.WithInstance(instance), client.Quiet())))
 }
 
 // move takes one action that the state seems to allow. The rules may still refuse it.
@@ -106,60 +110,31 @@ func (b *bot) move(ctx context.Context, instance string) error {
 		return nil
 	}
 	send := b.player.Do
-	if request.Action == wire.Grant {
+	if protocol.SenderOf(request.Action) == protocol.Backend {
 		send = b.backend.Do
 	}
-	err := b.note(send(ctx, request, client.WithInstance(instance)))
+	return unlessRefused(b.note(send(ctx, request, client.WithInstance(instance))))
+}
+
+func unlessRefused(err error) error {
 	if _, refused := errors.AsType[*wire.Error](err); refused && !errors.Is(err, wire.ErrUnavailable) {
 		return nil
 	}
 	return err
 }
 
-func (b *bot) affords(in wire.Instance, price amount.Map) bool {
-	for currency, cost := range price {
-		if in.Balances[currency].Add(b.state.Balances[currency]).Cmp(cost) < 0 {
-			return false
-		}
-	}
-	return price != nil
+// appeal is the weight with which each kind of move is drawn.
+var appeal = map[kind]float64{
+	collect: 12, runCycle: 6, takeOffer: 4, buyFirstUnit: 12, buyUpgrade: 20, startTimer: 1,
+	finishTimer: 0.5, buyBoost: 1, trade: 1, buyUnits: 2, prestige: 2, grantBoost: 0.5,
 }
 
-// choose draws among the possible actions, each with the weight of its appeal.
 func (b *bot) choose(in wire.Instance) (chosen wire.Request, found bool) {
 	var total float64
-	offer := func(possible bool, weight float64, request wire.Request) {
-		if !possible {
-			return
-		}
-		if total += weight; b.chance(weight / total) {
-			chosen = request
+	for _, m := range b.contents[in.Content].moves(in, b.state.Balances) {
+		if total += appeal[m.kind]; b.chance(appeal[m.kind] / total) {
+			chosen = m.request
 		}
 	}
-	rules := b.contents[in.Content]
-	for _, id := range slices.Sorted(maps.Keys(in.Generators)) {
-		g, buy := in.Generators[id], wire.Request{Action: wire.Buy, Item: id}
-		if g.Count.IsZero() {
-			offer(b.affords(in, g.Price), 12, buy)
-			continue
-		}
-		buy.Count = wire.CountMax
-		offer(b.affords(in, g.Price), 2, buy)
-		offer(rules.Generators[id].Mode == "start" && !g.Running, 6, wire.Request{Action: wire.Start, Item: id})
-		offer(len(g.Held) > 0, 12, wire.Request{Action: wire.Collect, Item: id})
-	}
-	for _, id := range slices.Sorted(maps.Keys(in.Upgrades)) {
-		offer(b.affords(in, in.Upgrades[id].Price), 20, wire.Request{Action: wire.Buy, Item: id})
-	}
-	for _, id := range slices.Sorted(maps.Keys(rules.Boosts)) {
-		cost := rules.Boosts[id].Cost
-		offer(b.affords(in, cost), 1, wire.Request{Action: wire.Buy, Item: id})
-		offer(cost == nil, 0.5, wire.Request{Action: wire.Grant, Items: amount.Map{id: amount.New(1)}, Reason: "watched an ad"})
-	}
-	for _, id := range slices.Sorted(maps.Keys(rules.Timers)) {
-		_, running := in.Timers[id]
-		offer(!running && b.affords(in, rules.Timers[id].Cost), 1, wire.Request{Action: wire.Start, Item: id})
-	}
-	offer(!in.PrestigeGain.IsZero(), 2, wire.Request{Action: wire.Prestige})
 	return chosen, total > 0
 }

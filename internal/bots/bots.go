@@ -1,9 +1,9 @@
-// Package bots fills a game with plausible players, through the real protocol.
+// Package bots plays games. [Run] fills one with plausible players, through the
+// real protocol, and [Simulate] shows how far one steady player gets, with no broker.
 package bots
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -13,7 +13,6 @@ import (
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/progress"
 )
 
@@ -34,21 +33,15 @@ type Result struct {
 	Events  int64 `json:"events"`
 }
 
-// content is what a bot needs of the rules, besides the prices in its state.
-type content struct {
-	Generators     map[string]struct{ Mode string }
-	Boosts, Timers map[string]struct{ Cost amount.Map }
-}
-
 // Run plays each bot from the present until it churns or the days are over.
 func Run(ctx context.Context, c *client.Client, options Options) (Result, error) {
 	_, file, err := c.Player("bot").Rules(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	var rules struct{ Contents map[string]content }
-	if err := json.Unmarshal(file, &rules); err != nil {
-		return Result{}, fmt.Errorf("reading the rules: %w", err)
+	contents, err := readContents(file)
+	if err != nil {
+		return Result{}, err
 	}
 	var events atomic.Int64
 	crowd, playing := errgroup.WithContext(ctx)
@@ -57,7 +50,7 @@ func Run(ctx context.Context, c *client.Client, options Options) (Result, error)
 		crowd.Go(func() error {
 			id := fmt.Sprintf("bot-%d-%d", options.Seed, n)
 			b := &bot{
-				player: c.Player(id), backend: c.Backend(id), contents: rules.Contents,
+				player: c.Player(id), backend: c.Backend(id), contents: contents,
 				random: rand.New(rand.NewPCG(options.Seed, uint64(n))),
 				count:  func(n int) { events.Add(int64(n)); options.Meter.Add(n) },
 			}

@@ -18,8 +18,15 @@ import (
 )
 
 func TestBotsPlayTheWholeGame(t *testing.T) {
+	t.Run("lemonade", func(t *testing.T) {
+		play(t, "lemonade", event.Bought, event.Started, event.Granted, event.Paused, event.Prestiged, event.BoostExpired, event.TimerExpired)
+	})
+	t.Run("mine", func(t *testing.T) { play(t, "mine", event.Redeemed, event.Awarded, event.GoalReached) })
+}
+
+func play(t *testing.T, example string, want ...event.Type) {
 	cluster := natstest.Start(t, 1)
-	g, err := game.Load("../../examples/lemonade.yaml")
+	g, err := game.Load("../../examples/" + example + ".yaml")
 	require.NoError(t, err)
 	w, err := worker.Start(t.Context(), cluster.Connect(t), worker.Config{Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
@@ -39,7 +46,7 @@ func TestBotsPlayTheWholeGame(t *testing.T) {
 		}
 	}
 	assert.Len(t, players, result.Players)
-	for _, kind := range []event.Type{event.Bought, event.Started, event.Granted, event.Paused, event.Prestiged, event.BoostExpired, event.TimerExpired} {
+	for _, kind := range want {
 		assert.Positive(t, types[kind], kind)
 	}
 }

@@ -48,6 +48,10 @@ func Event(e *event.Event) string {
 		if words = []string{e.Item, "ended"}; e.Count.Cmp(amount.New(1)) > 0 {
 			words = append(words, "×"+e.Count.Short())
 		}
+	case event.GoalReached:
+		words = []string{"goal", e.Item, "reached"}
+	case event.Ended:
+		words = []string{"the event ended"}
 	case event.Skipped:
 		words = append(words, duration.Format(e.Duration))
 	case event.RulesChanged:
@@ -58,6 +62,15 @@ func Event(e *event.Event) string {
 		words = append(words, e.Item)
 	}
 	text := strings.TrimSpace(strings.Join(words, " "))
+	if e.Type == event.Installed && e.Until != 0 {
+		text += "; until " + Time(e.Until)
+	}
+	if e.Doubled {
+		text += "; doubled the last absence"
+	}
+	if e.Warp > 0 {
+		text += "; ran " + duration.Format(e.Warp) + " at once"
+	}
 	for _, part := range []struct {
 		verb    string
 		amounts amount.Map
@@ -109,6 +122,25 @@ func EventLine(e *event.Event) string {
 		text += "\n" + welcome
 	}
 	return text
+}
+
+// Forecast tells how long after now an item will be as forecast.
+func Forecast(item string, f *wire.Forecast, now int64) string {
+	switch {
+	case f.At == nil:
+		return fmt.Sprintf("%s is not %s within 100 years", item, f.When)
+	case *f.At <= now:
+		return fmt.Sprintf("%s is %s now", item, f.When)
+	}
+	return fmt.Sprintf("%s is %s in %s", item, f.When, Span(*f.At-now))
+}
+
+// ForecastDate tells when, on the player's clock, an item will be as forecast.
+func ForecastDate(item string, f *wire.Forecast) string {
+	if f.At == nil {
+		return Forecast(item, f, 0)
+	}
+	return fmt.Sprintf("%s is %s at %s", item, f.When, Time(*f.At))
 }
 
 // Balances lists all of a player's balances on one line.

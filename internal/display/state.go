@@ -5,6 +5,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game/amount"
@@ -28,7 +30,19 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 	if in.Away {
 		presence = "away, last active " + Span(now-in.LastActivity) + " ago"
 	}
+	if in.Ends != 0 {
+		presence += ", ends in " + Span(in.Ends-now)
+	}
 	fmt.Fprintf(t, "\n%s (%s)\n  balances: %s\n  earned:   %s\n", id, presence, Amounts(in.Balances), Amounts(in.Earned))
+	if len(in.Max) > 0 {
+		fmt.Fprintf(t, "  max:      %s\n", in.Max.Short())
+	}
+	if len(in.Goals) > 0 {
+		fmt.Fprintf(t, "  goals:    %s\n", strings.Join(in.Goals, ", "))
+	}
+	if len(in.LastAbsence) > 0 {
+		fmt.Fprintf(t, "  doubling the last absence would give %s\n", in.LastAbsence.Short())
+	}
 	if !in.PrestigeGain.IsZero() {
 		fmt.Fprintf(t, "  a prestige would give %s\n", in.PrestigeGain.Short())
 	}
@@ -38,8 +52,20 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Timers)) {
-		fmt.Fprintf(t, "  timer %s ends in %s\n", id, Span(in.Timers[id].Ends-now))
+		finish := ""
+		if price := in.Timers[id].Finish; price != nil {
+			finish = ", or now for " + Amounts(price)
+		}
+		fmt.Fprintf(t, "  timer %s ends in %s%s\n", id, Span(in.Timers[id].Ends-now), finish)
 	}
+	for _, id := range slices.Sorted(maps.Keys(in.Locked)) {
+		fmt.Fprintf(t, "  %s is locked: it lacks %s\n", id, in.Locked[id].Short())
+	}
+	shop(t, in)
+	offers(t, in, now)
+}
+
+func shop(t io.Writer, in wire.Instance) {
 	if len(in.Generators) > 0 {
 		fmt.Fprint(t, "\n  GENERATOR\tCOUNT\tPAYS\tCYCLE\tSPEED\tNOW\tNEXT COSTS\n")
 	}
@@ -52,6 +78,24 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 	}
 	for _, id := range byPrice(in.Upgrades, func(u wire.Upgrade) amount.Map { return u.Price }) {
 		fmt.Fprintf(t, "  %s\t%d\t%s\n", id, in.Upgrades[id].Level, orDash(in.Upgrades[id].Price))
+	}
+}
+
+func offers(t io.Writer, in wire.Instance, now int64) {
+	if len(in.Offers) > 0 {
+		fmt.Fprint(t, "\n  OFFER\tREADY\tLEFT TODAY\n")
+	}
+	for _, id := range slices.Sorted(maps.Keys(in.Offers)) {
+		offer, ready, left := in.Offers[id], "now", "-"
+		if in.Locked[id] != nil {
+			ready = "locked"
+		} else if offer.Ready > now {
+			ready = "in " + Span(offer.Ready-now)
+		}
+		if offer.Left != nil {
+			left = strconv.FormatInt(*offer.Left, 10)
+		}
+		fmt.Fprintf(t, "  %s\t%s\t%s\n", id, ready, left)
 	}
 }
 

@@ -72,6 +72,9 @@ type row struct {
 	Item      string `parquet:"item,optional,dict"`
 	Count     string `parquet:"count,optional"`
 	Duration  int64  `parquet:"duration,optional"`
+	Warp      int64  `parquet:"warp,optional"`
+	Doubled   bool   `parquet:"doubled,optional"`
+	Until     int64  `parquet:"until,optional,timestamp(millisecond)"`
 	From      string `parquet:"from,optional"`
 	To        string `parquet:"to,optional"`
 	Revision  int64  `parquet:"revision,optional"`
@@ -102,6 +105,7 @@ func newRow(l line) (r row, size int) {
 	r = row{
 		Player: l.Player, Type: string(l.Type), Version: l.Version, At: l.At, Instance: l.Instance, Content: l.Content,
 		Item: l.Item, Duration: l.Duration, From: l.From, To: l.To, Revision: int64(l.Revision), Reason: l.Reason, Cursor: l.Cursor,
+		Warp: l.Warp, Doubled: l.Doubled, Until: l.Until,
 		Produced: nested(l.Produced != nil, l.Produced), Spilled: nested(l.Spilled != nil, l.Spilled),
 		Spent: nested(l.Spent != nil, l.Spent), Gained: nested(l.Gained != nil, l.Gained), Lost: nested(l.Lost != nil, l.Lost),
 		Items: nested(l.Items != nil, l.Items), Taken: nested(l.Taken != nil, l.Taken), Shortfall: nested(l.Shortfall != nil, l.Shortfall),
@@ -149,10 +153,19 @@ func (c csvEncoder) encode(l line) error {
 		}
 		return strconv.FormatInt(n, 10)
 	}
+	timestamp := func(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02 15:04:05.000") }
 	r, _ := newRow(l)
+	var doubled, until string
+	if r.Doubled {
+		doubled = "true"
+	}
+	if r.Until != 0 {
+		until = timestamp(r.Until)
+	}
 	return c.w.Write([]string{
-		asText(r.Player), r.Type, number(r.Version), time.UnixMilli(r.At).UTC().Format("2006-01-02 15:04:05.000"),
-		asText(r.Instance), asText(r.Content), asText(r.Item), asText(r.Count), number(r.Duration), asText(r.From), asText(r.To), number(r.Revision),
+		asText(r.Player), r.Type, number(r.Version), timestamp(r.At),
+		asText(r.Instance), asText(r.Content), asText(r.Item), asText(r.Count), number(r.Duration),
+		number(r.Warp), doubled, until, asText(r.From), asText(r.To), number(r.Revision),
 		r.Produced, r.Spilled, r.Spent, r.Gained, r.Lost, r.Items, r.Taken, r.Shortfall, r.Report, r.Callback, asText(r.Reason), r.Cursor,
 	})
 }

@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
@@ -40,6 +41,11 @@ type flow struct {
 
 // produced stands as the cause of production, which any event may carry.
 const produced event.Type = "produced"
+
+// playerActions are the events that only a player's own request causes. Others may precede and follow one in its record.
+var playerActions = []event.Type{
+	event.Resumed, event.Paused, event.Bought, event.Started, event.Stopped, event.Collected, event.Prestiged, event.Redeemed, event.Finished,
+}
 
 type player struct {
 	version, events int64
@@ -88,8 +94,7 @@ func (a *Accumulator) Add(entry *eventlog.Entry) {
 			continue
 		}
 		a.note(p, e)
-		// A request's own event is the last of its record.
-		if entry.Request != nil && !entry.Backend && i == len(entry.Events)-1 {
+		if slices.Contains(playerActions, e.Type) {
 			a.act(p, e)
 		}
 	}

@@ -54,6 +54,8 @@ func (s *Simulation) printRows(table io.Writer, step Step, reply *wire.Reply) {
 		row(now, "refused: "+reply.Error.Error(), "", false)
 	case reply.Duplicate:
 		row(now, "a repeat, which changes nothing", "", true)
+	case reply.Forecast != nil:
+		row(now, display.Forecast(step.Request.Item, reply.Forecast, now), "", true)
 	case len(reply.Events) == 0:
 		row(now, "read the "+string(step.Request.Action), "", true)
 	default:

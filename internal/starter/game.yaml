@@ -38,8 +38,9 @@ contents:
       buckets: {cost: {coins: 200}, growth: 5, max_level: 10, effects: [{target: well, payout: 2}]}
 
     boosts:
-      rain: {cost: {gems: 5}, duration: 4h, max_duration: 12h, effects: [{payout: 2}]}
-      wind: {cost: {gems: 3}, duration: 1h, effects: [{speed: 3}]}
+      # What gems buy is kept through a prestige.
+      rain: {cost: {gems: 5}, keep: true, duration: 4h, max_duration: 12h, effects: [{payout: 2}]}
+      wind: {cost: {gems: 3}, keep: true, duration: 1h, effects: [{speed: 3}]}
 
     timers:
       rest: {duration: 10m, repeat: true, autostart: true, reward: {energy: 1}}

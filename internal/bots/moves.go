@@ -1,0 +1,104 @@
+package bots
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// content is what a bot needs of the rules, besides the prices in its state.
+type content struct {
+	Generators     map[string]struct{ Mode string }
+	Boosts, Timers map[string]struct{ Cost amount.Map }
+	Offers         map[string]struct {
+		Cost            amount.Map
+		Backend, Double bool
+	}
+}
+
+// readContents reads the answer to the rules read.
+func readContents(file []byte) (map[string]content, error) {
+	var rules struct{ Contents map[string]content }
+	if err := json.Unmarshal(file, &rules); err != nil {
+		return nil, fmt.Errorf("reading the rules: %w", err)
+	}
+	return rules.Contents, nil
+}
+
+// kind sorts moves. A lone bot makes them in this order.
+type kind int
+
+const (
+	collect kind = iota
+	runCycle
+	takeOffer
+	buyFirstUnit
+	buyUpgrade
+	startTimer
+	finishTimer
+	buyBoost
+	trade
+	buyUnits
+	prestige
+	grantBoost
+)
+
+type move struct {
+	kind    kind
+	request wire.Request
+	price   amount.Map
+}
+
+// moves lists what the state of an instance seems to allow. The rules may still refuse it.
+func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
+	add := func(possible bool, k kind, request wire.Request, price amount.Map) {
+		for currency, cost := range price {
+			possible = possible && in.Balances[currency].Add(shared[currency]).Cmp(cost) >= 0
+		}
+		if possible {
+			moves = append(moves, move{k, request, price})
+		}
+	}
+	sold := func(id string, price amount.Map) bool { return price != nil && in.Locked[id] == nil }
+	for _, id := range slices.Sorted(maps.Keys(in.Generators)) {
+		g, buy := in.Generators[id], wire.Request{Action: wire.Buy, Item: id}
+		if g.Count.IsZero() {
+			add(sold(id, g.Price), buyFirstUnit, buy, g.Price)
+			continue
+		}
+		buy.Count = wire.CountMax
+		add(sold(id, g.Price), buyUnits, buy, g.Price)
+		add(c.Generators[id].Mode == "start" && !g.Running, runCycle, wire.Request{Action: wire.Start, Item: id}, nil)
+		add(len(g.Held) > 0, collect, wire.Request{Action: wire.Collect, Item: id}, nil)
+	}
+	for _, id := range slices.Sorted(maps.Keys(in.Upgrades)) {
+		price := in.Upgrades[id].Price
+		add(sold(id, price), buyUpgrade, wire.Request{Action: wire.Buy, Item: id}, price)
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.Boosts)) {
+		cost := c.Boosts[id].Cost
+		add(sold(id, cost), buyBoost, wire.Request{Action: wire.Buy, Item: id}, cost)
+		add(cost == nil, grantBoost, wire.Request{Action: wire.Grant, Items: amount.Map{id: amount.New(1)}, Reason: "watched an ad"}, nil)
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.Timers)) {
+		t, running := in.Timers[id]
+		add(!running && sold(id, c.Timers[id].Cost), startTimer, wire.Request{Action: wire.Start, Item: id}, c.Timers[id].Cost)
+		add(t.Finish != nil, finishTimer, wire.Request{Action: wire.Finish, Item: id}, t.Finish)
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.Offers)) {
+		o, k, request := c.Offers[id], takeOffer, wire.Request{Action: wire.Redeem, Item: id}
+		if o.Backend {
+			request.Action = wire.Award
+		}
+		if len(o.Cost) > 0 {
+			k = trade
+		}
+		add(in.Offers[id].Ready == 0 && in.Locked[id] == nil && (!o.Double || len(in.LastAbsence) > 0), k, request, o.Cost)
+	}
+	add(!in.PrestigeGain.IsZero(), prestige, wire.Request{Action: wire.Prestige}, nil)
+	return moves
+}
