@@ -37,7 +37,7 @@ func drawHistory(t *rapid.T, changes int) history {
 		t.Logf("revision %d at %d: %s", len(h.timeline)+1, next.At, next.Game.Hash)
 		h.timeline = append(h.timeline, next)
 	}
-	sim, at := simulate(h.timeline), int64(epoch)
+	sim, at := simulate(h.timeline), epoch
 	for i := range 10 + roll(t, 35) {
 		at += pick[int64](t, 0, 0, 1, 2, 3, 5, 5, 10, 20, 47)
 		// Most steps get a few tries at being accepted, or little would ever happen.

@@ -149,10 +149,10 @@ func TestAForecastAcrossTheEndOfABoost(t *testing.T) {
 
 func TestAForecastKnowsThatARedemptionEndsAnAbsence(t *testing.T) {
 	sim := begin(t, mine("1s", 1)+", offers: {twice: {double: true}}")
-	assert.Equal(t, new(5*int64(duration.Minute)), do(t, sim, 0, act("forecast", "twice")).Forecast.At)
+	assert.Equal(t, new(5*duration.Minute), do(t, sim, 0, act("forecast", "twice")).Forecast.At)
 	const present = `{"action": "forecast", "item": "twice", "present": true}`
 	assert.Nil(t, do(t, sim, 0, present).Forecast.At)
-	assert.Equal(t, new(int64(duration.Hour)), do(t, sim, duration.Hour, present).Forecast.At)
+	assert.Equal(t, new(duration.Hour), do(t, sim, duration.Hour, present).Forecast.At)
 }
 
 func TestARefillThatIsFullForAnInstantLogsItsRun(t *testing.T) {

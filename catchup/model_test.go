@@ -286,6 +286,9 @@ func (in *modelInstance) wake(now int64) {
 	for _, def := range in.Generators {
 		switch g := in.generators[def.ID]; {
 		case g.count.Sign() == 0:
+			if in.automated(def) { // what it held before it was revoked
+				in.collect(g)
+			}
 			g.running = false
 		case in.automated(def):
 			in.collect(g)

@@ -52,7 +52,7 @@ func TestAnySplitGivesTheSameState(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		h := drawHistory(t, maxChanges)
-		straight, split, at := simulate(h.timeline), simulate(h.timeline), int64(epoch)
+		straight, split, at := simulate(h.timeline), simulate(h.timeline), epoch
 		for i, step := range h.steps {
 			for range roll(t, 4) {
 				at += int64(roll(t, int(step.At-at)+1))

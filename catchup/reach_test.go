@@ -43,7 +43,7 @@ func TestDrawnHistoriesReachEveryMechanic(t *testing.T) {
 				seen.event(e)
 			}
 			if len(h.timeline) == 1 {
-				m.play(step)
+				_, _ = m.play(step)
 				for _, in := range m.instances {
 					seen.instance(in)
 				}
