@@ -1,11 +1,13 @@
 package eventlog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -35,13 +37,17 @@ type getRequest struct {
 	NextFor string `json:"next_by_subj,omitempty"`
 }
 
+func (l *Log) apiPrefix() string {
+	return strings.TrimSuffix(cmp.Or(l.js.Options().APIPrefix, jetstream.DefaultAPIPrefix), ".") + "."
+}
+
 // askLeader gets a message, or nil, from the stream's leader. The client
 // library would ask any replica, and a replica can lag behind an acknowledgement.
 func (l *Log) askLeader(ctx context.Context, stream string, request getRequest) (*stored, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	body, _ := json.Marshal(request) // numbers and strings
-	reply, err := l.js.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream, body)
+	reply, err := l.js.Conn().RequestWithContext(ctx, l.apiPrefix()+"STREAM.MSG.GET."+stream, body)
 	var response struct {
 		Error   *jetstream.APIError `json:"error"`
 		Message *stored             `json:"message"`

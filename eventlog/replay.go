@@ -156,7 +156,7 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 // consume starts an ordered push consumer. A pull consumer will not do: under
 // last-per-subject, nats-server 2.15 skips a message that finds no pull with room for it.
 func (l *Log) consume(stream int, subject string, start nats.SubOpt) (_ <-chan *nats.Msg, stop func(), _ error) {
-	js, err := l.js.Conn().JetStream()
+	js, err := l.js.Conn().JetStream(nats.APIPrefix(l.apiPrefix()))
 	if err != nil {
 		return nil, nil, err
 	}

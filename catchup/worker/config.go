@@ -37,6 +37,9 @@ type Config struct {
 	Roles Role
 	// AllowSkip lets the backend move a player's clock forward.
 	AllowSkip bool
+	// SignIn must be set where players connect to NATS themselves. A request on
+	// act is then dropped unless its reply subject is in that player's own inbox.
+	SignIn bool
 	// RateLimit is the requests a second that one player may send, with a burst
 	// of twice that. The default is 50, and a negative number turns it off.
 	RateLimit float64

@@ -92,7 +92,11 @@ func (w *node) listenToPeers(joined <-chan struct{}) error {
 func (w *node) screen(in incoming) bool {
 	// NATS does not hold a reply subject against the sender's permissions, so a
 	// client could otherwise have the worker write anywhere, the log included.
-	if in.replyTo != "" && !strings.HasPrefix(in.replyTo, nats.InboxPrefix) {
+	inbox := nats.InboxPrefix
+	if w.config.SignIn && in.door == doorAct {
+		inbox = w.subjects.Inbox(in.player) + "."
+	}
+	if in.replyTo != "" && !strings.HasPrefix(in.replyTo, inbox) {
 		w.metrics.requests.WithLabelValues("invalid", "dropped").Inc()
 		return false
 	}

@@ -14,21 +14,32 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/protocol"
 )
 
 // credentials are the flags that get a connection accepted.
 type credentials struct {
 	Creds   string `env:"NATS_CREDS" placeholder:"FILE" group:"Connection" help:"A NATS credentials file."`
+	NKey    string `name:"nkey" env:"NATS_NKEY" placeholder:"FILE" group:"Connection" help:"A NATS key, such as backend.nk from the keys."`
+	Token   string `env:"NATS_TOKEN" group:"Connection" help:"A player's token."`
 	TLSCA   string `name:"tls-ca" env:"NATS_CA" placeholder:"FILE" group:"Connection" help:"The certificates to trust the server by."`
-	TLSCert string `name:"tls-cert" env:"NATS_CERT" placeholder:"FILE" and:"client" group:"Connection" help:"A client certificate."`
-	TLSKey  string `name:"tls-key" env:"NATS_KEY" placeholder:"FILE" and:"client" group:"Connection" help:"The client certificate's key."`
+	TLSCert string `name:"tls-cert" env:"NATS_CERT" placeholder:"FILE" and:"client" group:"Connection" help:"A client certificate or, for the embedded server, its own."`
+	TLSKey  string `name:"tls-key" env:"NATS_KEY" placeholder:"FILE" and:"client" group:"Connection" help:"That certificate's key."`
 }
 
 func (c credentials) dial(url string, options ...nats.Option) (*nats.Conn, error) {
-	options = append(options, nats.Name("idlewell"))
+	options = append(options, nats.Name("idlewell"), nats.Token(c.Token))
 	if c.Creds != "" {
 		options = append(options, nats.UserCredentials(c.Creds))
+	}
+	if c.NKey != "" {
+		identity, err := nats.NkeyOptionFromSeed(c.NKey)
+		if err != nil {
+			return nil, fmt.Errorf("--nkey: %w", err)
+		}
+		options = append(options, identity)
 	}
 	if c.TLSCA != "" {
 		options = append(options, nats.RootCAs(c.TLSCA))
@@ -37,6 +48,9 @@ func (c credentials) dial(url string, options ...nats.Option) (*nats.Conn, error
 		options = append(options, nats.ClientCert(c.TLSCert, c.TLSKey))
 	}
 	nc, err := nats.Connect(url, options...)
+	if errors.Is(err, nats.ErrAuthorization) {
+		err = fmt.Errorf("%w; check --nkey or --creds", err)
+	}
 	if err != nil {
 		// What stands before the last @ may be a password.
 		return nil, fmt.Errorf("cannot connect to NATS at %s: %w", url[strings.LastIndex(url, "@")+1:], err)
@@ -48,16 +62,29 @@ func (c credentials) dial(url string, options ...nats.Option) (*nats.Conn, error
 type remote struct {
 	NATS string `name:"nats" env:"NATS_URL" placeholder:"URL" group:"Connection" help:"The NATS server (default: nats://127.0.0.1:4222)."`
 	credentials
-	Game string `placeholder:"ID" group:"Connection" help:"The game, if the server has several."`
-	JSON bool   `help:"Print JSON, with every digit."`
+	Analytics bool   `group:"Connection" help:"Read through the workers, as analytics.nk must."`
+	Game      string `placeholder:"ID" group:"Connection" help:"The game, if the server has several."`
+	JSON      bool   `help:"Print JSON, with every digit."`
 }
 
 func (r remote) connect() (jetstream.JetStream, error) {
-	nc, err := r.dial(cmp.Or(r.NATS, nats.DefaultURL))
+	options, prefix := []nats.Option{}, jetstream.DefaultAPIPrefix
+	if r.Analytics {
+		options, prefix = append(options, nats.CustomInboxPrefix(auth.InboxPrefix)), auth.ReadPrefix+"."
+	}
+	nc, err := r.dial(cmp.Or(r.NATS, nats.DefaultURL), options...)
 	if err != nil {
 		return nil, err
 	}
-	return jetstream.New(nc)
+	return jetstream.NewWithAPIPrefix(nc, prefix)
+}
+
+// dialAsPlayer opens a connection whose replies go to the player's own inbox, as sign-in demands.
+func (r remote) dialAsPlayer(game, player string) (*nats.Conn, error) {
+	if err := ident.Check(player); err != nil {
+		return nil, err
+	}
+	return r.dial(cmp.Or(r.NATS, nats.DefaultURL), nats.CustomInboxPrefix(protocol.Subjects(game).Inbox(player)))
 }
 
 // chooseGame returns the game that the flag names, or else the server's only one.

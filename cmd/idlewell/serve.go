@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
+	"net/url"
 	"os"
 	"slices"
 
@@ -15,7 +17,9 @@ import (
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/broker"
+	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/server"
 )
 
@@ -33,7 +37,14 @@ type serveCommand struct {
 	Listen string `placeholder:"HOST:PORT" xor:"listen" group:"Embedded server" help:"Where clients connect (default: 127.0.0.1:4222)."`
 	Sync   string `default:"" enum:"always,lazy," placeholder:"always|lazy" group:"Embedded server" help:"always (default) syncs to disk before it acknowledges; lazy can lose two minutes to a power cut."`
 
-	NATS     string `name:"nats" placeholder:"URL" xor:"data,listen" group:"Connection" help:"Join this NATS server, and embed none."`
+	WS string `name:"ws" placeholder:"HOST:PORT" xor:"ws" group:"Embedded server" help:"Take WebSocket connections here."`
+
+	Auth      bool     `group:"Sign-in" help:"Let players connect with tokens, and nobody without a key."`
+	Guests    bool     `group:"Sign-in" help:"Trade a device's secret for a token, at /guest on --http."`
+	Origins   []string `placeholder:"URL" group:"Sign-in" help:"The sites whose pages may use --ws and --guests, such as https://game.example."`
+	keyFolder `group:"Sign-in"`
+
+	NATS     string `name:"nats" placeholder:"URL" xor:"data,listen,ws" group:"Connection" help:"Join this NATS server, and embed none."`
 	Replicas int    `placeholder:"N" group:"Connection" help:"Keep N copies of a new game (default: 1)."`
 	credentials
 }
@@ -48,10 +59,21 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--rate-limit must be from 0 to 1e9")
 	case c.Streams < 0 || c.Replicas < 0 || c.Cache < 1:
 		return errors.New("--streams, --replicas and --cache must be above 0")
+	case c.Guests && (!c.Auth || c.HTTP == ""):
+		return errors.New("--guests needs --auth and --http")
+	case c.Auth && (c.Creds != "" || c.NKey != ""):
+		return errors.New("with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
+	case slices.ContainsFunc(c.Origins, isNotOrigin):
+		return errors.New("each of --origins is a scheme and a host with no path, such as https://game.example")
 	case len(c.Roles) == 0:
 		return errors.New("--roles needs worker, timers or both")
 	}
 	return nil
+}
+
+func isNotOrigin(text string) bool {
+	u, err := url.Parse(text)
+	return err != nil || u.Host == "" || text != u.Scheme+"://"+u.Host
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
@@ -60,6 +82,13 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	options := c.options(g)
+	if c.NATS == "" && c.TLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
+		if err != nil {
+			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		options.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	}
 	s, err := server.Start(ctx, options)
 	if err != nil {
 		return err
@@ -87,8 +116,11 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 			Game: g, Layout: eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas}, AllowSkip: c.AllowSkip,
 			RateLimit: cmp.Or(c.RateLimit, -1), CacheSize: c.Cache, Logger: slog.New(handler),
 		},
-		Broker: broker.Options{Data: cmp.Or(c.Data, "idlewell-data"), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy"},
-		HTTP:   c.HTTP,
+		Broker: broker.Options{Data: cmp.Or(c.Data, defaultData), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy", WebSocket: c.WS, Origins: c.Origins},
+		HTTP:   c.HTTP, Guests: c.Guests,
+	}
+	if c.Auth {
+		options.Keys = c.in(c.Data)
 	}
 	if slices.Contains(c.Roles, "worker") {
 		options.Worker.Roles |= worker.RoleWorker
@@ -103,7 +135,7 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 }
 
 // suggest prints commands that work on this game.
-func (c *serveCommand) suggest(g *game.Game, url string) {
+func (c *serveCommand) suggest(g *game.Game, address string) {
 	steps := []string{"act p1 resume"}
 	if generators := g.Contents[0].Generators; len(generators) > 0 && generators[0].Mode == game.ModeStart {
 		steps = append(steps, "act p1 start "+generators[0].ID)
@@ -118,11 +150,18 @@ func (c *serveCommand) suggest(g *game.Game, url string) {
 		steps = append(steps, "admin p1 skip 8h")
 	}
 	fmt.Fprintln(os.Stderr, "\nTry it from another terminal:")
-	if url != nats.DefaultURL {
-		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s\n", url)
+	if address != nats.DefaultURL {
+		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s\n", address)
+	}
+	if c.Auth {
+		fmt.Fprintf(os.Stderr, "  export NATS_NKEY=%s\n", c.in(c.Data).Seed(auth.Operator))
 	}
 	for _, step := range append(steps, "act p1 resume", "state p1") {
 		fmt.Fprintf(os.Stderr, "  %s %s\n", os.Args[0], step)
 	}
-	fmt.Fprintf(os.Stderr, "or with any NATS client:\n  nats req idlewell.%s.act.p1 '{\"action\":\"resume\"}'\n\n", g.ID)
+	inbox := ""
+	if c.Auth {
+		inbox = " --inbox-prefix " + protocol.Subjects(g.ID).Inbox("p1")
+	}
+	fmt.Fprintf(os.Stderr, "or with any NATS client:\n  nats req%s idlewell.%s.act.p1 '{\"action\":\"resume\"}'\n\n", inbox, g.ID)
 }

@@ -2,6 +2,7 @@
 package broker
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,15 +16,21 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// Options describes a broker. All but LazySync are required.
+// Options describes a broker. Data, Listen and Logger are required.
 type Options struct {
 	// Data is the folder of its streams.
 	Data string
-	// Listen is a loopback HOST:PORT. Port 0 picks a free one.
+	// Listen is HOST:PORT, on loopback unless there is SignIn. Port 0 picks a free one.
 	Listen string
 	// LazySync acknowledges a write before it is on disk.
 	LazySync bool
-	Logger   *slog.Logger
+	// WebSocket is a second address like Listen, for pages from the Origins.
+	WebSocket string
+	Origins   []string
+	// SignIn is the config that turns sign-in on.
+	SignIn string
+	TLS    *tls.Config
+	Logger *slog.Logger
 }
 
 // Broker is a running server.
@@ -34,25 +41,15 @@ type Broker struct {
 
 // Start returns once the server takes connections.
 func Start(options Options) (*Broker, error) {
-	address, err := net.ResolveTCPAddr("tcp", options.Listen)
+	serverOptions, err := options.serverOptions()
 	if err != nil {
-		return nil, fmt.Errorf("--listen must be HOST:PORT: %w", err)
-	}
-	if !address.IP.IsLoopback() {
-		return nil, fmt.Errorf("--listen %s reaches beyond this machine, where anyone could act as the backend; use 127.0.0.1:%d", options.Listen, address.Port)
-	}
-	if address.Port == 0 {
-		address.Port = server.RANDOM_PORT
+		return nil, err
 	}
 	b := new(Broker)
 	if b.lock, err = lockFolder(options.Data); err != nil {
 		return nil, err
 	}
-	err = b.start(options, &server.Options{
-		ServerName: "idlewell", Host: address.IP.String(), Port: address.Port, NoSigs: true,
-		JetStream: true, StoreDir: options.Data, SyncAlways: !options.LazySync,
-	})
-	if err != nil {
+	if err := b.start(options, serverOptions); err != nil {
 		return nil, errors.Join(err, b.Stop())
 	}
 	return b, nil
@@ -96,7 +93,7 @@ func (b *Broker) URL() string { return b.server.ClientURL() }
 
 // Connect opens a connection that needs no socket.
 func (b *Broker) Connect(options ...nats.Option) (*nats.Conn, error) {
-	return nats.Connect(b.URL(), append(options, nats.InProcessServer(b.server))...)
+	return nats.Connect("nats://"+b.server.Addr().String(), append(options, nats.InProcessServer(b.server))...)
 }
 
 // Stop shuts the server down and frees the data folder.
@@ -124,7 +121,7 @@ func (l *serverLog) Fatalf(format string, args ...any) {
 	err := fmt.Errorf("the embedded NATS server: %s", fmt.Sprintf(format, args...))
 	for _, arg := range args {
 		if cause, ok := arg.(*net.OpError); ok {
-			err = fmt.Errorf("%w; stop what uses the port, or choose another with --listen", cause)
+			err = fmt.Errorf("%w; stop what uses the port, or choose another with --listen or --ws", cause)
 		}
 	}
 	select {

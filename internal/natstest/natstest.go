@@ -21,11 +21,18 @@ const Patience = 60 * time.Second
 
 // Cluster is one server, or several that form a cluster.
 type Cluster struct {
-	Servers []*server.Server
+	Servers  []*server.Server
+	identity nats.Option
 }
 
 // Start starts so many servers with JetStream, until the test ends.
 func Start(t testing.TB, size int, adjust ...func(*server.Options)) *Cluster {
+	t.Helper()
+	return StartSecured(t, size, nil, adjust...)
+}
+
+// StartSecured is Start for servers that ask who connects.
+func StartSecured(t testing.TB, size int, identity nats.Option, adjust ...func(*server.Options)) *Cluster {
 	t.Helper()
 	var routes []*url.URL
 	if size > 1 {
@@ -33,7 +40,7 @@ func Start(t testing.TB, size int, adjust ...func(*server.Options)) *Cluster {
 			routes = append(routes, &url.URL{Scheme: "nats", Host: fmt.Sprintf("127.0.0.1:%d", port)})
 		}
 	}
-	c := new(Cluster)
+	c := &Cluster{identity: identity}
 	for i := range size {
 		options := &server.Options{
 			ServerName: fmt.Sprint("n", i), Host: "127.0.0.1", Port: server.RANDOM_PORT,
@@ -77,7 +84,7 @@ func (c *Cluster) URL() string { return c.Servers[0].ClientURL() }
 // Connect opens a connection that lasts until the test ends.
 func (c *Cluster) Connect(t testing.TB, options ...nats.Option) *nats.Conn {
 	t.Helper()
-	nc, err := nats.Connect(c.URL(), append([]nats.Option{nats.MaxReconnects(-1), nats.ReconnectWait(50 * time.Millisecond)}, options...)...)
+	nc, err := nats.Connect(c.URL(), append([]nats.Option{c.identity, nats.MaxReconnects(-1), nats.ReconnectWait(50 * time.Millisecond)}, options...)...)
 	require.NoError(t, err)
 	t.Cleanup(nc.Close)
 	return nc

@@ -26,6 +26,9 @@ func (s Subjects) Admin(player string) string { return s.Join("admin", player) }
 // Live is where a player's events and ticks are published.
 func (s Subjects) Live(player string) string { return s.Join("live", player) }
 
+// Inbox is the prefix of a signed-in player's reply subjects.
+func (s Subjects) Inbox(player string) string { return "_INBOX." + string(s) + "." + player }
+
 // Refuse makes a refusal.
 func Refuse(code wire.Code, format string, args ...any) *wire.Error {
 	return &wire.Error{Code: code, Message: fmt.Sprintf(format, args...)}

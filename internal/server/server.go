@@ -4,27 +4,20 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/catchup/worker"
-	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/broker"
 )
 
@@ -43,6 +36,11 @@ type Options struct {
 	Broker broker.Options
 	// HTTP is the HOST:PORT of /healthz, /readyz and /metrics, or "".
 	HTTP string
+	// TLS, if set, secures HTTP and the listeners of Broker.
+	TLS *tls.Config
+	// Keys, if set, turns sign-in on. Guests then adds /guest to HTTP, for pages from Broker.Origins.
+	Keys   auth.Keys
+	Guests bool
 }
 
 // Server is a running server.
@@ -77,7 +75,9 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 		if s.web, err = net.Listen("tcp", options.HTTP); err != nil {
 			return fmt.Errorf("--http: %w", err)
 		}
-		s.HTTP = "http://" + s.web.Addr().String()
+		if s.HTTP = "http://" + s.web.Addr().String(); options.TLS != nil {
+			s.web, s.HTTP = tls.NewListener(s.web, options.TLS), "https://"+s.web.Addr().String()
+		}
 	}
 	if err := s.connect(options); err != nil {
 		return err
@@ -89,12 +89,17 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	options.Worker.Metrics = registry
+	options.Worker.Metrics, options.Worker.SignIn = registry, options.Keys != ""
 	if s.worker, err = worker.Start(ctx, s.Conn, options.Worker); err != nil {
 		return err
 	}
+	if options.Keys != "" {
+		if err := auth.Serve(s.Conn, options.Keys, options.Worker.Game.ID, options.Worker.Logger); err != nil {
+			return err
+		}
+	}
 	if s.web != nil {
-		s.site = &http.Server{Handler: s.routes(registry), ReadHeaderTimeout: 10 * time.Second}
+		s.site = &http.Server{Handler: s.routes(registry, options), ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 		go s.site.Serve(s.web) //nolint:errcheck // it ends when Stop closes it
 	}
 	return nil
@@ -103,13 +108,18 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 func (s *Server) connect(options Options) (err error) {
 	logger, dial := options.Worker.Logger, options.Dial
 	if dial == nil {
-		options.Broker.Logger = logger
-		if s.broker, err = broker.Start(options.Broker); err != nil {
+		if s.broker, err = startBroker(options); err != nil {
 			return err
 		}
 		dial = s.broker.Connect
 	}
-	s.Conn, err = dial(
+	var identity nats.Option
+	if options.Keys != "" {
+		if identity, err = nats.NkeyOptionFromSeed(options.Keys.Seed(auth.Operator)); err != nil {
+			return fmt.Errorf("%w; `idlewell keys` makes the keys", err)
+		}
+	}
+	s.Conn, err = dial(identity,
 		nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond),
 		// A frozen server closes no socket, so only pings find it out.
 		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3),
@@ -128,48 +138,24 @@ func (s *Server) connect(options Options) (err error) {
 	return err
 }
 
-// adoptEditedFile publishes the game file if it differs from the one that the
-// data folder was last started with. It is held against that, and not against
-// the rules in force, so that a restart does not undo an `idlewell publish`.
-func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error {
-	g := options.Worker.Game
-	marker := filepath.Join(options.Broker.Data, "started-with.v1."+g.ID)
-	text, err := os.ReadFile(marker)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	lastHash, lastTime, _ := strings.Cut(string(text), " ")
-	if lastHash == g.Hash {
-		return nil
-	}
-	// A clock that has stepped back must not put this edit before the last.
-	now, _ := strconv.ParseInt(lastTime, 10, 64)
-	now = max(now, time.Now().UnixMilli())
-	js, err := jetstream.New(nc)
-	if err != nil {
-		return err
-	}
-	log, err := eventlog.Create(ctx, js, g.ID, options.Worker.Layout)
-	if err != nil {
-		return err
-	}
-	timeline, err := catchup.LoadTimeline(ctx, log, nil)
-	if err != nil {
-		return err
-	}
-	if len(timeline) == 0 || timeline.Game(timeline.InForce(now)).Hash != g.Hash {
-		if _, err := catchup.Publish(ctx, log, timeline, game.Revision{Game: g, At: now}); err != nil {
-			return fmt.Errorf("the game file cannot replace the stored rules: %w", err)
+func startBroker(options Options) (_ *broker.Broker, err error) {
+	options.Broker.Logger, options.Broker.TLS = options.Worker.Logger, options.TLS
+	if options.Keys != "" {
+		if err := options.Keys.Ensure(); err != nil {
+			return nil, err
 		}
-		if len(timeline) > 0 {
-			options.Worker.Logger.Info("the game file has changed, and applies from now on", "rules", g.Hash)
+		if options.Broker.SignIn, err = options.Keys.ServerConfig(); err != nil {
+			return nil, err
 		}
 	}
-	return os.WriteFile(marker, fmt.Appendf(nil, "%s %d", g.Hash, now), 0o600)
+	return broker.Start(options.Broker)
 }
 
-func (s *Server) routes(registry *prometheus.Registry) http.Handler {
+func (s *Server) routes(registry *prometheus.Registry, options Options) http.Handler {
 	mux := http.NewServeMux()
+	if options.Guests {
+		mux.Handle("/guest", auth.Guests(options.Keys, options.Worker.Game.ID, options.Broker.Origins))
+	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := s.worker.Ready(); err != nil {

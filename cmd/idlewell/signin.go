@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/internal/auth"
+)
+
+const defaultData = "idlewell-data"
+
+// keyFolder is the flag of a command that uses the keys.
+type keyFolder struct {
+	Keys string `env:"IDLEWELL_KEYS" placeholder:"DIR" help:"The folder of keys (default: keys in the data folder)."`
+}
+
+func (f keyFolder) in(data string) auth.Keys {
+	return auth.Keys(cmp.Or(f.Keys, filepath.Join(cmp.Or(data, defaultData), "keys")))
+}
+
+type keysCommand struct {
+	keyFolder
+	Rotate bool `help:"Add a key that signs tokens from now on."`
+}
+
+func (c keysCommand) Run() error {
+	keys := c.in("")
+	if err := keys.Ensure(); err != nil || !c.Rotate {
+		if err == nil {
+			fmt.Printf("The keys are in %s.\n", keys)
+		}
+		return err
+	}
+	id, err := keys.Rotate()
+	if err == nil {
+		fmt.Printf("Key %s signs from now on. To stop trusting an earlier one, delete its two files in %s.\n", id, keys)
+	}
+	return err
+}
+
+type tokenCommand struct {
+	Player playerID      `arg:"" help:"The player's id."`
+	TTL    time.Duration `name:"ttl" default:"15m" help:"How long it lasts, up to 24h."`
+	keyFolder
+	remote
+}
+
+func (c tokenCommand) Run(ctx context.Context) error {
+	if c.TTL < time.Second || c.TTL > auth.MaxLifetime {
+		return errors.New("--ttl must be from 1s to 24h")
+	}
+	keys := c.in("")
+	sign := func(game string) error {
+		expires := time.Now().Add(c.TTL).Truncate(time.Second)
+		token, err := keys.Sign(game, string(c.Player), expires)
+		if err != nil {
+			return err
+		}
+		return c.say(map[string]any{"game": game, "player": c.Player, "token": token, "expires": expires.UnixMilli()}, "%s", token)
+	}
+	if c.Game != "" {
+		return sign(c.Game)
+	}
+	// Only the server knows which game it has.
+	if c.Creds == "" && c.NKey == "" {
+		c.NKey = keys.Seed(auth.Operator)
+	}
+	if err := c.withConn(ctx, func(_ jetstream.JetStream, game string) error { c.Game = game; return nil }); err != nil {
+		return fmt.Errorf("name the game with --game, as the server did not: %w", err)
+	}
+	return sign(c.Game)
+}

@@ -1,0 +1,73 @@
+package auth
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/idlewell/idlewell/internal/ident"
+)
+
+const (
+	// MaxLifetime bounds a token, as nothing but its key's removal can revoke one.
+	MaxLifetime  = 24 * time.Hour
+	maxTokenSize = 4096
+)
+
+// Sign makes a token with the newest key.
+func (k Keys) Sign(game, player string, expires time.Time) (string, error) {
+	if err := errors.Join(ident.Check(game), ident.Check(player)); err != nil {
+		return "", err
+	}
+	id := strconv.Itoa(k.newest(".pem"))
+	if id == "0" {
+		return "", fmt.Errorf("%s has no key to sign tokens with; `idlewell keys` or `idlewell serve --auth` makes one", string(k))
+	}
+	text, err := os.ReadFile(k.tokenKey(id, ".pem"))
+	if err != nil {
+		return "", err
+	}
+	key, err := jwt.ParseEdPrivateKeyFromPEM(text)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", k.tokenKey(id, ".pem"), err)
+	}
+	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.RegisteredClaims{
+		Audience: jwt.ClaimStrings{game}, Subject: player, ExpiresAt: jwt.NewNumericDate(expires),
+	})
+	token.Header["kid"] = id
+	return token.SignedString(key)
+}
+
+// Verify returns whom a token of the game names, and until when.
+func (k Keys) Verify(game, token string) (player string, expires time.Time, err error) {
+	if len(token) > maxTokenSize {
+		return "", expires, errors.New("the token is too long")
+	}
+	var claims jwt.RegisteredClaims
+	_, err = jwt.ParseWithClaims(token, &claims, k.trusted,
+		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithAudience(game), jwt.WithExpirationRequired())
+	if err != nil {
+		return "", expires, err
+	}
+	if time.Until(claims.ExpiresAt.Time) > MaxLifetime+time.Minute {
+		return "", expires, errors.New("the token lasts for more than 24 hours")
+	}
+	// The player becomes part of subjects, where a wildcard would mean everyone.
+	return claims.Subject, claims.ExpiresAt.Time, ident.Check(claims.Subject)
+}
+
+func (k Keys) trusted(token *jwt.Token) (any, error) {
+	id, _ := token.Header["kid"].(string)
+	if ident.Check(id) != nil {
+		return nil, errors.New("the token names no key")
+	}
+	text, err := os.ReadFile(k.tokenKey(id, ".pub.pem"))
+	if err != nil {
+		return nil, fmt.Errorf("the key %q is not trusted", id)
+	}
+	return jwt.ParseEdPublicKeyFromPEM(text)
+}
