@@ -1,4 +1,4 @@
-# Three NATS nodes, two workers and Prometheus. There is no sign-in, so every
+# Three NATS nodes, two workers and Prometheus. Sign-in is off, so every
 # published port is bound to loopback.
 name: idlewell
 

@@ -77,8 +77,21 @@ func (c contentParser) setsOff(item Item, e *sourcedEffect, seen map[Item]bool) 
 	if g, isGenerator := item.(*Generator); item == e.source || isGenerator && slices.Contains(e.counted, g) {
 		return true
 	}
-	if goal, isGoal := item.(*Goal); isGoal {
-		return slices.ContainsFunc(goal.Reward, func(given Entry) bool { return c.setsOff(c.Item(given.ID), e, seen) })
+	if goal, isGoal := item.(*Goal); isGoal && slices.ContainsFunc(goal.Reward, func(given Entry) bool { return c.setsOff(c.Item(given.ID), e, seen) }) {
+		return true
 	}
-	return slices.ContainsFunc(c.Goals, func(goal *Goal) bool { return goal.Count.has(item.base().ID) && c.setsOff(goal, e, seen) })
+	return slices.ContainsFunc(c.Goals, func(goal *Goal) bool {
+		return (goal.Count.has(item.base().ID) || c.releases(item, goal.Earned)) && c.setsOff(goal, e, seen)
+	})
+}
+
+// releases reports whether more of an item can automate a generator that holds one of the currencies.
+func (c contentParser) releases(item Item, currencies Bundle) bool {
+	counted, _ := item.(*Generator)
+	return slices.ContainsFunc(c.Generators, func(g *Generator) bool {
+		return g.Mode == ModeCollect && slices.ContainsFunc(currencies, func(currency Entry) bool { return g.Pays.has(currency.ID) }) &&
+			slices.ContainsFunc(slices.Concat(c.everywhere, g.targeted), func(e sourcedEffect) bool {
+				return e.Automate && (e.source == item || slices.Contains(e.counted, counted))
+			})
+	})
 }

@@ -44,7 +44,7 @@ func (w *node) listenToClients() (err error) {
 		Name: "idlewell", Version: buildinfo.Version(), Description: "Worker of the game " + w.log.Game(),
 		Metadata: map[string]string{"game": w.log.Game(), "worker": w.id}, QueueGroup: "idlewell",
 		// The library's own figures cover only the routing, as the reply is sent later.
-		StatsHandler: func(*micro.Endpoint) any { return w.metrics.summary() },
+		StatsHandler: func(*micro.Endpoint) any { return w.metrics.totals() },
 	})
 	if err != nil {
 		return err

@@ -14,11 +14,11 @@ import (
 )
 
 type metrics struct {
-	requests, callbackFailures  *prometheus.CounterVec
-	conflicts, forwarded, loads prometheus.Counter
-	latency, steps, lateness    prometheus.Histogram
-	answered, refused, spent    atomic.Int64
-	faultLog                    *rate.Limiter
+	requests, callbackFailures            *prometheus.CounterVec
+	conflicts, forwarded, loads           prometheus.Counter
+	latency, steps, lateness              prometheus.Histogram
+	answered, refused, spent, fired, late atomic.Int64
+	faultLog                              *rate.Limiter
 }
 
 func newMetrics() *metrics {
@@ -89,10 +89,17 @@ func (m *metrics) observe(action wire.Action, reply *wire.Reply, took time.Durat
 	m.spent.Add(took.Microseconds())
 }
 
-// summary is the worker's data in `nats service stats`.
-func (m *metrics) summary() map[string]int64 {
-	answered := m.answered.Load()
-	return map[string]int64{"answered": answered, "refused": m.refused.Load(), "average_microseconds": m.spent.Load() / max(answered, 1)}
+func (m *metrics) observeAsk(late time.Duration) {
+	m.lateness.Observe(late.Seconds())
+	m.fired.Add(1)
+	m.late.Add(late.Microseconds())
+}
+
+func (m *metrics) totals() fleet.Totals {
+	return fleet.Totals{
+		Answered: m.answered.Load(), Refused: m.refused.Load(), AnswerMicroseconds: m.spent.Load(),
+		TimersFired: m.fired.Load(), TimerLateMicroseconds: m.late.Load(),
+	}
 }
 
 func (m *metrics) observeRecord(record *eventlog.Record) {

@@ -152,6 +152,7 @@ func (w *node) describe() fleet.Member {
 		ID: w.id, Host: w.host, Version: buildinfo.Version(),
 		Worker: w.config.Roles&RoleWorker != 0, Timers: w.feed != nil,
 		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.config.Callbacks)), Players: w.cache.len(),
+		Totals: w.metrics.totals(),
 	}
 	if _, err := w.broker.now(); err != nil {
 		m.Unfit = err.Error()

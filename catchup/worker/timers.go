@@ -34,7 +34,7 @@ func (w *node) newFeed(now int64) *feed.Feed {
 		},
 		Wake: func(player string, first bool, late time.Duration) {
 			if first {
-				w.metrics.lateness.Observe(late.Seconds())
+				w.metrics.observeAsk(late)
 			}
 			w.sendWake(player)
 		},

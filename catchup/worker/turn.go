@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/idlewell/idlewell/catchup"
@@ -183,7 +184,7 @@ func (t *turn) load() error {
 	return nil
 }
 
-// isLeaving reports whether a record ends in a pause.
+// isLeaving reports whether a record is of a pause.
 func isLeaving(record *eventlog.Record) bool {
-	return record.Events[len(record.Events)-1].Type == event.Paused
+	return slices.ContainsFunc(record.Events, func(e event.Event) bool { return e.Type == event.Paused })
 }

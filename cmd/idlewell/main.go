@@ -35,6 +35,8 @@ type commands struct {
 	Rebuild rebuildCommand `cmd:"" group:"Operate it" help:"Make every snapshot again from the log."`
 	Export  exportCommand  `cmd:"" group:"Operate it" help:"Print all that is stored about a player."`
 	Erase   eraseCommand   `cmd:"" group:"Operate it" help:"Remove a player for good."`
+	Keys    keysCommand    `cmd:"" group:"Operate it" help:"Make the keys for sign-in, or rotate them."`
+	Token   tokenCommand   `cmd:"" group:"Operate it" help:"Sign a token for a player."`
 	Backup  backupCommand  `cmd:"" group:"Operate it" help:"Copy a running game to a file."`
 	Restore restoreCommand `cmd:"" group:"Operate it" help:"Put a backup in place of a game."`
 

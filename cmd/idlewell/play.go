@@ -25,11 +25,16 @@ func (s sender) send(ctx context.Context, player string, backend bool, request w
 	err = s.withConn(ctx, func(js jetstream.JetStream, game string) error {
 		ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 		defer cancel()
-		if c := client.New(js.Conn(), game); backend {
-			reply, err = c.Backend(player).Do(ctx, request)
-		} else {
-			reply, err = c.Player(player).Do(ctx, request)
+		if backend {
+			reply, err = client.New(js.Conn(), game).Backend(player).Do(ctx, request)
+			return err
 		}
+		nc, err := s.dialAsPlayer(game, player)
+		if err != nil {
+			return err
+		}
+		defer nc.Close()
+		reply, err = client.New(nc, game).Player(player).Do(ctx, request)
 		return err
 	})
 	return reply, err

@@ -25,7 +25,7 @@ import (
 
 type serveCommand struct {
 	gameFile
-	HTTP      string   `name:"http" placeholder:"HOST:PORT" help:"Answer /healthz, /readyz and /metrics here."`
+	HTTP      string   `name:"http" placeholder:"HOST:PORT" help:"Serve the console, /healthz, /readyz and /metrics here."`
 	AllowSkip bool     `help:"Let the backend move a player's clock forward. For testing a game."`
 	RateLimit float64  `default:"50" placeholder:"N" help:"Requests a second for each player (default: 50), with a burst of twice that; 0 turns it off."`
 	Cache     int      `default:"100000" placeholder:"N" help:"The most players kept in memory (default: 100000)."`
@@ -96,6 +96,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	options.Worker.Logger.Info("serving", "game", g.ID, "nats", s.NATS, "http", s.HTTP, "roles", c.Roles)
 	if c.NATS == "" && c.LogFormat == "text" {
 		c.suggest(g, s.NATS)
+		if s.HTTP != "" {
+			fmt.Fprintf(os.Stderr, "Or open the console: %s\n\n", s.HTTP)
+		}
 	}
 	select {
 	case <-ctx.Done():

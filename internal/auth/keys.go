@@ -5,6 +5,7 @@ package auth
 
 import (
 	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/x509"
 	_ "embed"
 	"encoding/pem"
@@ -42,6 +43,14 @@ func (k Keys) Seed(name string) string { return filepath.Join(string(k), name+".
 
 func (k Keys) tokenKey(id, suffix string) string { return filepath.Join(string(k), "token-"+id+suffix) }
 
+func (k Keys) consolePasswordFile() string { return filepath.Join(string(k), "console.password") }
+
+// ConsolePassword returns the password of the console, or "" if the folder has none.
+func (k Keys) ConsolePassword() string {
+	text, _ := os.ReadFile(k.consolePasswordFile()) // with no password, the console stays off
+	return strings.TrimSpace(string(text))
+}
+
 // Ensure makes the keys that are missing, and leaves the others alone.
 func (k Keys) Ensure() error {
 	if err := os.MkdirAll(string(k), 0o700); err != nil {
@@ -60,6 +69,9 @@ func (k Keys) Ensure() error {
 		if err := writeNew(k.Seed(name), append(seed, '\n')); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
+	}
+	if err := writeNew(k.consolePasswordFile(), []byte(rand.Text()+"\n")); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
 	}
 	if k.newest(".pub.pem") == 0 {
 		if _, err := k.Rotate(); err != nil {

@@ -45,12 +45,22 @@ type Member struct {
 	// Callbacks lists the timers that it has callbacks for.
 	Callbacks []string `json:"callbacks,omitempty"`
 
+	Totals
 	Players int `json:"players"`
 	Pending int `json:"pending_timers"`
 	// Followed is, for each stream, the last sequence that its timer service has read.
 	Followed []uint64 `json:"followed,omitempty"`
 
 	Gone bool `json:"gone,omitempty"`
+}
+
+// Totals counts a member's work since it started.
+type Totals struct {
+	Answered              int64 `json:"answered"`
+	Refused               int64 `json:"refused"`
+	AnswerMicroseconds    int64 `json:"answer_microseconds"`
+	TimersFired           int64 `json:"timers_fired"`
+	TimerLateMicroseconds int64 `json:"timer_late_microseconds"`
 }
 
 // LacksCallbackOf reports whether another worker has a callback that this one has not.

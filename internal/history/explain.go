@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/idlewell/idlewell/catchup"
-	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/display"
@@ -118,11 +117,8 @@ func (x *explainer) before(p *projector.Player, e *event.Event) {
 // goOn adds what has happened since the last event, and picks an absence that goes on.
 func (x *explainer) goOn(h *History, p *projector.Player, now int64) error {
 	if record, _ := catchup.Expire(catchup.Rules{Timeline: h.timeline}, p, now); record != nil {
-		for i := range record.Events {
-			x.before(p, &record.Events[i])
-			if err := h.foldEvents(p, &eventlog.Entry{Record: *record}, record.Events[i:i+1]); err != nil {
-				return err
-			}
+		if err := h.foldEach(p, record, x.before, nil); err != nil {
+			return err
 		}
 	}
 	at := max(p.At, now+p.Skipped)

@@ -105,6 +105,22 @@ func (h *History) foldEvents(p *projector.Player, of *eventlog.Entry, events []e
 	return catchup.Fold(h.timeline, p, &part)
 }
 
+// foldEach folds a record that is not stored, with a call before and after each event. Either may be nil.
+func (h *History) foldEach(p *projector.Player, record *eventlog.Record, before func(*projector.Player, *event.Event), after func(*projector.Player)) error {
+	for i := range record.Events {
+		if before != nil {
+			before(p, &record.Events[i])
+		}
+		if err := h.foldEvents(p, &eventlog.Entry{Record: *record}, record.Events[i:i+1]); err != nil {
+			return err
+		}
+		if after != nil {
+			after(p)
+		}
+	}
+	return nil
+}
+
 // StateAt returns a player's state at a time on their own clock, after all events of that millisecond.
 func (h *History) StateAt(ctx context.Context, id string, at int64) (*wire.State, error) {
 	p, complete, err := h.Walk(ctx, id, func(_ *projector.Player, e *event.Event) bool { return e.At <= at })

@@ -12,13 +12,18 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/idlewell/idlewell/catchup/worker"
+	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/broker"
+	"github.com/idlewell/idlewell/internal/console"
+	"github.com/idlewell/idlewell/internal/liveops"
+	"github.com/idlewell/idlewell/internal/protocol"
 )
 
 const (
@@ -34,7 +39,7 @@ type Options struct {
 	// Dial connects to an existing NATS server. If it is nil, Broker is started.
 	Dial   func(...nats.Option) (*nats.Conn, error)
 	Broker broker.Options
-	// HTTP is the HOST:PORT of /healthz, /readyz and /metrics, or "".
+	// HTTP is the HOST:PORT of the console, /healthz, /readyz and /metrics, or "".
 	HTTP string
 	// TLS, if set, secures HTTP and the listeners of Broker.
 	TLS *tls.Config
@@ -52,10 +57,12 @@ type Server struct {
 	// Lost is closed if the connection is closed for good.
 	Lost chan struct{}
 
-	broker *broker.Broker
-	worker *worker.Worker
-	web    net.Listener
-	site   *http.Server
+	dial    func(...nats.Option) (*nats.Conn, error)
+	broker  *broker.Broker
+	worker  *worker.Worker
+	web     net.Listener
+	site    *http.Server
+	console *console.Console
 }
 
 // Start returns once the game is served.
@@ -99,6 +106,9 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 		}
 	}
 	if s.web != nil {
+		if s.console, err = s.newConsole(ctx, options); err != nil {
+			return err
+		}
 		s.site = &http.Server{Handler: s.routes(registry, options), ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 		go s.site.Serve(s.web) //nolint:errcheck // it ends when Stop closes it
 	}
@@ -119,7 +129,8 @@ func (s *Server) connect(options Options) (err error) {
 			return fmt.Errorf("%w; `idlewell keys` makes the keys", err)
 		}
 	}
-	s.Conn, err = dial(identity,
+	s.dial = func(options ...nats.Option) (*nats.Conn, error) { return dial(append(options, identity)...) }
+	s.Conn, err = s.dial(
 		nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond),
 		// A frozen server closes no socket, so only pings find it out.
 		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3),
@@ -151,8 +162,30 @@ func startBroker(options Options) (_ *broker.Broker, err error) {
 	return broker.Start(options.Broker)
 }
 
+func (s *Server) newConsole(ctx context.Context, options Options) (*console.Console, error) {
+	js, err := jetstream.New(s.Conn)
+	if err != nil {
+		return nil, err
+	}
+	log, err := eventlog.Open(ctx, js, options.Worker.Game.ID)
+	if err != nil {
+		return nil, err
+	}
+	config := console.Config{Game: liveops.Game{JS: js, Log: log}, AllowSkip: options.Worker.AllowSkip}
+	if options.Keys == "" {
+		config.Access.Loopback = s.web.Addr().(*net.TCPAddr).IP.IsLoopback()
+	} else {
+		config.Access.Password = options.Keys.ConsolePassword()
+		config.DialAs = func(player string) (*nats.Conn, error) {
+			return s.dial(nats.CustomInboxPrefix(protocol.Subjects(log.Game()).Inbox(player)))
+		}
+	}
+	return console.New(config), nil
+}
+
 func (s *Server) routes(registry *prometheus.Registry, options Options) http.Handler {
 	mux := http.NewServeMux()
+	mux.Handle("/", s.console)
 	if options.Guests {
 		mux.Handle("/guest", auth.Guests(options.Keys, options.Worker.Game.ID, options.Broker.Origins))
 	}
@@ -179,6 +212,9 @@ func (s *Server) Stop() (err error) {
 		err = errors.Join(err, s.site.Close())
 	} else if s.web != nil {
 		err = errors.Join(err, s.web.Close())
+	}
+	if s.console != nil {
+		s.console.Close()
 	}
 	if s.Conn != nil {
 		s.Conn.Close()

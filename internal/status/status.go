@@ -61,6 +61,7 @@ type Process struct {
 	// TimerLag is the messages that its timer service has yet to read.
 	TimerLag uint64 `json:"timer_lag"`
 	Unfit    string `json:"unfit,omitempty"`
+	fleet.Totals
 }
 
 // Gather asks the broker and every process. It takes half a second.
@@ -117,7 +118,7 @@ func (s *Status) addStream(ctx context.Context, log *eventlog.Log, index int) {
 
 func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
 	p := Process{
-		ID: m.ID, Host: m.Host, Version: m.Version, Revision: m.Revision, Unfit: m.Unfit,
+		ID: m.ID, Host: m.Host, Version: m.Version, Revision: m.Revision, Unfit: m.Unfit, Totals: m.Totals,
 		WorkerPartitions: fleet.Share(view.Workers, m.ID), TimerPartitions: fleet.Share(view.Timers, m.ID),
 		CachedPlayers: m.Players, PendingTimers: m.Pending,
 	}

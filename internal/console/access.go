@@ -1,0 +1,58 @@
+package console
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/protocol"
+)
+
+// Access says who may use the console.
+type Access struct {
+	// Password, if set, is asked of everyone.
+	Password string
+	// Loopback says that only this machine can connect. Without it and without a
+	// Password, the console is off.
+	Loopback bool
+}
+
+func (a Access) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cache-Control", "no-store")
+		_, password, _ := r.BasicAuth()
+		switch {
+		case a.Password == "" && !a.Loopback:
+			http.Error(w, "Beyond loopback the console needs a sign-in. Serve with --auth.", http.StatusForbidden)
+		// A site can point its own name at 127.0.0.1, and would then be of the same origin.
+		case a.Password == "" && !isLoopbackName(r.Host):
+			http.Error(w, "Open the console as localhost or 127.0.0.1.", http.StatusForbidden)
+		case strings.HasPrefix(r.URL.Path, "/api/") && isFromAnotherSite(r):
+			fail(w, protocol.Refuse(wire.ErrForbidden, "another site's page cannot use the console"))
+		case a.Password != "" && subtle.ConstantTimeCompare([]byte(password), []byte(a.Password)) != 1:
+			header.Set("WWW-Authenticate", `Basic realm="Idlewell console"`)
+			http.Error(w, "Sign in with any name, and the password in console.password among the keys.", http.StatusUnauthorized)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func isLoopbackName(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	address, err := netip.ParseAddr(name)
+	return name == "localhost" || err == nil && address.IsLoopback()
+}
+
+// isFromAnotherSite applies the standard check to reads too, by asking about a POST.
+func isFromAnotherSite(r *http.Request) bool {
+	asPost := *r
+	asPost.Method = http.MethodPost
+	return new(http.CrossOriginProtection).Check(&asPost) != nil
+}

@@ -1,0 +1,158 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/liveops"
+	"github.com/idlewell/idlewell/internal/report"
+	"github.com/idlewell/idlewell/projector"
+)
+
+const (
+	boardLength  = 10
+	recentLength = 12
+	// recentWindow is how many of a stream's last messages are searched for players to suggest.
+	recentWindow = 2000
+)
+
+// economy keeps the report and the leaderboard. The log is read once, when they
+// are first asked for. After that a request gets the last figures at once, and
+// has them brought up to date with only the new records.
+type economy struct {
+	game   liveops.Game
+	latest atomic.Pointer[figures]
+	read   atomic.Int64
+
+	mu      sync.Mutex
+	cancel  context.CancelFunc // set while a refresh runs
+	closed  bool
+	refresh sync.WaitGroup
+
+	// Only the refresh touches these.
+	epoch       string
+	accumulator *report.Accumulator
+	after       []uint64
+}
+
+type figures struct {
+	Ready      bool              `json:"ready"`
+	EventsRead int64             `json:"events_read"`
+	Report     *report.Result    `json:"report"`
+	Boards     []projector.Board `json:"boards"`
+	Problem    string            `json:"problem,omitempty"`
+}
+
+func (e *economy) view(ctx context.Context, _ *http.Request) (figures, error) {
+	// A small game's refresh is over at once, and then the figures are the very latest.
+	select {
+	case <-e.startRefresh():
+	case <-time.After(300 * time.Millisecond):
+	case <-ctx.Done():
+	}
+	view := figures{Boards: []projector.Board{}}
+	if latest := e.latest.Load(); latest != nil {
+		view = *latest
+	}
+	view.EventsRead = e.read.Load()
+	return view, nil
+}
+
+func (e *economy) startRefresh() <-chan struct{} {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	done := make(chan struct{})
+	if e.cancel != nil || e.closed {
+		close(done)
+		return done
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	e.cancel = cancel
+	e.refresh.Go(func() {
+		defer close(done)
+		defer cancel()
+		next := &figures{Ready: true, Boards: []projector.Board{}}
+		if err := e.update(ctx, next); err != nil {
+			next.Problem = err.Error()
+		}
+		e.latest.Store(next)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.cancel = nil
+	})
+	return done
+}
+
+func (e *economy) update(ctx context.Context, next *figures) error {
+	log := e.game.Log
+	status, err := log.Status(ctx, 0)
+	if err != nil {
+		return err
+	}
+	if epoch, err := eventlog.Epoch(status); err != nil {
+		return err
+	} else if e.accumulator == nil || epoch != e.epoch {
+		e.epoch, e.accumulator, e.after = epoch, report.New(0, 0), make([]uint64, log.Layout().Streams)
+		e.read.Store(0)
+	}
+	var unreadable error
+	for entry, err := range log.Replay(ctx, eventlog.ReplayOptions{After: slices.Clone(e.after)}) {
+		if errors.Is(err, eventlog.ErrUnreadable) {
+			unreadable = err
+			continue
+		} else if err != nil {
+			return err
+		}
+		e.accumulator.Add(entry)
+		e.after[entry.Stream] = entry.Seq
+		e.read.Add(int64(len(entry.Events)))
+	}
+	timeline, err := catchup.LoadTimeline(ctx, log, nil)
+	if err != nil {
+		return err
+	}
+	next.Report = e.accumulator.Result(timeline)
+	if err := projector.Leaderboard().Update(ctx, e.game.JS, log); err != nil {
+		return err
+	}
+	boards, err := projector.Boards(ctx, e.game.JS, log, boardLength)
+	next.Boards = append(next.Boards, boards...)
+	return errors.Join(err, unreadable)
+}
+
+func (e *economy) close() {
+	e.mu.Lock()
+	if e.closed = true; e.cancel != nil {
+		e.cancel()
+	}
+	e.mu.Unlock()
+	e.refresh.Wait()
+}
+
+func (e *economy) recentPlayers(ctx context.Context, _ *http.Request) (map[string][]string, error) {
+	log, recent := e.game.Log, []string{}
+	after := make([]uint64, log.Layout().Streams)
+	for stream := range after {
+		end, err := log.End(ctx, stream)
+		if err != nil {
+			return nil, err
+		}
+		after[stream] = max(end, recentWindow) - recentWindow
+	}
+	for entry, err := range log.Replay(ctx, eventlog.ReplayOptions{After: after}) {
+		if err != nil {
+			return nil, err
+		}
+		if recent = slices.DeleteFunc(recent, func(id string) bool { return id == entry.Player }); !entry.IsTombstone() {
+			recent = slices.Insert(recent[:min(len(recent), recentLength-1)], 0, entry.Player)
+		}
+	}
+	return map[string][]string{"recent": recent}, nil
+}
