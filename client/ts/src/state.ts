@@ -1,0 +1,95 @@
+import type { Amount, Amounts } from "./amount.js";
+import { amount, amounts, map, object, optional } from "./decode.js";
+
+/** A player at one instant. Times are Unix milliseconds on the player's clock. */
+export interface State {
+  player: string;
+  version: number;
+  at: number;
+  /** The hash of the rules in force. */
+  rules: string;
+  /** The shared currencies. */
+  balances: Amounts;
+  instances: Record<string, InstanceState>;
+}
+
+export interface InstanceState {
+  content: string;
+  last_activity: number;
+  away: boolean;
+  balances: Amounts;
+  earned: Amounts;
+  prestige_gain: Amount;
+  generators: Record<string, GeneratorState>;
+  upgrades: Record<string, UpgradeState>;
+  /** Only those that are active. */
+  boosts: Record<string, BoostState>;
+  /** Only those that run. */
+  timers: Record<string, TimerState>;
+  offers: Record<string, OfferState>;
+  /** The end of a limited-time event. */
+  ends?: number;
+  /** The currencies whose max an effect has raised. */
+  max: Amounts;
+  goals?: string[];
+  /** What doubling would give. */
+  last_absence: Amounts;
+  /** What each locked item is missing. */
+  locked: Record<string, Amounts>;
+}
+
+export interface GeneratorState {
+  count: Amount;
+  /** That of one more; absent if there is none to buy. */
+  price?: Amounts;
+  payout: Amounts;
+  speed: Amount;
+  cycle: number;
+  /** Milliseconds of the cycle. */
+  progress: Amount;
+  running: boolean;
+  automated: boolean;
+  held: Amounts;
+}
+
+export interface UpgradeState {
+  level: number;
+  /** That of the next level; absent if there is none to buy, and empty if it is free. */
+  price?: Amounts;
+}
+
+export interface BoostState {
+  /** One for each copy, earliest first. */
+  ends: number[];
+}
+
+export interface TimerState {
+  ends: number;
+  /** The price of ending it now. */
+  finish?: Amounts;
+}
+
+export interface OfferState {
+  ready?: number;
+  left?: number;
+  resets?: number;
+}
+
+const price = optional(amounts);
+
+export const decodeState = object<State>({
+  balances: amounts,
+  instances: map(object<InstanceState>({
+    balances: amounts,
+    earned: amounts,
+    prestige_gain: amount,
+    generators: map(object<GeneratorState>({ count: amount, price, payout: amounts, speed: amount, progress: amount, held: amounts })),
+    upgrades: map(object<UpgradeState>({ price })),
+    boosts: map(object<BoostState>({})),
+    timers: map(object<TimerState>({ finish: price })),
+    offers: map(object<OfferState>({})),
+    max: amounts,
+    last_absence: amounts,
+    locked: map(amounts),
+  })),
+});

@@ -1,0 +1,21 @@
+game: test
+currencies: {gems: {start: 10}}
+contents:
+  main:
+    currencies: {cash: {start: 100}, ore: {}, oil: {max: 50}, gas: {}, mana: {}}
+    generators:
+      stand: {cost: {cash: 1}, cycle: 1000h, pays: {cash: 1}}
+      drill: {start: 1, cycle: 700ms, pays: {ore: 0.3, oil: 1}}
+      press: {start: 1, cycle: 30s, pays: {gems: 1}, mode: start}
+      well: {start: 1, cycle: 10ms, pays: {gas: 1}, mode: collect, holds: 3}
+      vault: {cost: {cash: 1}, cycle: 1h, pays: {cash: 1}, requires: {stand: 50}}
+    boosts:
+      rush: {cost: {gems: 1}, duration: 1h, effects: [{speed: 1.5}]}
+    timers:
+      build: {cost: {}, duration: 1h, finish: {cost: {gems: 1}}}
+      spell: {cost: {}, duration: 10m, continuous: true, reward: {mana: 0.25}}
+    offers:
+      trade: {cost: {gems: 1}, reward: {cash: 5}}
+    prestige: {currency: mana, from: gas, power: 1}
+  "2":
+    currencies: {constructor: {start: 1}}
