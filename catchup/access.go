@@ -24,7 +24,7 @@ func (r *run) checkUnlocked(in *projector.Instance, item game.Item, id string) *
 }
 
 // admit checks that a content may be installed now, and returns when that instance would end, or 0.
-func (r *run) admit(content *game.Content, byPlayer bool) (ends int64, _ *wire.Error) {
+func (r *run) admit(content *game.Content, instance string, byPlayer bool) (ends int64, _ *wire.Error) {
 	p := r.player
 	if content.Schedule != nil {
 		start, end, ok := content.Schedule.Occurrence(p.At)
@@ -32,6 +32,8 @@ func (r *run) admit(content *game.Content, byPlayer bool) (ends int64, _ *wire.E
 			return 0, refuse(wire.ErrNotOpen, "%s is over", content.ID)
 		} else if start > p.At {
 			return 0, refuse(wire.ErrNotOpen, "%s next opens at %s", content.ID, time.UnixMilli(start).UTC().Format(time.RFC3339))
+		} else if ended, played := p.Ended[instance]; played && ended > start { // later rules have made it longer
+			return 0, refuse(wire.ErrNotOpen, "this occurrence of %s has ended for the player", content.ID)
 		}
 		ends = end
 	}
@@ -44,8 +46,8 @@ func (r *run) admit(content *game.Content, byPlayer bool) (ends int64, _ *wire.E
 	var missing amount.Map
 	for _, need := range content.Requires {
 		have := p.Balances[need.ID]
-		if instance, item, inOther := strings.Cut(need.ID, "."); inOther {
-			if in := p.Instance(instance); in != nil && in.Content != nil {
+		if other, item, inOther := strings.Cut(need.ID, "."); inOther {
+			if in := p.Instance(other); in != nil && in.Content != nil {
 				have = in.Quantity(in.Content.Item(item))
 			}
 		} else if p.Version == 0 { // the player's first event has yet to give it

@@ -64,7 +64,7 @@ func (r *run) open(request wire.Request) *wire.Error {
 // install counts no instance whose content was removed, as old events would
 // otherwise lock a player out of new ones.
 func (r *run) install(content *game.Content, request wire.Request) *wire.Error {
-	ends, refusal := r.admit(content, protocol.SenderOf(request.Action) == protocol.Player)
+	ends, refusal := r.admit(content, request.Instance, protocol.SenderOf(request.Action) == protocol.Player)
 	if refusal != nil {
 		return refusal
 	}

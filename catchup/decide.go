@@ -41,9 +41,10 @@ type Outcome struct {
 	DuplicateOf uint64
 }
 
-// Reply returns the answer to the request. For a duplicate, the caller adds
-// the events of the record at DuplicateOf.
-func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, err error) {
+// Reply returns the answer to the request, but for two things that the caller
+// adds: the state of shown, unless that is nil, and for a duplicate the events
+// of the record at DuplicateOf.
+func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projector.Player, err error) {
 	reply = wire.Reply{ID: request.ID, Error: o.Refusal, Duplicate: o.DuplicateOf != 0, Forecast: o.Forecast}
 	if o.Record != nil && o.Record.Request != nil {
 		reply.Events = o.Record.Events
@@ -54,9 +55,9 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, err error) {
 		reply.Rules = o.Present.Rules.Hash
 		reply.Game, err = o.Present.Rules.MarshalJSON()
 	case request.Action == wire.ReadState || !request.Quiet:
-		reply.State = o.Present.State()
+		shown = o.Present
 	}
-	return reply, err
+	return reply, shown, err
 }
 
 // Decide catches a player up to now, in real Unix milliseconds, and carries out

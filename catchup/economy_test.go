@@ -161,3 +161,24 @@ func TestARefillThatIsFullForAnInstantLogsItsRun(t *testing.T) {
 	do(t, sim, 0, act("buy", "bag"))
 	assert.Equal(t, "1 bag, 1 gift, 2 rest", answerOf(do(t, sim, 31_000, resume)).Report.Expired.Short())
 }
+
+func TestWhatWasPaidForIsNeverDoubled(t *testing.T) {
+	sim := begin(t, mine("1s", 1)+`, offers: {twice: {double: true}, warp: {warp: 1h}},
+		timers: {chest: {cost: {}, duration: 1d, reward: {cash: 5000}, finish: {cost: {}}}}`)
+	do(t, sim, 1_000_000, resume)
+	do(t, sim, 1_000_000, act("start", "chest"))
+	do(t, sim, 1_000_000, act("finish", "chest"))
+	do(t, sim, 1_000_000, act("award", "twice"))
+	do(t, sim, 1_000_000, act("award", "warp"))
+	assert.Equal(t, "600 cash", mainOf(do(t, sim, 1_600_000, resume)).LastAbsence.Short())
+}
+
+func TestALengthenedEventEndsOnce(t *testing.T) {
+	const file = `{game: g, currencies: {gems: {}}, contents: {main: {}, ev: {schedule: {start: 1970-01-01, duration: %s}, final: [{reward: {gems: 5}}]}}}`
+	const join = `{"action": "resume", "instance": "ev"}`
+	sim := simulateFile(t, fmt.Sprintf(file, "1h"))
+	sim.Rules.Timeline = append(sim.Rules.Timeline, game.Revision{Game: simulateFile(t, fmt.Sprintf(file, "2h")).Rules.Timeline[0].Game, At: 1000})
+	do(t, sim, 0, join)
+	assert.Equal(t, wire.ErrNotOpen, codeOf(send(t, sim, 61*duration.Minute, join)))
+	assert.Equal(t, "5 gems", do(t, sim, 3*duration.Hour, resume).State.Balances.Short())
+}

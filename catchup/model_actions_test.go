@@ -104,6 +104,7 @@ func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
 	}
 	if r.Action == wire.Finish {
 		in.endTimer(in.Item(r.Item).(*game.Timer), m.now)
+		in.touch(m.now)
 	}
 	in.reachGoals(m.now)
 	if !active || !wasAway && r.Action != wire.Resume {

@@ -1,6 +1,7 @@
 package catchup_test
 
 import (
+	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -137,10 +138,12 @@ func (in *modelInstance) redeem(r wire.Request, now int64, zone *time.Location) 
 	_, offset := time.UnixMilli(now).In(zone).Zone()
 	sinceMidnight := (now + int64(offset)*duration.Second) % duration.Day
 	in.offers[def.ID] = modelOffer{ready: now + def.Cooldown, used: o.used + 1, dayEnds: now - sinceMidnight + duration.Day}
+	reported := maps.Clone(in.earnedSince)
 	if in.warp(def.Warp, now); def.Double {
 		in.credit(in.absence)
 		in.absence = nil
 	}
+	in.earnedSince = reported
 	in.pay(purseOf(def.Cost))
 	in.reward(now, purseOf(def.Reward), in.gain)
 	return accepted

@@ -1,6 +1,8 @@
 package catchup
 
 import (
+	"maps"
+
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
@@ -35,8 +37,14 @@ func (r *run) redeem(in *projector.Instance, request wire.Request, e *event.Even
 		return refusal
 	}
 	e.Warp, e.Doubled = offer.Warp, offer.Double
+	before := maps.Clone(in.EarnedSince)
 	if r.warp(in.ID, offer.Warp); offer.Double {
 		r.credit(in, absence)
+	}
+	for id, earned := range in.EarnedSince {
+		if request.Action == wire.Award { // a player's own action starts the next report afresh anyway
+			e.Windfall.Add(id, earned.Sub(before[id]))
+		}
 	}
 	r.give(in, offer.Reward, e)
 	return nil

@@ -115,6 +115,9 @@ func TestSnapshotAndTailEqualReplayAndLivePlayer(t *testing.T) {
 			requireSame(t, sim.Player, p, name)
 			if p.Version > 0 { // the state also shows the cached rates and prices
 				requireSame(t, sim.Player.State(), p.State(), name)
+				direct, err := p.AppendState(nil)
+				require.NoError(t, err)
+				require.JSONEq(t, encode(t, p.State()), string(direct), "the state as a worker encodes it")
 			}
 		}
 	})

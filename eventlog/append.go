@@ -43,13 +43,16 @@ func (l *Log) Append(ctx context.Context, record *Record, after uint64) (uint64,
 	if err != nil {
 		return 0, err
 	}
-	_, subject := l.place(record.Player)
+	stream, subject := l.place(record.Player)
 	messages := make([]*nats.Msg, len(bodies))
 	for i, body := range bodies {
 		messages[i] = &nats.Msg{Subject: subject, Data: body}
 	}
 	if messages[0].Header = expecting(after); record.IsTombstone() {
 		messages[0].Header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	}
+	if len(messages) == 1 && !record.IsTombstone() {
+		return l.publishGrouped(ctx, stream, messages[0])
 	}
 	return l.publish(ctx, messages...)
 }
@@ -67,7 +70,7 @@ func (l *Log) publish(ctx context.Context, messages ...*nats.Msg) (uint64, error
 		}
 		return ack.Sequence, nil
 	}
-	ack, err := jetstreamext.PublishMsgBatch(ctx, l.js, messages)
+	ack, err := jetstreamext.PublishMsgBatch(ctx, l.js, messages, jetstreamext.BatchFlowControl{AckTimeout: groupTimeout})
 	if err != nil {
 		return 0, classify(err)
 	}

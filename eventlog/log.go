@@ -51,6 +51,7 @@ type Log struct {
 	game     string
 	subjects protocol.Subjects
 	layout   Layout
+	groupers []grouper
 }
 
 // Open opens a game that exists.
@@ -76,7 +77,7 @@ func Open(ctx context.Context, js jetstream.JetStream, game string) (*Log, error
 	} else if format < 1 || layout.Partitions < 1 || layout.Streams < 1 {
 		return nil, fmt.Errorf("the metadata of stream %s holds no layout", config.Name)
 	}
-	return &Log{js: js, game: game, subjects: protocol.Subjects(game), layout: layout}, nil
+	return &Log{js: js, game: game, subjects: protocol.Subjects(game), layout: layout, groupers: make([]grouper, layout.Streams)}, nil
 }
 
 // Create opens a game, and makes its streams first if it is new. A field of

@@ -85,14 +85,17 @@ func (s *Schedule) Occurrence(at int64) (start, end int64, ok bool) {
 	}
 	// Daylight saving moves an occurrence by much less than Every, so begin one early.
 	for n := max((at-s.Start)/s.Every-1, 0); ; n++ {
-		start = s.Start + n*s.Every
-		if s.Every%duration.Day == 0 {
-			start = time.UnixMilli(s.Start).In(s.timezone).AddDate(0, 0, int(n*s.Every/duration.Day)).UnixMilli()
-		}
-		if at < start+s.Duration {
-			return start, start + s.Duration, true
+		if start = s.nth(n); at < min(start+s.Duration, s.nth(n+1)) {
+			return start, min(start+s.Duration, s.nth(n+1)), true
 		}
 	}
+}
+
+func (s *Schedule) nth(n int64) int64 {
+	if s.Every%duration.Day == 0 {
+		return time.UnixMilli(s.Start).In(s.timezone).AddDate(0, 0, int(n*s.Every/duration.Day)).UnixMilli()
+	}
+	return s.Start + n*s.Every
 }
 
 // NextDay returns when the day after a time begins.

@@ -64,6 +64,9 @@ func (r reviewer) reviewPayouts() {
 	for _, o := range r.Offers {
 		if !o.Backend && o.Cooldown == 0 && o.DailyLimit == 0 {
 			r.reviewPayout(o, o.Cost, o.Reward, "give it a cooldown or a daily_limit")
+			if o.Warp > 0 && len(o.Cost) == 0 {
+				r.warnf(o, "is a free warp without limit; give it a cost, a cooldown or a daily_limit")
+			}
 		}
 	}
 }

@@ -58,6 +58,12 @@ func (p *Player) apply(e *event.Event, timeline game.Timeline, release Release) 
 	if err := p.post(in, e); err != nil {
 		return err
 	}
+	if e.Type == event.Ended && in.ID == in.ContentID {
+		if p.Ended == nil {
+			p.Ended = map[string]int64{}
+		}
+		p.Ended[in.ID] = e.At
+	}
 	if e.Type == event.Closed || e.Type == event.Ended {
 		p.Instances = slices.Delete(p.Instances, at, at+1)
 		return nil

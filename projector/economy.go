@@ -99,6 +99,15 @@ func (in *Instance) noteRedemption(offer *game.Offer, e *event.Event) {
 
 // noteAbsence keeps what the last absence earned, for as long as it can be doubled.
 func (in *Instance) noteAbsence(e *event.Event) {
+	// What was paid for is no part of an absence, or it could be doubled, again and again.
+	for id, windfall := range e.Windfall {
+		if in.EarnedSince[id] = in.EarnedSince[id].Sub(windfall); in.EarnedSince[id].IsZero() {
+			delete(in.EarnedSince, id)
+		}
+	}
+	if e.Type == event.TimerExpired && e.At == in.LastActivity { // it was finished
+		in.EarnedSince, in.ExpiredSince = nil, nil
+	}
 	if e.Doubled || e.Type == event.Prestiged {
 		in.LastAbsence = nil
 	} else if e.Report != nil && e.Report.AwaySince != nil {

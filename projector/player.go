@@ -35,7 +35,9 @@ type Player struct {
 	Balances amount.Map `json:"balances"`
 	// Instances is in order of id.
 	Instances []*Instance `json:"instances"`
-	Memory    Memory      `json:"memory"`
+	// Ended holds, by content, when its own instance last came to the end of an occurrence.
+	Ended  map[string]int64 `json:"ended,omitempty"`
+	Memory Memory           `json:"memory"`
 	// Erased marks a tombstone, which has no state and takes no action. Snapshots.Save looks for it last.
 	Erased bool `json:"erased,omitempty"`
 }
@@ -65,6 +67,7 @@ func (p *Player) Clone() *Player {
 	for i, in := range p.Instances {
 		clone.Instances[i] = in.clone()
 	}
+	clone.Ended = maps.Clone(p.Ended)
 	clone.Memory = p.Memory.clone()
 	return &clone
 }

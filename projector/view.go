@@ -18,8 +18,8 @@ func (p *Player) State() *wire.State {
 		Instances: make(map[string]wire.Instance, len(p.Instances)),
 	}
 	for in := range p.Active {
-		instance := in.state(p.At)
-		p.addEconomy(&instance, in)
+		instance := p.overview(in)
+		instance.Generators, instance.Upgrades = in.shownGenerators(p.At), in.shownUpgrades()
 		state.Instances[in.ID] = instance
 	}
 	return state
@@ -43,37 +43,43 @@ func (in *Instance) Known(m amount.Map) (known amount.Map) {
 	return known
 }
 
-func (in *Instance) state(now int64) wire.Instance {
-	content := in.Content
-	state := wire.Instance{
-		Content: content.ID, LastActivity: in.LastActivity, Away: in.AwayAt <= now,
-		Balances: shown(content.Currencies, in.Balances), Earned: in.Known(in.Earned), PrestigeGain: in.PrestigeGain(),
-		Generators: make(map[string]wire.Generator, len(content.Generators)),
-		Upgrades:   make(map[string]wire.Upgrade, len(content.Upgrades)),
-		Boosts:     map[string]wire.Boost{},
-		Timers:     map[string]wire.Timer{},
-	}
-	for i, def := range content.Generators {
+func (in *Instance) shownGenerators(now int64) map[string]wire.Generator {
+	shown := make(map[string]wire.Generator, len(in.Content.Generators))
+	for i, def := range in.Content.Generators {
 		g, rate := in.Generators[def.ID], in.Rate(i)
-		payout := rate.Payout
-		if state.Away {
-			payout = rate.AwayPayout
-		}
-		state.Generators[def.ID] = wire.Generator{
-			Count: g.Count, Price: in.GeneratorPrice(i).Map(), Payout: shownPayout(def, g, payout),
-			Speed: amount.FromMillionths(big.NewInt(rate.Speed)), Cycle: def.Cycle,
-			Progress: amount.FromMillionths(big.NewInt(g.Progress)),
-			Running:  g.Running, Automated: rate.Automated, Held: in.Known(g.Held),
+		shown[def.ID] = wire.Generator{
+			Count: g.Count, Price: in.GeneratorPrice(i).Map(), Payout: in.shownPayout(i, now).Map(),
+			Speed: millionths(rate.Speed), Cycle: def.Cycle, Progress: millionths(g.Progress),
+			Running: g.Running, Automated: rate.Automated, Held: in.Known(g.Held),
 		}
 	}
-	for i, def := range content.Upgrades {
+	return shown
+}
+
+func millionths(n int64) amount.Amount { return amount.FromMillionths(big.NewInt(n)) }
+
+func (in *Instance) shownUpgrades() map[string]wire.Upgrade {
+	shown := make(map[string]wire.Upgrade, len(in.Content.Upgrades))
+	for i, def := range in.Content.Upgrades {
 		price := in.UpgradePrice(i)
 		upgrade := wire.Upgrade{Level: in.Levels[def.ID], Price: price.Map()}
 		if price != nil && upgrade.Price == nil {
 			upgrade.Price = amount.Map{}
 		}
-		state.Upgrades[def.ID] = upgrade
+		shown[def.ID] = upgrade
 	}
+	return shown
+}
+
+// overview returns all of an instance but its generators and upgrades.
+func (p *Player) overview(in *Instance) wire.Instance {
+	content, now := in.Content, p.At
+	state := wire.Instance{
+		Content: content.ID, LastActivity: in.LastActivity, Away: in.AwayAt <= now,
+		Balances: shown(content.Currencies, in.Balances), Earned: in.Known(in.Earned), PrestigeGain: in.PrestigeGain(),
+		Boosts: map[string]wire.Boost{}, Timers: map[string]wire.Timer{},
+	}
+	p.addEconomy(&state, in)
 	for _, def := range content.Boosts {
 		if ends, active := in.Boosts[def.ID]; active {
 			state.Boosts[def.ID] = wire.Boost{Ends: slices.Clone(ends)}
@@ -92,14 +98,19 @@ func (in *Instance) state(now int64) wire.Instance {
 	return state
 }
 
-func shownPayout(def *game.Generator, g Generator, payout game.Bundle) (shown amount.Map) {
-	if !def.Fed {
-		return payout.Map()
+// shownPayout returns what a cycle of the content's i-th generator would pay now.
+func (in *Instance) shownPayout(i int, now int64) game.Bundle {
+	def, payout := in.Content.Generators[i], in.Rate(i).Payout
+	if in.AwayAt <= now {
+		payout = in.Rate(i).AwayPayout
 	}
-	for _, entry := range payout {
-		shown.Add(entry.ID, entry.Amount.Times(g.Count.Units()))
+	if def.Fed {
+		payout = slices.Clone(payout)
+		for j := range payout {
+			payout[j].Amount = payout[j].Amount.Times(in.Generators[def.ID].Count.Units()).Capped()
+		}
 	}
-	return shown
+	return payout
 }
 
 func (p *Player) addEconomy(state *wire.Instance, in *Instance) {

@@ -48,6 +48,7 @@ func aRevokeStopsAtZeroAndHappensOnce(w *world) {
 	w.ok(backend.Grant(w.Context(), gems(5)))
 	assert.True(w, w.ok(backend.Revoke(w.Context(), refund, client.WithReceipt("order"))).Duplicate)
 	assert.Equal(w, "5", w.gems("p"))
+	assert.Equal(w, wire.ErrUnknownPlayer, code(w.raw("admin.typo", `{"id":"1","action":"revoke","items":{"gems":1}}`)))
 	assert.Equal(w, wire.ErrBadRequest, code(w.raw("admin.p", `{"action":"revoke","items":{"gems":1}}`)))
 }
 

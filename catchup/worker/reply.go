@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/idlewell/idlewell/catchup"
@@ -16,30 +17,35 @@ import (
 
 // serve carries a request out and answers it, on its player's turn.
 func (w *node) serve(in incoming, request wire.Request) {
-	reply, err := w.answer(in, request)
+	reply, state, err := w.answer(in, request)
 	if err != nil {
 		w.logFault("a request failed", in.player, err)
-		reply = wire.Reply{ID: request.ID, Error: protocol.Refuse(wire.ErrUnavailable, "%v", err)}
+		reply, state = wire.Reply{ID: request.ID, Error: protocol.Refuse(wire.ErrUnavailable, "%v", err)}, nil
 	}
-	w.reply(in, request, &reply)
+	w.reply(in, request, &reply, state)
 }
 
-func (w *node) answer(in incoming, request wire.Request) (wire.Reply, error) {
+// answer returns a reply, and apart from it the player whose state it must show, or nil.
+func (w *node) answer(in incoming, request wire.Request) (wire.Reply, *projector.Player, error) {
 	deadline := in.arrived.Add(requestTimeout)
 	if time.Now().After(deadline) {
-		return wire.Reply{}, errors.New("the request waited too long for its turn")
+		return wire.Reply{}, nil, errors.New("the request waited too long for its turn")
 	}
 	outcome, err := w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
+		// A refund for a mistyped id must not seem to succeed.
+		if request.Action == wire.Revoke && p.Version == 0 {
+			return catchup.Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
+		}
 		return catchup.Decide(rules, p, request, now)
 	}).run(deadline)
 	if err != nil {
-		return wire.Reply{}, err
+		return wire.Reply{}, nil, err
 	}
-	reply, err := outcome.Reply(request)
+	reply, state, err := outcome.Reply(request)
 	if err == nil && reply.Duplicate {
 		reply.Events, err = w.log.Events(context.Background(), in.player, outcome.DuplicateOf)
 	}
-	return reply, err
+	return reply, state, err
 }
 
 // logFault logs a few faults a second, as an outage fails every request alike.
@@ -50,16 +56,19 @@ func (w *node) logFault(message, player string, err error) {
 }
 
 func (w *node) refuse(in incoming, request wire.Request, refusal *wire.Error) {
-	w.reply(in, request, &wire.Reply{ID: request.ID, Error: refusal})
+	w.reply(in, request, &wire.Reply{ID: request.ID, Error: refusal}, nil)
 }
 
 // reply sends a reply: in parts, after one that counts them, if it is too large for a message.
-func (w *node) reply(in incoming, request wire.Request, reply *wire.Reply) {
+func (w *node) reply(in incoming, request wire.Request, reply *wire.Reply, state *projector.Player) {
 	w.metrics.observe(request.Action, reply, time.Since(in.arrived))
 	if in.replyTo == "" {
 		return
 	}
-	body, err := json.Marshal(reply)
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	body, err := encode((*buffer)[:0], reply, state)
+	*buffer = body
 	var parts [][]byte
 	if limit := int(w.nc.MaxPayload()); len(body) > limit && limit > 0 {
 		parts = slices.Collect(slices.Chunk(body, limit))
@@ -74,6 +83,20 @@ func (w *node) reply(in incoming, request wire.Request, reply *wire.Reply) {
 	if err != nil {
 		w.logFault("a reply was not sent", in.player, err)
 	}
+}
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func encode(text []byte, reply *wire.Reply, state *projector.Player) ([]byte, error) {
+	rest, err := json.Marshal(reply)
+	if text = append(text, rest...); err != nil || state == nil {
+		return text, err
+	}
+	if text = text[:len(text)-1]; len(text) > 1 {
+		text = append(text, ',')
+	}
+	text, err = state.AppendState(append(text, `"state":`...))
+	return append(text, '}'), err
 }
 
 // publishStored tells the player's listeners of a record that is now in the log.

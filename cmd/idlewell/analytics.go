@@ -90,7 +90,7 @@ func (c replayCommand) Validate() error {
 	case c.format() == export.Parquet && c.Output == "" && term.IsTerminal(int(os.Stdout.Fd())):
 		return errors.New("a Parquet file is not for a terminal; name one with --output")
 	}
-	return c.timeWindow.Validate()
+	return cmp.Or(export.CheckTypes(c.Type), c.timeWindow.Validate())
 }
 
 func (c replayCommand) format() export.Format {
@@ -101,12 +101,9 @@ func (c replayCommand) format() export.Format {
 }
 
 func (c replayCommand) create() (*os.File, error) {
-	if c.Durable == "" {
-		return os.Create(c.Output)
-	}
 	file, err := os.OpenFile(c.Output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, os.ErrExist) {
-		err = fmt.Errorf("%s exists, and a durable replay would not write its events again; name a new file", c.Output)
+		err = fmt.Errorf("%s exists, and is left as it is; name another file", c.Output)
 	}
 	return file, err
 }

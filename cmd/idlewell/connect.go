@@ -123,8 +123,21 @@ func (r remote) withConn(ctx context.Context, do func(js jetstream.JetStream, ga
 	return err
 }
 
-// withLog runs do with the game's log.
+// withLog runs do with the game's log, unless a restore has left it half there.
 func (r remote) withLog(ctx context.Context, do func(jetstream.JetStream, *eventlog.Log) error) error {
+	return r.withAnyLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+		status, err := log.Status(ctx, 0)
+		if err == nil {
+			_, err = eventlog.Epoch(status)
+		}
+		if err != nil {
+			return err
+		}
+		return do(js, log)
+	})
+}
+
+func (r remote) withAnyLog(ctx context.Context, do func(jetstream.JetStream, *eventlog.Log) error) error {
 	return r.withConn(ctx, func(js jetstream.JetStream, game string) error {
 		log, err := eventlog.Open(ctx, js, game)
 		if err != nil {

@@ -40,6 +40,7 @@ type commands struct {
 	Backup  backupCommand  `cmd:"" group:"Operate it" help:"Copy a running game to a file."`
 	Restore restoreCommand `cmd:"" group:"Operate it" help:"Put a backup in place of a game."`
 
+	Bench   benchCommand   `cmd:"" help:"Measure the product beside its baselines, on throwaway servers."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -46,7 +46,7 @@ func (c consent) ask(ctx context.Context, format string, args ...any) error {
 type statusCommand struct{ remote }
 
 func (c statusCommand) Run(ctx context.Context) error {
-	return c.withLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+	return c.withAnyLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
 		s, err := status.Gather(ctx, js.Conn(), log)
 		if err != nil {
 			return err

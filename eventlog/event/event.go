@@ -63,6 +63,8 @@ type Event struct {
 	// Warp is how long an offer ran the generators, and Doubled says that it credited the last absence again.
 	Warp    int64 `json:"warp,omitempty"`
 	Doubled bool  `json:"doubled,omitempty"`
+	// Windfall is the part of Produced that an award's warp or doubling gave. No report counts it.
+	Windfall amount.Map `json:"windfall,omitempty"`
 	// Until is the end of an installed limited-time event, or of the day that an offer was redeemed in.
 	Until int64 `json:"until,omitempty"`
 	// From and To are the hashes of a change of rules, and Revision is To's

@@ -85,18 +85,21 @@ func (a Amount) String() string {
 }
 
 // MarshalText gives the form of String, so that an amount is a string in JSON.
-func (a Amount) MarshalText() ([]byte, error) {
-	var text []byte
+func (a Amount) MarshalText() ([]byte, error) { return a.AppendText(make([]byte, 0, 32)) }
+
+// AppendText appends the form of String.
+func (a Amount) AppendText(text []byte) ([]byte, error) {
+	start := len(text)
 	switch n := a.view(); {
 	case n.IsUint64():
-		text = strconv.AppendUint(make([]byte, 0, 24), n.Uint64(), 10)
+		text = strconv.AppendUint(text, n.Uint64(), 10)
 	case a.Cmp(ceiling) == 0:
-		return []byte(ceilingText), nil
+		return append(text, ceilingText...), nil
 	default:
-		text = n.Append(nil, 10)
+		text = n.Append(text, 10)
 	}
-	for len(text) <= decimals {
-		text = slices.Insert(text, 0, '0')
+	for len(text)-start <= decimals {
+		text = slices.Insert(text, start, '0')
 	}
 	point := len(text) - decimals
 	for len(text) > point && text[len(text)-1] == '0' {

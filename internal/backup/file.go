@@ -45,9 +45,6 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 	if err != nil {
 		return nil, err
 	}
-	if _, err := eventlog.Epoch(status); err != nil {
-		return nil, err
-	}
 	summary := &Summary{Game: log.Game(), Taken: status.TimeStamp.UnixMilli(), Streams: log.Layout().Streams}
 	zipped, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // the level is valid
 	lines := json.NewEncoder(zipped)

@@ -86,6 +86,7 @@ type row struct {
 	Items     string `parquet:"items,optional"`
 	Taken     string `parquet:"taken,optional"`
 	Shortfall string `parquet:"shortfall,optional"`
+	Windfall  string `parquet:"windfall,optional"`
 	Report    string `parquet:"report,optional"`
 	Callback  string `parquet:"callback,optional"`
 	Reason    string `parquet:"reason,optional"`
@@ -109,7 +110,8 @@ func newRow(l line) (r row, size int) {
 		Produced: nested(l.Produced != nil, l.Produced), Spilled: nested(l.Spilled != nil, l.Spilled),
 		Spent: nested(l.Spent != nil, l.Spent), Gained: nested(l.Gained != nil, l.Gained), Lost: nested(l.Lost != nil, l.Lost),
 		Items: nested(l.Items != nil, l.Items), Taken: nested(l.Taken != nil, l.Taken), Shortfall: nested(l.Shortfall != nil, l.Shortfall),
-		Report: nested(l.Report != nil, l.Report), Callback: nested(l.Callback != nil, l.Callback),
+		Windfall: nested(l.Windfall != nil, l.Windfall),
+		Report:   nested(l.Report != nil, l.Report), Callback: nested(l.Callback != nil, l.Callback),
 	}
 	if !l.Count.IsZero() {
 		r.Count = l.Count.String()
@@ -166,7 +168,7 @@ func (c csvEncoder) encode(l line) error {
 		asText(r.Player), r.Type, number(r.Version), timestamp(r.At),
 		asText(r.Instance), asText(r.Content), asText(r.Item), asText(r.Count), number(r.Duration),
 		number(r.Warp), doubled, until, asText(r.From), asText(r.To), number(r.Revision),
-		r.Produced, r.Spilled, r.Spent, r.Gained, r.Lost, r.Items, r.Taken, r.Shortfall, r.Report, r.Callback, asText(r.Reason), r.Cursor,
+		r.Produced, r.Spilled, r.Spent, r.Gained, r.Lost, r.Items, r.Taken, r.Shortfall, r.Windfall, r.Report, r.Callback, asText(r.Reason), r.Cursor,
 	})
 }
 

@@ -92,13 +92,10 @@ func (x *explainer) before(p *projector.Player, e *event.Event) {
 		reward.AddAll(e.Spilled[in.ID])
 		for _, s := range catchup.Stretches(p, in.ID, e.At) {
 			a.add(s, in)
-			for id, earned := range s.Earned {
-				if reward[id].Cmp(earned) > 0 {
-					reward[id] = reward[id].Sub(earned)
-				} else {
-					delete(reward, id)
-				}
-			}
+			deduct(reward, s.Earned)
+		}
+		if e.Instance == in.ID {
+			deduct(reward, e.Windfall)
 		}
 		a.AwaySince, a.To = in.AwayAt, e.At
 		switch {
@@ -110,6 +107,16 @@ func (x *explainer) before(p *projector.Player, e *event.Event) {
 			delete(x.open, in.ID)
 		case e.Instance == in.ID && e.Type != event.Paused, e.Type == event.RulesChanged:
 			a.note(e, reward, in)
+		}
+	}
+}
+
+func deduct(from, amounts amount.Map) {
+	for id, a := range amounts {
+		if from[id].Cmp(a) > 0 {
+			from[id] = from[id].Sub(a)
+		} else {
+			delete(from, id)
 		}
 	}
 }

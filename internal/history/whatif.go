@@ -40,7 +40,8 @@ type Comparison struct {
 type Shift struct {
 	Currency string `json:"currency"`
 	Players  int    `json:"players"`
-	// Median and P90 are of the players' changes, in percent. Earning something in place of nothing counts as +100.
+	// P10, Median and P90 are of the players' changes, in percent. Earning something in place of nothing counts as +100.
+	P10          float64  `json:"p10_percent"`
 	Median       float64  `json:"median_percent"`
 	P90          float64  `json:"p90_percent"`
 	MostAffected []Change `json:"most_affected"`
@@ -199,7 +200,7 @@ func shift(currency string, changes []Change) Shift {
 	for i, change := range changes {
 		percents[i] = change.Percent
 	}
-	s := Shift{Currency: currency, Players: len(changes), Median: measure.Percentile(percents, 50), P90: measure.Percentile(percents, 90)}
+	s := Shift{Currency: currency, Players: len(changes), P10: measure.Percentile(percents, 10), Median: measure.Percentile(percents, 50), P90: measure.Percentile(percents, 90)}
 	changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Before.Cmp(c.After) == 0 })
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(math.Abs(b.Percent), math.Abs(a.Percent)) })
 	s.MostAffected = changes[:min(len(changes), mostAffected)]
@@ -213,9 +214,9 @@ func (c *Comparison) Print(w io.Writer) error {
 		fmt.Fprintf(t, "No change for any of %d players.\n%s\n", c.Players, c.Caveat)
 		return t.Flush()
 	}
-	fmt.Fprintf(t, "%d of %d players are affected.\n\nEARNINGS\tPLAYERS\tMEDIAN\tP90\n", c.Affected, c.Players)
+	fmt.Fprintf(t, "%d of %d players are affected.\n\nEARNINGS\tPLAYERS\tP10\tMEDIAN\tP90\n", c.Affected, c.Players)
 	for _, s := range c.Earnings {
-		fmt.Fprintf(t, "%s\t%d\t%+.4g%%\t%+.4g%%\n", s.Currency, s.Players, s.Median, s.P90)
+		fmt.Fprintf(t, "%s\t%d\t%+.4g%%\t%+.4g%%\t%+.4g%%\n", s.Currency, s.Players, s.P10, s.Median, s.P90)
 	}
 	fmt.Fprint(t, "\nMOST AFFECTED\tEARNS\tBEFORE\tAFTER\tCHANGE\n")
 	for _, s := range c.Earnings {

@@ -34,7 +34,10 @@ func (s *Simulation) Play(step Step) (wire.Reply, error) {
 			return wire.Reply{}, err
 		}
 	}
-	reply, err := outcome.Reply(step.Request)
+	reply, shown, err := outcome.Reply(step.Request)
+	if shown != nil {
+		reply.State = shown.State()
+	}
 	if reply.Duplicate {
 		reply.Events = s.Log[outcome.DuplicateOf-1].Events
 	}

@@ -7,8 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -29,13 +28,17 @@ func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	lastHash, lastTime, _ := strings.Cut(string(text), " ")
-	if lastHash == g.Hash {
+	var last struct {
+		hash      string
+		at        int64
+		revisions int
+	}
+	_, _ = fmt.Sscan(string(text), &last.hash, &last.at, &last.revisions) // there is none at the first start
+	if last.hash == g.Hash {
 		return nil
 	}
 	// A clock that has stepped back must not put this edit before the last.
-	now, _ := strconv.ParseInt(lastTime, 10, 64)
-	now = max(now, time.Now().UnixMilli())
+	now := max(last.at, time.Now().UnixMilli())
 	js, err := jetstream.New(nc)
 	if err != nil {
 		return err
@@ -48,13 +51,15 @@ func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error 
 	if err != nil {
 		return err
 	}
-	if len(timeline) == 0 || timeline.Game(timeline.InForce(now)).Hash != g.Hash {
-		if _, err := catchup.Publish(ctx, log, timeline, game.Revision{Game: g, At: now}); err != nil {
+	// A file that was published since has had its say, even if that is scheduled or rolled back.
+	published := last.hash != "" && slices.ContainsFunc(timeline[min(last.revisions, len(timeline)):], func(r game.Revision) bool { return r.Game.Hash == g.Hash })
+	if len(timeline) == 0 || !published && timeline.Game(timeline.InForce(now)).Hash != g.Hash {
+		if timeline, err = catchup.Publish(ctx, log, timeline, game.Revision{Game: g, At: now}); err != nil {
 			return fmt.Errorf("the game file cannot replace the stored rules: %w", err)
 		}
-		if len(timeline) > 0 {
+		if len(timeline) > 1 {
 			options.Worker.Logger.Info("the game file has changed, and applies from now on", "rules", g.Hash)
 		}
 	}
-	return os.WriteFile(marker, fmt.Appendf(nil, "%s %d", g.Hash, now), 0o600)
+	return os.WriteFile(marker, fmt.Appendf(nil, "%s %d %d", g.Hash, now, len(timeline)), 0o600)
 }

@@ -98,6 +98,9 @@ func (s *Status) addStream(ctx context.Context, log *eventlog.Log, index int) {
 	defer func() { s.Streams = append(s.Streams, stream) }()
 	info, err := log.Status(ctx, index)
 	if err == nil {
+		_, err = eventlog.Epoch(info)
+	}
+	if err == nil {
 		stream.lastRecord, err = log.End(ctx, index)
 	}
 	if err != nil {

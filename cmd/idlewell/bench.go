@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/bench"
+)
+
+type benchCommand struct {
+	File    string        `arg:"" name:"game" default:"examples/lemonade.yaml" help:"The game file, which must have the ids of lemonade.yaml (default: examples/lemonade.yaml)."`
+	Players []int         `default:"10000,100000" help:"The numbers of players."`
+	Rounds  int           `default:"3" help:"How often each side of a line is measured."`
+	Round   time.Duration `default:"2s" help:"How long each side of a line of actions runs."`
+	Only    []string      `help:"Run only these groups of lines: always, lazy, cluster, workers, catchup, history."`
+}
+
+func (c benchCommand) Run(ctx context.Context) error {
+	if c.Rounds < 1 || c.Round <= 0 || len(c.Players) == 0 || slices.Min(c.Players) < 10 {
+		return errors.New("--rounds and --round must be above 0, and --players at least 10")
+	}
+	for _, name := range c.Only {
+		if !slices.Contains(bench.Groups, name) {
+			return fmt.Errorf("--only takes some of %v, not %q", bench.Groups, name)
+		}
+	}
+	g, err := game.Load(c.File)
+	if err != nil {
+		return err
+	}
+	return bench.Run(ctx, bench.Options{Game: g, Players: c.Players, Rounds: c.Rounds, Round: c.Round, Only: c.Only}, os.Stdout)
+}

@@ -1,0 +1,181 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/catchup/worker"
+	"github.com/idlewell/idlewell/internal/export"
+	"github.com/idlewell/idlewell/internal/measure"
+	"github.com/idlewell/idlewell/internal/protocol"
+)
+
+// scene is a rig whose players are mid-game and cached, and known to the relay.
+type scene struct {
+	*rig
+	*load
+	product, relay traffic
+}
+
+func (r run) withScene(ctx context.Context, nodes int, syncAlways bool, players int, use func(scene) error) error {
+	return withRig(ctx, r.Game, nodes, syncAlways, func(rig *rig) error {
+		l, err := rig.newLoad(players)
+		if err != nil {
+			return err
+		}
+		subjects := protocol.Subjects(r.Game.ID)
+		s := scene{rig, l, purchases(r.Game, subjects.Act(""), players), purchases(r.Game, "relay.act.", players)}
+		grant, _ := json.Marshal(midGame(r.Game)) // plain data
+		for _, t := range []traffic{{subjects.Admin(""), func(int64) []byte { return grant }}, s.relay} {
+			if _, _, err := l.closedLoop(ctx, t, 0); err != nil {
+				return err
+			}
+		}
+		return use(s)
+	})
+}
+
+func (r run) actions(ctx context.Context, s scene, setup string, atLeast float64) (float64, error) {
+	return r.compare(line{name: fmt.Sprintf("actions, %s, %d players", setup, s.players), unit: "/s", atLeast: atLeast},
+		s.rate(ctx, s.product, r.Round), s.rate(ctx, s.relay, r.Round))
+}
+
+func (r run) syncAlways(ctx context.Context, players int, allLines bool) error {
+	return r.withScene(ctx, 1, true, players, func(s scene) error {
+		full, err := r.actions(ctx, s, "sync always, one node", 2)
+		if err != nil || !allLines {
+			return err
+		}
+		_, err = r.compare(line{name: "p99 latency at a tenth of that load, open loop", unit: " ms", atMost: 2},
+			s.p99(s.product, full/10, r.Round), s.p99(s.relay, full/10, r.Round))
+		return err
+	})
+}
+
+func (r run) threeNodes(ctx context.Context, players int) error {
+	return r.withScene(ctx, 3, true, players, func(s scene) error {
+		_, err := r.actions(ctx, s, "sync always, three nodes", 0.75)
+		return err
+	})
+}
+
+func (r run) lazySync(ctx context.Context, players int, allLines bool) error {
+	return r.withScene(ctx, 1, false, players, func(s scene) error {
+		if _, err := r.actions(ctx, s, "lazy sync, one node", 0.6); err != nil {
+			return err
+		}
+		if allLines {
+			if err := errors.Join(r.replay(ctx, s), r.memory(ctx, s)); err != nil {
+				return err
+			}
+		}
+		resumes := traffic{s.product.prefix, func(int64) []byte { return []byte(`{"action":"resume"}`) }}
+		_, err := r.compare(line{name: fmt.Sprintf("%d players return to a restarted worker, against warm actions", players), unit: "/s", atLeast: 0.3},
+			func() (float64, error) {
+				if err := errors.Join(s.stopWorkers(ctx), s.startWorker(ctx, worker.Config{})); err != nil {
+					return 0, err
+				}
+				return s.rate(ctx, resumes, 0)()
+			}, s.rate(ctx, s.product, r.Round))
+		return err
+	})
+}
+
+// memory weighs a worker by letting go of it, as the broker shares the heap.
+func (r run) memory(ctx context.Context, s scene) error {
+	over, cancel := context.WithCancel(ctx)
+	cancel()
+	w := s.workers[0]
+	if err := s.stopWorkers(over); err != nil { // it then keeps its cache
+		return err
+	}
+	with := measure.LiveHeap()
+	runtime.KeepAlive(w)
+	each := (with - measure.LiveHeap()) / float64(s.players) / 1024
+	r.row("memory for a cached player", figure(each)+" KiB", "", "", "", verdict("at most 16 KiB", each <= 16))
+	// The next worker loads everyone, and so has their snapshots to leave.
+	if err := s.startWorker(ctx, worker.Config{}); err != nil {
+		return err
+	}
+	_, _, err := s.closedLoop(ctx, s.product, 0)
+	return err
+}
+
+func (r run) replay(ctx context.Context, s scene) error {
+	status, err := s.log.Status(ctx, 0)
+	if err != nil {
+		return err
+	}
+	perSecond := func(read func() error) sample {
+		return func() (float64, error) {
+			began := time.Now()
+			err := read()
+			return float64(status.State.Msgs) / time.Since(began).Seconds(), err
+		}
+	}
+	_, err = r.compare(line{name: "replay to JSON lines, against a bare ordered consumer", unit: " records/s", atLeast: 0.5},
+		perSecond(func() error {
+			x, err := export.Prepare(ctx, s.js, s.log, export.Options{Format: export.JSON})
+			if err != nil {
+				return err
+			}
+			return x.Run(ctx, io.Discard)
+		}),
+		perSecond(func() error {
+			consumer, err := s.js.OrderedConsumer(ctx, status.Config.Name, jetstream.OrderedConsumerConfig{})
+			if err != nil {
+				return err
+			}
+			messages, err := consumer.Messages()
+			if err != nil {
+				return err
+			}
+			defer messages.Stop()
+			for left := status.State.Msgs; left > 0 && err == nil; left-- {
+				_, err = messages.Next(jetstream.NextMaxWait(patience))
+			}
+			return err
+		}))
+	return err
+}
+
+// moreWorkers counts the CPU of the whole process: workers, broker and clients.
+func (r run) moreWorkers(ctx context.Context, players int) error {
+	return r.withScene(ctx, 1, true, players, func(s scene) error {
+		var actions float64
+		cpu := func(t traffic, total *float64) sample {
+			return func() (float64, error) {
+				before := cpuTime()
+				_, count, err := s.closedLoop(ctx, t, r.Round)
+				*total += count
+				return float64((cpuTime() - before).Microseconds()) / count, err
+			}
+		}
+		before, err := s.log.Status(ctx, 0)
+		for _, workers := range []int{1, 2, 4} {
+			for err == nil && len(s.workers) < workers {
+				err = s.startWorker(ctx, worker.Config{Roles: worker.RoleWorker})
+			}
+			if err != nil {
+				return err
+			}
+			_, warming, warmErr := s.closedLoop(ctx, s.product, 0)
+			actions += warming
+			_, err = r.compare(line{name: fmt.Sprintf("CPU for an action, sync always, workers: %d", workers), unit: " µs"}, cpu(s.product, &actions), cpu(s.relay, new(float64)))
+			err = errors.Join(warmErr, err)
+		}
+		after, statusErr := s.log.Status(ctx, 0)
+		if err := errors.Join(err, statusErr); err != nil {
+			return err
+		}
+		r.row("stored for an action", figure(float64(after.State.Bytes-before.State.Bytes)/actions)+" bytes", "", "", "", "")
+		return nil
+	})
+}

@@ -1,0 +1,113 @@
+// Package bench measures the product beside its baselines. Each line takes the
+// two in turn, several times in one run, so that both meet the same machine.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/measure"
+)
+
+// Options describes a run.
+type Options struct {
+	// Game must be examples/lemonade.yaml, or have its ids.
+	Game *game.Game
+	// Players lists the populations. The first gets every line, and the others those of actions and returns.
+	Players []int
+	Rounds  int
+	// Round is how long each side of a line of actions runs.
+	Round time.Duration
+	// Only, unless empty, names the groups of lines to run.
+	Only []string
+}
+
+// Groups names the groups of lines.
+var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "history"}
+
+type run struct {
+	Options
+	out io.Writer
+}
+
+// Run writes a table, a row at a time.
+func Run(ctx context.Context, options Options, out io.Writer) error {
+	r := run{options, out}
+	fmt.Fprint(out, "| measure | product | baseline | ratio | spread | target |\n|---|---|---|---|---|---|\n")
+	for i, players := range r.Players {
+		first := i == 0
+		for _, group := range []struct {
+			name    string
+			applies bool
+			measure func() error
+		}{
+			{"always", true, func() error { return r.syncAlways(ctx, players, first) }},
+			{"lazy", true, func() error { return r.lazySync(ctx, players, first) }},
+			{"cluster", true, func() error { return r.threeNodes(ctx, players) }},
+			{"workers", first, func() error { return r.moreWorkers(ctx, players) }},
+			{"catchup", first, func() error { return r.catchUp(ctx) }},
+			{"history", first, func() error { return r.longHistory(ctx) }},
+		} {
+			if group.applies && (len(r.Only) == 0 || slices.Contains(r.Only, group.name)) {
+				if err := group.measure(); err != nil {
+					return fmt.Errorf("%s: %w", group.name, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// line is a measure, and the target for product ÷ baseline.
+type line struct {
+	name, unit      string
+	atLeast, atMost float64
+}
+
+type sample func() (float64, error)
+
+// compare writes the medians of both sides and of their ratio, and returns the product's.
+func (r run) compare(l line, product, baseline sample) (float64, error) {
+	var products, baselines, ratios []float64
+	for range r.Rounds {
+		p, err := product()
+		if err != nil {
+			return 0, err
+		}
+		b, err := baseline()
+		if err != nil {
+			return 0, err
+		}
+		products, baselines, ratios = append(products, p), append(baselines, b), append(ratios, p/b)
+	}
+	ratio, target := measure.Percentile(ratios, 50), ""
+	if l.atLeast > 0 {
+		target = verdict("at least "+figure(l.atLeast), ratio >= l.atLeast)
+	} else if l.atMost > 0 {
+		target = verdict("at most "+figure(l.atMost), ratio <= l.atMost)
+	}
+	median := measure.Percentile(products, 50)
+	r.row(l.name, figure(median)+l.unit, figure(measure.Percentile(baselines, 50))+l.unit, figure(ratio), figure(ratios[0])+" to "+figure(ratios[len(ratios)-1]), target)
+	return median, nil
+}
+
+func (r run) row(cells ...string) { fmt.Fprintf(r.out, "| %s |\n", strings.Join(cells, " | ")) }
+
+func verdict(target string, met bool) string {
+	if met {
+		return target + ": met"
+	}
+	return target + ": **missed**"
+}
+
+func figure(x float64) string {
+	if x >= 100 {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.3g", x)
+}
