@@ -1,0 +1,70 @@
+// Amounts, times and lengths for people. An amount is a decimal string that a number may not hold.
+
+const scales = ["million", "billion", "trillion", "quadrillion", "quintillion", "sextillion", "septillion", "octillion", "nonillion", "decillion"];
+
+/** @param {string} whole @param {string} fraction @param {number} keep */
+function withFraction(whole, fraction, keep) {
+  const kept = fraction.slice(0, keep).replace(/0+$/, "");
+  return kept ? `${whole}.${kept}` : whole;
+}
+
+/** Cuts digits off and never rounds up, as the command line does. @param {string} amount */
+export function short(amount) {
+  const [whole, fraction = ""] = amount.split(".");
+  const digits = whole.length;
+  const scale = Math.floor((digits - 1) / 3) - 2;
+  const lead = ((digits - 1) % 3) + 1;
+  if (digits <= 3) return withFraction(whole, fraction, whole === "0" ? 6 : 3);
+  if (scale < 0) return withFraction(`${whole.slice(0, -3)},${whole.slice(-3)}`, fraction, 2);
+  if (scale < scales.length) return `${withFraction(whole.slice(0, lead), whole.slice(lead), 2)} ${scales[scale]}`;
+  return `${withFraction(whole[0], whole.slice(1), 2)}e${digits - 1}`;
+}
+
+/** It is -Infinity for 0. @param {string} amount */
+export function log10(amount) {
+  const [whole] = amount.split(".");
+  return whole.length <= 15 ? Math.log10(Number(amount)) : Math.log10(Number(whole.slice(0, 15))) + whole.length - 15;
+}
+
+/** @param {string} part @param {string} whole */
+export const ratio = (part, whole) => (whole === "0" ? 0 : 10 ** (log10(part) - log10(whole)));
+
+/** @param {string} amount */
+function millionths(amount) {
+  const [whole, fraction = ""] = amount.split(".");
+  return BigInt(whole + fraction.padEnd(6, "0"));
+}
+
+/** @param {string} a @param {string} b */
+export const atLeast = (a, b) => millionths(a) >= millionths(b);
+
+/** @type {[string, number][]} */
+const units = [["d", 86_400_000], ["h", 3_600_000], ["m", 60_000], ["s", 1000]];
+
+/** Gives the two largest units, as in "3h 20m". @param {number} ms */
+export function duration(ms) {
+  if (ms < 1000) return ms > 0 ? `${Number(ms.toPrecision(3))}ms` : "0s";
+  if (ms < 10_000) return `${Math.floor(ms / 100) / 10}s`;
+  const i = units.findIndex(([, size]) => ms >= size);
+  const [[unit, size], next] = [units[i], units[i + 1]];
+  const rest = next ? Math.floor((ms % size) / next[1]) : 0;
+  return `${Math.floor(ms / size)}${unit}${rest ? ` ${rest}${next[0]}` : ""}`;
+}
+
+/** @param {number} ms */
+export const countdown = (ms) => duration(Math.max(Math.ceil(ms / 1000), 0) * 1000);
+
+/** In UTC, like every time in the console. @param {number} ms */
+export const timestamp = (ms) => new Date(ms).toISOString().replace("T", " ").slice(0, -5);
+
+/** @param {number} n */
+export const count = (n) => n.toLocaleString("en-US", { maximumFractionDigits: 2 });
+
+/** @param {number} share */
+export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${Number((share * 100).toFixed(1))}%`);
+
+/** @param {string} id */
+export const words = (id) => id.replaceAll("_", " ");
+
+/** @param {string} id */
+export const title = (id) => words(id).replace(/^./, (first) => first.toUpperCase());

@@ -1,0 +1,154 @@
+// Draws one instance as a game. A button that looks out of reach still asks: the server decides.
+import { entries, h, join, own } from "../dom.js";
+import { atLeast, countdown, duration, ratio, short, title, words } from "../format.js";
+import { amount, amounts, bar, card, stats, tag } from "../parts.js";
+import { describe } from "./describe.js";
+
+/**
+ * @import {Child} from "../dom.js"
+ * @typedef {{state: State, instance: Instance, content: Content, prestige: () => void, grant: (item: string) => void,
+ *   act: (request: {action: string, item: string, count?: string}) => void}} Table
+ */
+
+/** @param {Table} t @param {string} id */
+const balance = (t, id) => own(t.instance.balances, id) ?? own(t.state.balances, id) ?? "0";
+
+/** @param {Table} t @param {string} verb @param {string} action @param {string} item @param {{price?: Amounts, ready?: boolean, count?: string}} [options] */
+function button(t, verb, action, item, { price, ready = true, count } = {}) {
+  const locked = ["buy", "start", "redeem"].includes(action) && price && own(t.instance.locked, item);
+  const open = ready && !locked && entries(price).every(([id, cost]) => atLeast(balance(t, id), cost));
+  const shown = !count && entries(price).length > 0;
+  return h("button", { class: count ? "" : "primary", "aria-disabled": !open, onclick: () => t.act({ action, item, count }) },
+    h("span", "", verb, shown && [" · ", amounts(price)]));
+}
+
+/** @param {Table} t @param {string} id */
+const grantButton = (t, id) => h("button", { title: "It is not for sale. The backend can grant it.", onclick: () => t.grant(id) }, "Grant…");
+
+/** A bar that `animate` moves between replies. @param {number} start @param {number} length @param {"once" | "loop" | "drain"} mode */
+const moving = (start, length, mode) => h("progress", { "aria-hidden": true, "data-start": start, "data-length": length, "data-mode": mode });
+
+/** @param {HTMLElement} root @param {number} now */
+export function animate(root, now) {
+  for (const progress of root.querySelectorAll("progress")) {
+    const { start, length, mode } = progress.dataset;
+    if (!mode) continue;
+    const done = Math.max((now - Number(start)) / Number(length), 0) || 0;
+    // A cycle too quick to follow shows as full.
+    if (mode === "loop") progress.value = Number(length) < 250 ? 1 : done % 1;
+    else progress.value = mode === "drain" ? Math.max(1 - done, 0) : Math.min(done, 1);
+  }
+}
+
+/** @param {Table} t @param {string} id @param {{tags?: Child, text: Child, buttons?: Child, progress?: Child, kind?: string}} parts */
+function row(t, id, { tags, text, buttons, progress, kind = "" }) {
+  const missing = own(t.instance.locked, id);
+  return h("li", { class: `item ${kind} ${missing ? "locked" : ""}`, role: "group", "aria-label": title(id) },
+    h("div", "", h("h3", "", title(id), " ", tags, missing && [" ", tag("locked")]), h("p", "soft", join([text, missing && ["still needs ", amounts(missing)]], " · "))),
+    h("div", "row end", buttons), progress);
+}
+
+/** @param {Table} t @param {string} id @param {Item} item */
+function generator(t, id, item) {
+  const g = own(t.instance.generators, id);
+  if (!g) return null;
+  const [owned, speed] = [g.count !== "0", Number(g.speed)];
+  return row(t, id, {
+    tags: owned && [tag(["×", amount(g.count)]), " ", g.automated && tag("automatic", "good")],
+    text: [owned ? amounts(g.payout, "nothing") : ["each pays ", amounts(item.pays)], ` every ${duration(g.cycle / speed)}`, g.held && [" · holds ", amounts(g.held)]],
+    buttons: [
+      owned && !g.automated && item.mode === "start" && button(t, "Run", "start", id, { ready: !g.running }),
+      owned && item.mode === "collect" && (!g.automated || g.held) && button(t, "Collect", "collect", id, { ready: Boolean(g.held) }),
+      g.price && [button(t, "Buy", "buy", id, { price: g.price }), button(t, "Max", "buy", id, { price: g.price, count: "max" })],
+    ],
+    progress: owned && (g.running
+      ? moving(t.state.at - Number(g.progress) / speed, g.cycle / speed, g.automated || item.mode !== "start" ? "loop" : "once")
+      : bar(0)),
+  });
+}
+
+/** @param {Table} t @param {string} id @param {Item} item */
+function upgrade(t, id, item) {
+  const { level, price } = own(t.instance.upgrades, id) ?? { level: 0 };
+  return row(t, id, {
+    tags: level > 0 && tag(item.max_level === 1 ? "owned" : `level ${level}`, "good"),
+    text: describe(item),
+    buttons: price ? button(t, "Buy", "buy", id, { price }) : level === 0 && grantButton(t, id),
+  });
+}
+
+/** @param {Table} t @param {string} id @param {Item} item */
+function boost(t, id, item) {
+  const ends = own(t.instance.boosts, id)?.ends ?? [];
+  const left = (ends[0] ?? 0) - t.state.at;
+  const length = Math.max(item.duration ?? 0, left);
+  return row(t, id, {
+    kind: "boosts",
+    tags: ends.length > 0 && tag([ends.length > 1 && `×${ends.length} · `, `${countdown(left)} left`], "boost"),
+    text: describe(item),
+    buttons: item.cost ? button(t, "Buy", "buy", id, { price: item.cost }) : grantButton(t, id),
+    progress: ends.length > 0 && moving(ends[0] - length, length, "drain"),
+  });
+}
+
+/** @param {Table} t @param {string} id @param {Item} item */
+function timer(t, id, item) {
+  const running = own(t.instance.timers, id);
+  const length = item.duration ?? 0;
+  return row(t, id, {
+    tags: running && tag(`${countdown(running.ends - t.state.at)} left`, "good"),
+    text: describe(item),
+    buttons: running
+      ? [running.finish && button(t, "Finish", "finish", id, { price: running.finish }),
+        item.cost && h("button", { title: "There is no refund.", onclick: () => t.act({ action: "stop", item: id }) }, "Stop")]
+      : item.cost && button(t, "Start", "start", id, { price: item.cost }),
+    progress: running && moving(running.ends - length, length, "once"),
+  });
+}
+
+/** @param {Table} t @param {string} id @param {Item} item */
+function offer(t, id, item) {
+  const { ready, left } = own(t.instance.offers, id) ?? {};
+  return row(t, id, {
+    tags: ready ? tag(`ready in ${countdown(ready - t.state.at)}`) : left !== undefined && tag(`${left} left today`),
+    text: [describe(item), item.double && t.instance.last_absence && [": ", amounts(t.instance.last_absence)]],
+    buttons: button(t, item.backend ? "Award as backend" : "Redeem", item.backend ? "award" : "redeem", id, { price: item.cost ?? {}, ready: !ready }),
+  });
+}
+
+/** @param {Table} t @param {string} id @param {Item} item */
+function goal(t, id, item) {
+  const reached = t.instance.goals?.includes(id);
+  const shares = [
+    ...entries(item.earned).map(([of, need]) => ratio(own(t.instance.earned, of) ?? "0", need)),
+    ...entries(item.count).map(([of, need]) => ratio(own(t.instance.generators, of)?.count ?? "0", need)),
+  ];
+  return row(t, id, {
+    tags: reached && tag("reached", "good"),
+    text: join([item.earned && ["earn ", amounts(item.earned)], item.count && ["own ", amounts(item.count)], describe(item)], " · "),
+    progress: !reached && bar(Math.min(1, ...shares)),
+  });
+}
+
+/** @param {Table} t */
+export function wallet(t) {
+  return stats([...entries(t.instance.balances), ...entries(t.state.balances)].map(([id, value]) => {
+    const max = own(t.instance.max, id) ?? own(t.content.currencies, id)?.max;
+    // With no max of its own, a currency has the ceiling of 1e3000.
+    return [title(id), amount(value, id), max && max.length <= 3000 && `of ${short(max)}`];
+  }));
+}
+
+/** @param {Table} t */
+export function board(t) {
+  /** @param {"generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals"} kind @param {typeof generator} draw */
+  const section = (kind, draw) => entries(t.content[kind]).length > 0
+    && card(title(kind), "", h("ul", "", entries(t.content[kind]).map(([id, item]) => draw(t, id, item))));
+  const { prestige } = t.content;
+  return h("div", "board",
+    h("div", "stack", section("generators", generator), section("timers", timer), section("goals", goal),
+      prestige && card("Prestige", "", h("div", "item",
+        h("p", "soft", "Start over, and gain ", amount(t.instance.prestige_gain), ` ${words(prestige.currency)} for the ${words(prestige.from)} that you have earned.`),
+        h("button", { "aria-disabled": t.instance.prestige_gain === "0", onclick: t.prestige }, "Prestige…")))),
+    h("div", "stack", section("boosts", boost), section("offers", offer), section("upgrades", upgrade)));
+}

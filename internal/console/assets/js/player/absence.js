@@ -1,0 +1,60 @@
+// One absence, step by step, as `idlewell explain` gives it.
+import { get, playerPath } from "../api.js";
+import { entries, fill, h, join } from "../dom.js";
+import { duration, short, timestamp, words } from "../format.js";
+import { amount, amounts, card, empty, loader, playerLink, stats, table, tag, time } from "../parts.js";
+
+/** @param {Absence} absence */
+export function steps(absence) {
+  return table(["From", "For", "In force", "Earned", "Then"], absence.steps.map((step) => [
+    time(step.from), duration(step.to - step.from),
+    join([
+      step.away ? tag("away", "away") : tag("present", "good"), step.capped && tag("at the offline cap", "bad"),
+      ...entries(step.boosts).map(([id, copies]) => tag(words(id) + (copies > 1 ? ` ×${copies}` : ""), "boost")),
+    ], " "),
+    amounts(step.earned, "nothing"),
+    join((step.then ?? []).map((e) => [e.item && `${words(e.item)}: `, words(e.type), e.count && e.count !== "1" && ` ×${short(e.count)}`]), ", "),
+  ]));
+}
+
+/** @param {string} player @param {Interval[]} absences oldest first @param {URLSearchParams} query */
+export function absenceCard(player, absences, query) {
+  const several = new Set(absences.map((a) => a.instance)).size > 1;
+  const instance = query.get("instance");
+  let chosen = absences.find((a) => String(a.version) === query.get("event") && (!instance || a.instance === instance)) ?? absences.at(-1);
+  const body = h("div", "stack");
+  /** @type {HTMLSelectElement} */
+  const picker = h("select", { onchange: () => choose(absences[Number(picker.value)]) }, absences.map((a, i) =>
+    h("option", { value: i, selected: a === chosen },
+      join([timestamp(a.away_since), duration(a.to - a.away_since), several && a.instance, a.version === 0 && "still away"], " · "))).reverse());
+
+  /** @param {Interval} a */
+  const address = (a) => ({ event: String(a.version), instance: a.instance });
+  const load = loader(body, async () => {
+    /** @type {Absence} */
+    const absence = await get(playerPath(player, "explain"), chosen && address(chosen));
+    return [
+      stats([
+        [absence.version ? "Away for" : "Away so far", duration(absence.to - absence.away_since)],
+        ...entries(absence.earned).map(([id, value]) => [`Earned ${words(id)}`, amount(value, id)]),
+      ]),
+      steps(absence),
+    ];
+  });
+  const changes = new EventTarget();
+
+  /** @param {Interval} absence */
+  function choose(absence) {
+    chosen = absence;
+    picker.value = String(absences.indexOf(absence));
+    history.replaceState(null, "", playerLink(player, address(absence)));
+    changes.dispatchEvent(new Event("change"));
+    load();
+  }
+
+  if (chosen) load();
+  else fill(body, empty("This player has not been away", "An absence begins with a pause, or some time after their last action."));
+  const element = card("An absence, step by step", "Each step is a stretch in which no rate changed, and what ended it.",
+    chosen && h("div", "row", h("label", "", "Absence", picker)), body);
+  return { element, changes, choose, chosen: () => chosen };
+}

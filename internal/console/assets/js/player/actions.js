@@ -1,0 +1,65 @@
+// What a support agent can do to a player. Each asks first.
+import { get, playerPath, post, randomID, send } from "../api.js";
+import { confirm } from "../dialog.js";
+import { entries, h } from "../dom.js";
+import { short, title, words } from "../format.js";
+import { toast } from "../parts.js";
+
+const grantable = /** @type {const} */ (["currencies", "generators", "upgrades", "boosts", "timers"]);
+
+/** @param {string} player @param {Game} game @param {() => unknown} done @param {string} [suggested] as "instance/item" */
+export function askToGrant(player, game, done, suggested) {
+  /** @param {string} label @param {string} instance @param {string[]} ids */
+  const group = (label, instance, ids) => ids.length > 0 && h("optgroup", { label },
+    ids.map((id) => h("option", { value: `${instance}/${id}`, selected: `${instance}/${id}` === suggested }, title(id))));
+  const item = h("select", "", group("Shared currencies", "", Object.keys(game.currencies ?? {})),
+    entries(game.contents).map(([name, content]) => grantable.map((kind) => group(`${title(name)}: ${kind}`, name, Object.keys(content[kind] ?? {})))));
+  const quantity = h("input", { required: true, value: 1 });
+  const reason = h("input");
+  // Asking again after a failure keeps the id, so the grant happens once.
+  const id = randomID();
+  confirm({
+    name: `Grant to ${player}`, verb: "Grant",
+    body: [h("label", "", "Item", item), h("label", "", "Amount, such as 500 or 1e15", quantity), h("label", "", "Reason, which the player can read too", reason)],
+    async act() {
+      const [instance, what] = item.value.split("/");
+      const { events } = await send(player, "admin", {
+        id, action: "grant", instance: instance || undefined, items: { [what]: quantity.value.trim() }, reason: reason.value || undefined,
+      });
+      const granted = events.find((e) => e.type === "granted");
+      const given = entries({ ...granted?.gained, ...granted?.items }).map(([name, value]) => `${short(value)} ${words(name)}`);
+      toast(given.length ? `Granted ${given.join(", ")}.` : "The grant was logged, but none of it fitted.");
+      done();
+    },
+  });
+}
+
+/** @param {string} player */
+export function askToExport(player) {
+  confirm({
+    name: `Export ${player}`, verb: "Download",
+    body: h("p", "", "This downloads all that is stored about the player as one JSON file. Treat it as personal data."),
+    async act() {
+      const file = new Blob([JSON.stringify(await get(playerPath(player, "export")))], { type: "application/json" });
+      const href = URL.createObjectURL(file);
+      h("a", { href, download: `${player}.json` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    },
+  });
+}
+
+/** @param {string} player @param {() => unknown} done */
+export function askToErase(player, done) {
+  const typed = h("input", { required: true, autocomplete: "off", autocapitalize: "off" });
+  confirm({
+    name: `Erase ${player}`, verb: "Erase for good", danger: true,
+    body: [h("p", "", "This deletes the player's events and all that they own, and refuses their actions from now on. It cannot be undone."),
+      h("label", "", "Type the player's id to confirm", typed)],
+    async act() {
+      if (typed.value.trim() !== player) throw new Error("That is not this player's id.");
+      await post(playerPath(player, "erase"), {});
+      toast(`Erased ${player}.`);
+      done();
+    },
+  });
+}

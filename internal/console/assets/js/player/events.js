@@ -1,0 +1,60 @@
+// A player's event log, a page at a time.
+import { get, playerPath } from "../api.js";
+import { entries, h } from "../dom.js";
+import { duration, title, words } from "../format.js";
+import { amount, amounts, card, empty, loader, table, time } from "../parts.js";
+
+const ledger = /** @type {const} */ (["spent", "gained", "lost", "items", "taken", "shortfall"]);
+
+/** @param {GameEvent} e */
+function details(e) {
+  const facts = [
+    ["count", e.count && amount(e.count)],
+    ["by", e.duration && duration(e.duration)],
+    ["warp", e.warp && duration(e.warp)],
+    ["doubled", e.doubled && "the last absence"],
+    ["to revision", e.revision],
+    ["back after", e.report?.away_since !== undefined && duration(e.report.to - e.report.away_since)],
+    ...ledger.map((key) => [key, amounts(e[key])]),
+    ...entries(e.produced).map(([instance, map]) => [instance === e.instance ? "produced" : `${instance} produced`, amounts(map)]),
+    ["callback failed", e.callback?.failed],
+    ["reason", e.reason],
+  ];
+  return h("div", "details", facts.map(([name, value]) => Boolean(value) && h("span", "", h("span", "soft", name), " ", value)));
+}
+
+/** @param {string} player */
+export function eventsCard(player) {
+  /** Where each page so far began. @type {string[]} */
+  let cursors = [];
+  let oldest = "";
+  const body = h("div", "stack");
+  const type = h("select", { onchange: () => turn([]) }, h("option", { value: "" }, "All types"));
+  const newer = h("button", { "aria-disabled": true, onclick: () => cursors.length && turn(cursors.slice(0, -1)) }, "Newer");
+  const older = h("button", { "aria-disabled": true, onclick: () => oldest && turn([...cursors, oldest]) }, "Older");
+
+  const load = loader(body, async () => {
+    const asked = cursors;
+    /** @type {{events: GameEvent[], more: boolean, types: string[] | null}} */
+    const page = await get(playerPath(player, "events"), { type: type.value, before: cursors.at(-1) ?? "" });
+    if (asked !== cursors) return null;
+    if (type.length === 1) type.append(...(page.types ?? []).map((value) => h("option", { value }, title(value))));
+    oldest = page.more ? String(page.events.at(-1)?.version) : "";
+    newer.ariaDisabled = String(!cursors.length);
+    older.ariaDisabled = String(!page.more);
+    if (!page.events.length) return empty("There are no such events");
+    return table(["#", "Time", "Event", "Instance", "Details"], page.events.map((e) => [
+      e.version, time(e.at), [h("strong", "", title(e.type)), e.item && ` ${words(e.item)}`], e.instance, details(e),
+    ]));
+  });
+
+  /** @param {string[]} next */
+  function turn(next) {
+    [cursors, oldest] = [next, ""];
+    load();
+  }
+
+  load();
+  return card("Event log", "Newest first. Every balance is the sum of these events.",
+    h("div", "row spread", h("label", "", "Type", type), h("div", "row", newer, older)), body);
+}

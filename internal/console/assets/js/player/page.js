@@ -1,0 +1,53 @@
+// The Player page: a search, or all about one player.
+import { get, hasCode, playerPath, read } from "../api.js";
+import { fill, h } from "../dom.js";
+import { count } from "../format.js";
+import { card, empty, form, heading, loader, playerLink, time } from "../parts.js";
+import { absenceCard } from "./absence.js";
+import { askToErase, askToExport, askToGrant } from "./actions.js";
+import { eventsCard } from "./events.js";
+import { balances, stateCard } from "./state.js";
+import { timelineCard } from "./timeline.js";
+
+/** @param {Visit} visit */
+export async function playerPage(visit) {
+  const { root, id, signal, query, reload } = visit;
+  if (!id) return search(visit);
+  /** @type {State} */
+  let state;
+  try {
+    state = (await read(id, "state")).state;
+  } catch (error) {
+    if (hasCode(error, "unknown_player")) return search(visit, empty(`There is no player “${id}”`, "Ids are case-sensitive, and a player exists from their first action."));
+    if (hasCode(error, "erased")) return search(visit, empty(`The player “${id}” was erased`, "Nothing is kept of them but that fact."));
+    throw error;
+  }
+  /** @type {[PlayerHistory, Reply]} */
+  const [history, { game }] = await Promise.all([get(playerPath(id, "history")), read(id, "rules")]);
+  const absence = absenceCard(id, history.absences, query);
+  fill(root,
+    heading(id, [`${count(state.version)} events. Their clock reads `, time(state.at), " UTC."], h("div", "row",
+      h("button", { onclick: reload }, "Refresh"),
+      h("button", { onclick: () => askToGrant(id, game, reload) }, "Grant…"),
+      h("button", { onclick: () => askToExport(id) }, "Export…"),
+      h("button", { class: "danger", onclick: () => askToErase(id, reload) }, "Erase…"))),
+    balances(state), timelineCard(signal, history, absence), absence.element, eventsCard(id), stateCard(state));
+}
+
+/** @param {Visit} visit @param {HTMLElement} [notice] */
+async function search({ root, id, info }, notice) {
+  const input = h("input", { value: id, required: true, pattern: "\\s*[\\w\\-]{1,64}\\s*", title: "1 to 64 of A-Z a-z 0-9 _ -", autocapitalize: "off", spellcheck: "false", size: 28 });
+  const recent = h("div", "stack");
+  fill(root,
+    heading("Find a player", "Idlewell runs an idle game on the server and logs all that happens. Open a player to see their balances over time, and what each absence earned, step by step."),
+    notice,
+    h("div", "card", form(() => location.assign(playerLink(input.value.trim())), h("label", "", "Player id", input), h("button", "primary", "Open"))),
+    card("Recently active", "", recent));
+  await loader(recent, async () => {
+    /** @type {{recent: string[]}} */
+    const players = await get("players");
+    return players.recent.length
+      ? h("div", "row", players.recent.map((player) => h("a", { class: "button", href: playerLink(player) }, player)))
+      : empty("Nobody has played yet", info.allow_skip ? h("a", { href: "#/play" }, "Be the first") : ["Try ", h("code", "", "idlewell act p1 resume")]);
+  })();
+}

@@ -1,0 +1,64 @@
+// A player's balances on a log scale, with absences and boosts as bands.
+import { chart, colour, series } from "../chart.js";
+import { h, own } from "../dom.js";
+import { log10, short, words } from "../format.js";
+import { card, empty, tag } from "../parts.js";
+
+/** @param {number} exponent */
+const power = (exponent) => (exponent >= 0 && exponent < 4 ? (10 ** exponent).toLocaleString("en-US") : `1e${exponent}`);
+
+/**
+ * @param {AbortSignal} signal @param {PlayerHistory} history
+ * @param {{chosen: () => Interval | undefined, choose: (absence: Interval) => void, changes: EventTarget}} absence
+ */
+export function timelineCard(signal, { points, boosts, absences }, absence) {
+  const name = "Balances over time";
+  const ids = [...new Set(points.flatMap((point) => Object.keys(point.balances)))].sort((a, b) => Number(b.includes("/")) - Number(a.includes("/")));
+  if (points.length < 2 || !ids.length) return card(name, "", empty("There is nothing to draw yet"));
+  const several = new Set(ids.filter((id) => id.includes("/")).map((id) => id.split("/")[0])).size > 1;
+  const lanes = [...new Set(boosts.map((boost) => boost.item))];
+  /** @param {string} id @param {number} i */
+  const balance = (id, i) => own(points[i].balances, id) ?? "0";
+
+  /** @param {import("uplot")} plot */
+  function drawBands(plot) {
+    const { ctx, bbox } = plot;
+    /** @param {{from: number, to: number}} span @param {number} top @param {number} height */
+    const band = ({ from, to }, top, height) => {
+      const [start, end] = [plot.valToPos(from, "x", true), plot.valToPos(to, "x", true)];
+      const [left, right] = [Math.max(start, bbox.left), Math.min(end, bbox.left + bbox.width)];
+      if (right >= left) ctx.fillRect(left, top, Math.max(right - left - 1, 1), height);
+    };
+    const lane = Math.min(7, 28 / lanes.length) * devicePixelRatio;
+    ctx.save();
+    ctx.fillStyle = colour("away")();
+    for (const a of absences) {
+      ctx.globalAlpha = a === absence.chosen() ? 0.24 : 0.09;
+      band({ from: a.away_since, to: a.to }, bbox.top, bbox.height);
+    }
+    ctx.globalAlpha = 1;
+    ctx.fillStyle = colour("band")();
+    for (const boost of boosts) band(boost, bbox.top + lanes.indexOf(boost.item) * lane, lane * 0.75);
+    ctx.restore();
+  }
+
+  const { element, plot } = chart(signal, {
+    label: name, height: 290, hooks: { drawClear: [drawBands] },
+    data: [points.map((point) => point.at), ...ids.map((id) => points.map((_, i) => (balance(id, i) === "0" ? null : log10(balance(id, i)))))],
+    series: ids.map((id, n) => series(n, words(several ? id : id.replace(/.*\//, "")), {
+      value: (_, __, ___, i) => (i === null ? "–" : short(balance(id, i))),
+    })),
+    yScale: { range: (_, min, max) => [Math.min(Math.floor(min ?? 0), 0), Math.max((max ?? 0) * 1.12, 1) + 0.2] },
+    y: { size: 54, incrs: [1, 2, 3, 6, 12, 25, 50, 100, 250, 500, 1000], values: (_, ticks) => ticks.map(power) },
+  });
+  absence.changes.addEventListener("change", () => plot.redraw(false));
+  plot.over.addEventListener("click", (event) => {
+    const at = plot.posToVal(event.clientX - plot.over.getBoundingClientRect().left, "x");
+    const hit = absences.find((a) => a.away_since <= at && at <= a.to);
+    if (hit) absence.choose(hit);
+  });
+  return card(name, [
+    "On a log scale, with a gap at 0. Click an absence to explain it, drag to zoom, and double-click to zoom out. ",
+    tag("away", "away"), " ", lanes.length > 0 && tag(`boosts, from the top: ${lanes.map(words).join(", ")}`, "boost"),
+  ], h("div", "", element));
+}

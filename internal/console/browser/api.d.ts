@@ -1,0 +1,85 @@
+// The JSON of the console's API, as far as the pages read it. docs/protocol.md describes most of it.
+
+declare const uPlot: typeof import("uplot");
+
+/** What the router hands to a page. The signal ends when the page is left. */
+interface Visit { root: HTMLElement; signal: AbortSignal; info: GameInfo; id: string; query: URLSearchParams; reload: () => void }
+interface GameInfo { game: string; allow_skip: boolean }
+
+type Amounts = Record<string, string>;
+
+/** A reply has only the fields that answer its request. */
+interface Reply { events: GameEvent[]; state: State; rules: string; game: Game }
+
+interface Game { currencies?: Record<string, Item>; contents: Record<string, Content> }
+interface Content extends Partial<Record<"currencies" | "generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals", Record<string, Item>>> {
+  offline: { after: number };
+  prestige?: { currency: string; from: string };
+  requires?: Amounts;
+  schedule?: { duration: number };
+}
+interface Item extends Partial<Record<"cost" | "pays" | "reward" | "earned" | "count", Amounts>> {
+  effects?: Effect[]; max?: string; mode?: string; stacking?: string;
+  max_level?: number; duration?: number; cooldown?: number; warp?: number;
+  repeat?: boolean; continuous?: boolean; backend?: boolean; double?: boolean;
+}
+interface Effect {
+  target?: string[]; payout: string; bonus: string; speed: string; automate: boolean;
+  cost?: string; max?: Amounts; offline_cap?: number; offline_rate?: string;
+}
+
+interface State { player: string; version: number; at: number; rules: string; balances: Amounts; instances: Record<string, Instance> }
+interface Instance {
+  content: string; last_activity: number; away: boolean; ends?: number; prestige_gain: string; goals?: string[];
+  balances: Amounts; earned?: Amounts; max?: Amounts; last_absence?: Amounts; locked?: Record<string, Amounts>;
+  generators?: Record<string, GeneratorState>;
+  upgrades?: Record<string, { level: number; price?: Amounts }>;
+  boosts?: Record<string, { ends: number[] }>;
+  timers?: Record<string, { ends: number; finish?: Amounts }>;
+  offers?: Record<string, { ready?: number; left?: number }>;
+}
+interface GeneratorState {
+  count: string; speed: string; cycle: number; progress: string; running: boolean; automated: boolean;
+  price?: Amounts; payout?: Amounts; held?: Amounts;
+}
+
+interface GameEvent extends Partial<Record<"spent" | "gained" | "lost" | "items" | "taken" | "shortfall", Amounts>> {
+  type: string; version: number; at: number; instance?: string; item?: string; count?: string; reason?: string;
+  duration?: number; warp?: number; doubled?: boolean; revision?: number;
+  produced?: Record<string, Amounts>;
+  callback?: { failed?: string };
+  report?: { from: number; away_since?: number; to: number; earned?: Amounts; expired?: Amounts };
+}
+
+interface Interval { instance: string; from: number; away_since: number; to: number; version: number }
+interface PlayerHistory { points: { at: number; balances: Amounts }[]; boosts: { item: string; from: number; to: number }[]; absences: Interval[] }
+interface Absence extends Interval { earned: Amounts; steps: Step[] }
+interface Step { from: number; to: number; away: boolean; capped: boolean; boosts: Record<string, number> | null; earned?: Amounts; then: GameEvent[] | null }
+
+interface Economy { ready: boolean; events_read: number; report: EconomyReport | null; boards: Board[]; problem?: string }
+interface Board { instance: string; currency: string; leaders: { player: string; earned: string }[] }
+interface Name { content?: string; id: string }
+interface Day { date: string; players: number; new: number }
+interface Lengths { count: number; median: number; p90: number; max: number }
+interface Flow { cause: string; amount: string }
+interface EconomyReport {
+  players: number; events: number; sessions: Lengths; absences: Lengths; days: Day[] | null;
+  retention: { day: number; cohort: number; returned: number }[] | null;
+  currencies: (Name & { sources: Flow[] | null; sinks: Flow[] | null; away_share?: number })[] | null;
+  boosts: (Name & { players: number; bought: string; given: string })[] | null;
+  first_purchases: (Name & Lengths)[] | null;
+}
+
+interface Revision {
+  revision: number; hash: string; at: number; source: string;
+  status: "past" | "in force" | "scheduled" | "withdrawn";
+  differences: { path: string; old?: string; new?: string }[] | null;
+}
+
+interface Status { revision: number; partitions: number; processes: Process[]; streams: Stream[] | null; problems: string[] }
+interface Stream { name: string; messages: number; bytes: number; leader?: string; replicas?: { name: string; current: boolean; lag: number }[] }
+type Totals = Partial<Record<"answered" | "refused" | "answer_microseconds" | "timers_fired" | "timer_late_microseconds", number>>;
+interface Process extends Totals {
+  id: string; host: string; version: string; revision: number; unfit?: string;
+  worker_partitions: number; timer_partitions: number; cached_players: number; pending_timers: number; timer_lag: number;
+}

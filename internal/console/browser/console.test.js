@@ -1,0 +1,176 @@
+// The console in headless Chromium, against the real binary.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { example, launch, open } from "./harness.js";
+
+/** @import {Locator, Page} from "playwright-core" */
+
+const browser = await launch();
+after(() => browser.close());
+const options = { timeout: 240_000 };
+const markup = "<img src=x>";
+
+/** @param {Page | Locator} within @param {string | RegExp} name */
+const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+/** @param {Page} page @param {string} name */
+const region = (page, name) => page.getByRole("region", { name, exact: true });
+/** @param {Page} page @param {string} name */
+const item = (page, name) => page.getByRole("group", { name, exact: true });
+/** @param {Page} page @param {string} name */
+const visit = (page, name) => page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
+
+/** The amounts in an element, with every digit. @param {Locator} within @returns {Promise<Amounts>} */
+const figures = (within) => within.locator("data[data-id]").evaluateAll((all) => Object.fromEntries(all.map((e) => [e.dataset.id, e.getAttribute("value")])));
+
+/** Fills in the open grant dialog, and confirms. @param {Page} page @param {{what?: string, amount?: string, reason?: string}} [fields] */
+async function grant(page, { what, amount = "1", reason = "" } = {}) {
+  const dialog = page.getByRole("dialog");
+  if (what) await dialog.getByRole("combobox").selectOption(what);
+  await dialog.getByLabel("Amount").fill(amount);
+  await dialog.getByLabel("Reason").fill(reason);
+  await press(dialog, "Grant");
+  await dialog.waitFor({ state: "detached" });
+}
+
+test("a player plays, goes away and returns, and the figures are the command line's", options, async (t) => {
+  const { page, faults, cli, json } = await open(t, browser, "lemonade", "--allow-skip");
+  await press(item(page, "Lemonade"), "Run");
+  await press(item(page, "Lemonade"), /^Buy/);
+  await item(page, "Lemonade").getByText("×2", { exact: true }).waitFor();
+  await press(page, "Grant lemonade manager…");
+  await grant(page, { reason: markup });
+  await press(item(page, "Rush"), /^Buy/);
+  await press(page, "Go away for 8 hours");
+  const welcome = page.getByRole("dialog", { name: "Welcome back" });
+  await welcome.waitFor();
+  const reported = await figures(welcome);
+  await welcome.getByRole("link", { name: "See it step by step" }).click();
+
+  const absence = region(page, "An absence, step by step");
+  await absence.locator("tbody").waitFor();
+  const player = await page.getByRole("heading", { level: 1 }).innerText();
+  const event = new URLSearchParams(page.url().split("?")[1]).get("event") ?? "";
+  /** @type {Absence} */
+  const explained = await json("explain", player, "--event", event);
+  assert.ok(Number(explained.earned.cash) > 90_000 && explained.steps.length > 1);
+  assert.deepEqual(reported, explained.earned);
+  assert.deepEqual(await figures(absence.locator("dl")), explained.earned);
+  assert.deepEqual(await Promise.all((await absence.locator("tbody tr").all()).map(figures)), explained.steps.map((step) => step.earned ?? {}));
+  assert.ok((await cli("explain", player, "--event", event)).includes(`${await absence.locator("dl data[data-id=cash]").innerText()} cash`));
+
+  const state = region(page, "State at any time");
+  const shown = Date.parse(await state.locator("time").getAttribute("datetime") ?? "");
+  for (const at of [shown, explained.away_since + 3_600_000]) {
+    if (at !== shown) {
+      await state.getByRole("textbox").fill(String(at));
+      await page.keyboard.press("Enter");
+      await state.locator(`time[datetime="${new Date(at).toISOString()}"]`).waitFor();
+    }
+    /** @type {State} */
+    const { balances, instances: { main } } = await json("state", player, "--at", String(at));
+    assert.deepEqual(await figures(state.locator("dl")),
+      { ...balances, ...Object.fromEntries(Object.entries(main.balances).map(([id, value]) => [`main/${id}`, value])) });
+    const counts = await figures(state.locator("table"));
+    for (const [id, { count }] of Object.entries(main.generators ?? {})) assert.equal(counts[`main/${id}`], count);
+  }
+
+  const log = region(page, "Event log");
+  await log.getByRole("combobox").selectOption("granted");
+  await log.getByRole("cell", { name: "Installed" }).waitFor({ state: "detached" });
+  await log.getByText(markup).waitFor();
+  assert.equal(await log.locator("tbody tr").count(), 1);
+  assert.equal(await page.locator("main img").count(), 0);
+
+  await press(page, "Grant…");
+  await grant(page, { what: "main/cash", amount: "2.5e400" });
+  await page.getByText("2.5e400", { exact: true }).first().waitFor();
+  await region(page, "Balances over time").locator("canvas").waitFor();
+
+  await press(page, "Export…");
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
+  assert.ok(readFileSync(await download.path(), "utf8").includes("img src=x"));
+
+  await press(page, "Erase…");
+  await page.getByLabel("Type the player's id").fill("another");
+  await press(page, "Erase for good");
+  await page.getByText("That is not this player's id.").waitFor();
+  await page.getByLabel("Type the player's id").fill(player);
+  await press(page, "Erase for good");
+  await page.getByText(`The player “${player}” was erased`).waitFor();
+  await visit(page, "Play");
+  await item(page, "Lemonade").getByText("×1", { exact: true }).waitFor();
+  assert.deepEqual(faults, []);
+});
+
+test("offers, locks, goals and finishing can be played", options, async (t) => {
+  const { page, faults } = await open(t, browser, "mine", "--allow-skip");
+  await item(page, "Build shaft").getByText("still needs 1 shed").waitFor();
+  await page.getByRole("button", { name: /^Gold rush/ }).waitFor();
+  await press(item(page, "Chest"), "Redeem");
+  await item(page, "Chest").getByText("ready in").waitFor();
+  await press(item(page, "Ad dynamite"), "Award as backend");
+  await item(page, "Dynamite").getByText("left").waitFor();
+  await press(page.locator(".steps"), "Grant…");
+  await grant(page, { what: "main/ore", amount: "1000" });
+  await press(item(page, "Build shed"), /^Start/);
+  await press(item(page, "Build shed"), /^Finish/);
+  await item(page, "Shed").getByText("owned").waitFor();
+  await item(page, "Build shaft").getByText("locked").waitFor({ state: "detached" });
+  for (const [what, amount] of [["main/miner", "30"], ["main/cart", "15"]]) {
+    await press(page.locator(".steps"), "Grant…");
+    await grant(page, { what, amount });
+  }
+  await item(page, "Full crew").getByText("reached").waitFor();
+  assert.deepEqual(faults, []);
+});
+
+test("every page shows a game of bots, and fits a phone", options, async (t) => {
+  const { page, faults, cli, json, folder } = await open(t, browser, "factory", "--allow-skip");
+  await page.setViewportSize({ width: 375, height: 800 });
+  const fits = () => page.waitForFunction(() => document.documentElement.scrollWidth <= document.documentElement.clientWidth);
+  await item(page, "Worker").waitFor();
+  await fits();
+  await visit(page, "Rules");
+  await page.getByText("The rules have not changed yet").waitFor();
+
+  await cli("bots", "--players", "6", "--days", "4");
+  const changed = join(folder, "changed.yaml");
+  writeFileSync(changed, `# ${markup}\n${readFileSync(example("factory"), "utf8").replace("cash: 400", "cash: 350")}`);
+  await cli("publish", changed, "--yes", "--at", "+900h");
+  await page.reload();
+  await region(page, "Revision 2").getByRole("row", { name: /foreman.*400.*350/ }).waitFor();
+  assert.ok((await region(page, "Revision 2").locator("pre").textContent())?.includes(markup));
+  await fits();
+
+  await visit(page, "Economy");
+  await region(page, "Players each day").locator("canvas").waitFor();
+  assert.equal(await page.locator("dd").first().innerText(), String((await json("report")).players));
+  await fits();
+  await region(page, "Leaders in cash").getByRole("link").first().click();
+  const log = region(page, "Event log");
+  await log.locator("tbody").waitFor();
+  await press(log, "Older");
+  await press(log, "Newer");
+  await fits();
+
+  await visit(page, "System");
+  await region(page, "Request rate").getByText(/Latest: \d/).waitFor();
+  await region(page, "Processes").getByText("serving", { exact: true }).waitFor();
+  await fits();
+  assert.deepEqual(faults, []);
+});
+
+test("without --allow-skip it opens on the search, and Play says how to turn it on", options, async (t) => {
+  const { page, faults } = await open(t, browser, "lemonade");
+  await page.getByText("Nobody has played yet").waitFor();
+  await page.getByLabel("Player id").fill("nobody");
+  await page.keyboard.press("Enter");
+  await page.getByText("There is no player “nobody”").waitFor();
+  await visit(page, "Play");
+  await page.getByText("--allow-skip").waitFor();
+  await visit(page, "Economy");
+  await page.getByText("idlewell bots").waitFor();
+  assert.deepEqual(faults, []);
+});
