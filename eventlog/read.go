@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 
@@ -53,7 +54,7 @@ func (l *Log) askLeader(ctx context.Context, stream string, request getRequest) 
 		Message *stored             `json:"message"`
 	}
 	if err == nil {
-		err = json.Unmarshal(reply.Data, &response)
+		err = jsonv2.Unmarshal(reply.Data, &response)
 	}
 	if err == nil && response.Error != nil && response.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
 		err = response.Error
@@ -185,11 +186,18 @@ func (l *Log) message(ctx context.Context, stream int, raw *stored) (message, er
 type assembler struct {
 	log     *Log
 	stream  int
+	shallow bool
 	backlog Record
 }
 
 // add returns the record that ends in a message, or nil if more is to come.
 func (a *assembler) add(ctx context.Context, raw *stored) (*Entry, error) {
+	if a.shallow {
+		if entry := decodeShallow(raw.Data); entry != nil {
+			entry.Stream, entry.Seq, entry.Stored = a.stream, raw.Seq, raw.Time
+			return entry, nil
+		}
+	}
 	m, err := a.log.message(ctx, a.stream, raw)
 	if err != nil {
 		a.backlog = Record{}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/idlewell/idlewell/eventlog/event"
 )
 
@@ -66,6 +69,8 @@ type Entry struct {
 	Seq    uint64
 	// Stored is when the broker received it.
 	Stored time.Time
+	// JSON holds each event as it is stored, if the entry is shallow.
+	JSON [][]byte
 }
 
 // message is the JSON of one message in a stream.
@@ -85,9 +90,12 @@ type message struct {
 	Backlog int `json:"backlog,omitempty"`
 }
 
+// lenient spares the search for duplicate names, which no writer of the log makes.
+var lenient = jsontext.AllowDuplicateNames(true)
+
 func decode(data []byte) (message, error) {
 	var m message
-	err := json.Unmarshal(data, &m)
+	err := jsonv2.Unmarshal(data, &m, lenient)
 	switch {
 	case m.Format > recordFormat:
 		return m, fmt.Errorf("its format is %d, and this release reads up to %d; upgrade idlewell", m.Format, recordFormat)

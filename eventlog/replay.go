@@ -19,6 +19,9 @@ type ReplayOptions struct {
 	Player string
 	// Latest starts from each player's last record.
 	Latest bool
+	// Shallow lets an entry have only Player, Schedule, JSON, and each event's
+	// Type, Version and At. That is several times quicker.
+	Shallow bool
 	// Follow goes on with new records until the context ends.
 	Follow bool
 	// CaughtUp, if set, is called once all records stored at the start have been yielded.
@@ -125,7 +128,7 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 		return fail(err)
 	}
 	defer stop()
-	records := assembler{log: l, stream: stream}
+	records := assembler{log: l, stream: stream, shallow: options.Shallow}
 	for behind || options.Follow {
 		var msg *nats.Msg
 		select {

@@ -34,9 +34,9 @@ type Memory struct {
 	Receipts       []byte `json:"receipts"`
 }
 
-// clone shares the bytes, which are only ever appended to, and so must be copied first.
+// clone shares the bytes. Receipts are appended to, and so must be copied first.
 func (m Memory) clone() Memory {
-	return Memory{slices.Clip(m.Actions), slices.Clip(m.BackendActions), slices.Clip(m.Receipts)}
+	return Memory{m.Actions, m.BackendActions, slices.Clip(m.Receipts)}
 }
 
 // Stored notes that the record, whose events the player has applied, is in the log at seq.
@@ -86,7 +86,7 @@ func remember(traces []byte, limit int, id string, request []byte, seq uint64) [
 	if len(traces) >= limit*traceSize {
 		traces = traces[traceSize:]
 	}
-	return appendTrace(traces, id, request, seq)
+	return appendTrace(append(make([]byte, 0, len(traces)+traceSize), traces...), id, request, seq)
 }
 
 func appendTrace(traces []byte, key string, request []byte, seq uint64) []byte {

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -44,7 +45,7 @@ func (p *Player) MarshalSnapshot() ([]byte, error) {
 func UnmarshalSnapshot(data []byte, timeline game.Timeline) (*Player, error) {
 	var s snapshot
 	p := new(Player)
-	if json.Unmarshal(data, &s) != nil || s.Format != snapshotFormat || s.Checksum != crc32.ChecksumIEEE(s.Player) || json.Unmarshal(s.Player, p) != nil {
+	if jsonv2.Unmarshal(data, &s) != nil || s.Format != snapshotFormat || s.Checksum != crc32.ChecksumIEEE(s.Player) || jsonv2.Unmarshal(s.Player, p) != nil {
 		return nil, fmt.Errorf("%w: it is damaged, or of another format", ErrNoSnapshot)
 	}
 	rules := timeline.Game(p.Revision)

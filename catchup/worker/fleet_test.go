@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idlewell/idlewell/catchup/worker"
+	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
@@ -27,7 +28,7 @@ import (
 )
 
 func TestFleet(t *testing.T) {
-	scenarios(t, oneOfTwoSimultaneousSpendsSucceeds, twoOwnersGiveNoStaleAnswer, partitionsAreSharedAndTakenOver, aHandoverFailsNoRequest,
+	scenarios(t, oneOfTwoSimultaneousSpendsSucceeds, replySubjectsAreScreenedByEveryWorker, twoOwnersGiveNoStaleAnswer, partitionsAreSharedAndTakenOver, aHandoverFailsNoRequest,
 		aWorkerAYearAheadPaysNobody, aPlayerIsRateLimited, aFullStreamRefusesWrites, workersShowAsServicesAndInMetrics)
 }
 
@@ -56,6 +57,24 @@ func oneOfTwoSimultaneousSpendsSucceeds(w *world) {
 		assert.ElementsMatch(w, []wire.Code{"", wire.ErrCannotAfford}, codes[:])
 		assert.Len(w, w.logged(player, event.Bought), 1)
 	}
+}
+
+func replySubjectsAreScreenedByEveryWorker(w *world) {
+	w.start(worker.RoleWorker, func(c *worker.Config) { c.SignIn = true })
+	w.start(worker.RoleWorker)
+	w.awaitFleet("two workers", func(v *fleet.View) bool { return len(v.Members) == 2 })
+	for i := range 20 {
+		player := fmt.Sprint("p", i)
+		subject, inbox := w.subject("act."+player), "_INBOX."+w.game.ID+"."+player
+		// Forwarded, the first would make a line that the server closes a connection for.
+		for _, replyTo := range []string{inbox + "." + strings.Repeat("x", 4084-len(subject)-len(inbox)), "_INBOX.other"} {
+			require.NoError(w, w.nc.PublishRequest(subject, replyTo, []byte(`{"action":"pause"}`)))
+		}
+		own := w.cluster.Connect(w, nats.CustomInboxPrefix(inbox))
+		w.ok(client.New(own, w.game.ID).Player(player).Resume(w.Context()))
+		assert.Empty(w, w.logged(player, event.Paused))
+	}
+	w.awaitFleet("both to be alive", func(v *fleet.View) bool { return len(v.Members) == 2 })
 }
 
 func twoOwnersGiveNoStaleAnswer(w *world) {

@@ -23,6 +23,10 @@ const (
 	pendingBytes    = 32 << 20
 )
 
+// maxReplySubject keeps a forwarded request under the server's limit on a
+// line, past which it would close the worker's connection.
+const maxReplySubject = 512
+
 // A door is the token of a subject that says who is asking.
 const (
 	doorAct   = "act"
@@ -93,10 +97,10 @@ func (w *node) screen(in incoming) bool {
 	// NATS does not hold a reply subject against the sender's permissions, so a
 	// client could otherwise have the worker write anywhere, the log included.
 	inbox := nats.InboxPrefix
-	if w.config.SignIn && in.door == doorAct {
+	if (w.config.SignIn || w.fleet.View().SignIn) && in.door == doorAct {
 		inbox = w.subjects.Inbox(in.player) + "."
 	}
-	if in.replyTo != "" && !strings.HasPrefix(in.replyTo, inbox) {
+	if in.replyTo != "" && !strings.HasPrefix(in.replyTo, inbox) || len(in.replyTo) > maxReplySubject {
 		w.metrics.requests.WithLabelValues("invalid", "dropped").Inc()
 		return false
 	}
@@ -112,6 +116,11 @@ func (w *node) screen(in incoming) bool {
 }
 
 func (w *node) route(in incoming) {
+	// Answering a flood, even with rate_limited, would hold up everyone behind it.
+	if in.door == doorAct && ident.Check(in.player) == nil && !w.flood.allow(in.player) {
+		w.metrics.requests.WithLabelValues("invalid", "dropped").Inc()
+		return
+	}
 	if !w.screen(in) {
 		return
 	}

@@ -32,3 +32,11 @@ func (l *limiter) allow(player string) bool {
 	}
 	return bucket.Allow()
 }
+
+// floodRate returns the rate past which a player's requests are not even refused.
+func floodRate(limit float64) float64 {
+	if limit < 0 {
+		return limit
+	}
+	return max(20*limit, 2500)
+}

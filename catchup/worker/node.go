@@ -54,6 +54,7 @@ type node struct {
 	feed     *feed.Feed // nil without RoleTimers
 	cycle    *timersvc.Cycle
 	cache    *cache
+	flood    *limiter
 	limiter  *limiter
 	loads    chan struct{}
 	wakes    wakeSet
@@ -70,6 +71,7 @@ type node struct {
 func startNode(ctx context.Context, nc *nats.Conn, config Config, metrics *metrics) (*node, error) {
 	w := &node{
 		config: config, id: uuid.NewString()[:13], nc: nc, subjects: protocol.Subjects(config.Game.ID), metrics: metrics,
+		flood:   newLimiter(floodRate(config.RateLimit), config.CacheSize),
 		limiter: newLimiter(config.RateLimit, config.CacheSize), loads: make(chan struct{}, concurrentLoads),
 	}
 	w.callbacks = map[string]*atomic.Int64{}
@@ -152,7 +154,7 @@ func (w *node) describe() fleet.Member {
 		ID: w.id, Host: w.host, Version: buildinfo.Version(),
 		Worker: w.config.Roles&RoleWorker != 0, Timers: w.feed != nil,
 		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.config.Callbacks)), Players: w.cache.len(),
-		Totals: w.metrics.totals(),
+		SignIn: w.config.SignIn, Totals: w.metrics.totals(),
 	}
 	if _, err := w.broker.now(); err != nil {
 		m.Unfit = err.Error()

@@ -49,7 +49,7 @@ func (c credentials) dial(url string, options ...nats.Option) (*nats.Conn, error
 	}
 	nc, err := nats.Connect(url, options...)
 	if errors.Is(err, nats.ErrAuthorization) {
-		err = fmt.Errorf("%w; check --nkey or --creds", err)
+		err = fmt.Errorf("%w; check --nkey, --creds or --token", err)
 	}
 	if err != nil {
 		// What stands before the last @ may be a password.

@@ -57,7 +57,7 @@ func (c stateCommand) Run(ctx context.Context) error {
 
 func (c stateCommand) read(ctx context.Context) (*wire.State, error) {
 	if c.At == nil {
-		reply, err := c.send(ctx, string(c.Player), true, wire.Request{Action: wire.ReadState})
+		reply, err := c.send(ctx, string(c.Player), c.Token == "", wire.Request{Action: wire.ReadState})
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 
@@ -59,12 +60,14 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--rate-limit must be from 0 to 1e9")
 	case c.Streams < 0 || c.Replicas < 0 || c.Cache < 1:
 		return errors.New("--streams, --replicas and --cache must be above 0")
+	case c.Keys != "" && !c.Auth:
+		return errors.New("--keys does nothing without --auth, and the server would be open")
 	case c.Guests && (!c.Auth || c.HTTP == ""):
 		return errors.New("--guests needs --auth and --http")
 	case c.Auth && (c.Creds != "" || c.NKey != ""):
 		return errors.New("with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
 	case slices.ContainsFunc(c.Origins, isNotOrigin):
-		return errors.New("each of --origins is a scheme and a host with no path, such as https://game.example")
+		return errors.New("each of --origins is a scheme and a host as a browser sends them, in lower case and with no path or default port, such as https://game.example")
 	case len(c.Roles) == 0:
 		return errors.New("--roles needs worker, timers or both")
 	}
@@ -73,7 +76,7 @@ func (c *serveCommand) Validate() error {
 
 func isNotOrigin(text string) bool {
 	u, err := url.Parse(text)
-	return err != nil || u.Host == "" || text != u.Scheme+"://"+u.Host
+	return err != nil || u.Host == "" || text != strings.ToLower(u.Scheme+"://"+u.Host) || u.Port() == map[string]string{"http": "80", "https": "443"}[u.Scheme]
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {

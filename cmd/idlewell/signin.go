@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -31,6 +32,9 @@ type keysCommand struct {
 
 func (c keysCommand) Run() error {
 	keys := c.in("")
+	if _, err := os.Stat(keys.Seed(auth.Operator)); c.Rotate && err != nil {
+		return fmt.Errorf("there are no keys to rotate: %w", err)
+	}
 	if err := keys.Ensure(); err != nil || !c.Rotate {
 		if err == nil {
 			fmt.Printf("The keys are in %s.\n", keys)

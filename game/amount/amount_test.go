@@ -88,3 +88,15 @@ func FuzzParse(f *testing.F) {
 		require.Zero(t, again.Cmp(a))
 	})
 }
+
+func TestTextAtEverySize(t *testing.T) {
+	for size := range uint(140) {
+		for _, offset := range []int64{-1, 0, 1} {
+			n := new(big.Int).Lsh(big.NewInt(1), size)
+			for _, n := range []*big.Int{n.Add(n, big.NewInt(offset)), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(size)), nil)} {
+				want := new(big.Rat).SetFrac(n, big.NewInt(1e6)).FloatString(6)
+				assert.Equal(t, strings.TrimSuffix(strings.TrimRight(want, "0"), "."), amount.FromMillionths(n).String())
+			}
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,6 +43,9 @@ func MustParse(text string) Amount {
 }
 
 func parse(text string) (Amount, error) {
+	if n, err := strconv.ParseUint(text, 10, 63); err == nil && len(text) <= maxTextLength {
+		return New(int64(n)), nil
+	}
 	if len(text) > maxTextLength {
 		return Amount{}, errors.New("is too long for a number")
 	}
@@ -93,6 +97,13 @@ func (a Amount) AppendText(text []byte) ([]byte, error) {
 	switch n := a.view(); {
 	case n.IsUint64():
 		text = strconv.AppendUint(text, n.Uint64(), 10)
+	case n.BitLen() < 123 && bits.UintSize == 64: // as most amounts of a game under way are
+		high, low := bits.Div64(uint64(n.Bits()[1]), uint64(n.Bits()[0]), 1e18)
+		text = strconv.AppendUint(text, high, 10)
+		// A leading 1 pads the low digits with zeros, and is then written over.
+		last, digit := len(text)-1, text[len(text)-1]
+		text = strconv.AppendUint(text[:last], 1e18+low, 10)
+		text[last] = digit
 	case a.Cmp(ceiling) == 0:
 		return append(text, ceilingText...), nil
 	default:
@@ -116,7 +127,12 @@ func (a Amount) AppendText(text []byte) ([]byte, error) {
 func (a *Amount) UnmarshalText(text []byte) error {
 	whole, fraction, _ := strings.Cut(string(text), ".")
 	if whole != "" && whole[0] >= '0' && len(fraction) <= decimals {
-		if n, ok := new(big.Int).SetString(whole+fraction+"000000"[len(fraction):], 10); ok {
+		digits := whole + fraction + "000000"[len(fraction):]
+		if n, err := strconv.ParseUint(digits, 10, 64); err == nil {
+			*a = wrap(new(big.Int).SetUint64(n))
+			return nil
+		}
+		if n, ok := new(big.Int).SetString(digits, 10); ok {
 			*a = wrap(n)
 			return nil
 		}

@@ -286,6 +286,9 @@ func analyticsOnlyReads(s site) {
 	require.ErrorContains(s, err, "can only read")
 	_, err = js.CreatePushConsumer(ctx, log.StreamName(0), jetstream.ConsumerConfig{DeliverSubject: "idlewell.g.rules.2"})
 	require.ErrorContains(s, err, "can only read")
+	lasting, err := js.CreatePushConsumer(ctx, log.StreamName(0), jetstream.ConsumerConfig{DeliverSubject: auth.InboxPrefix + ".d", InactiveThreshold: 1000 * time.Hour})
+	require.NoError(s, err)
+	assert.Equal(s, []any{true, 10 * time.Second}, []any{lasting.CachedInfo().Config.MemoryStorage, lasting.CachedInfo().Config.InactiveThreshold})
 	require.NoError(s, c.PublishRequest(auth.ReadPrefix+".INFO", s.logSubject("gus"), nil))
 
 	events := 0

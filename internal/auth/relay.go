@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -52,7 +53,14 @@ func screenRead(operation string, body []byte) ([]byte, error) {
 	if !is("CONSUMER.CREATE") || json.Unmarshal(body, &create) != nil || create.Config.Durable != "" || !isAnalyticsInbox(create.Config.DeliverSubject) {
 		return nil, errors.New("analytics can only read: it may make no durable consumer, and store nothing")
 	}
-	// Encoding it again leaves nothing that was not looked at, and "create" changes no consumer that exists.
-	create.Action = "create"
+	// Only what a replay needs is kept, so the consumer lives in memory and ends with
+	// its reader. And "create" changes no consumer that exists.
+	asked := create.Config
+	create.Action, create.Config = "create", nats.ConsumerConfig{
+		Name: asked.Name, DeliverSubject: asked.DeliverSubject, FilterSubject: asked.FilterSubject,
+		DeliverPolicy: asked.DeliverPolicy, OptStartSeq: asked.OptStartSeq, OptStartTime: asked.OptStartTime,
+		FlowControl: asked.FlowControl, Heartbeat: asked.Heartbeat,
+		AckPolicy: nats.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 10 * time.Second,
+	}
 	return json.Marshal(create)
 }

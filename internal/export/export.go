@@ -130,7 +130,7 @@ func (x *Export) Run(ctx context.Context, out io.Writer) error {
 
 func (x *Export) read(ctx context.Context) error {
 	o := &x.options
-	for entry, err := range x.log.Replay(ctx, eventlog.ReplayOptions{After: x.cursor.whole(), Player: o.Player, Follow: o.Follow}) {
+	for entry, err := range x.log.Replay(ctx, eventlog.ReplayOptions{After: x.cursor.whole(), Player: o.Player, Follow: o.Follow, Shallow: o.Format == JSON}) {
 		if errors.Is(err, eventlog.ErrUnreadable) && o.Unreadable != nil {
 			o.Unreadable(err)
 			continue
@@ -159,13 +159,25 @@ func (x *Export) write(entry *eventlog.Entry) error {
 		*at = position{entry.Seq, (i + 1) % count}
 		if e := &entry.Events[i]; x.options.selects(e) {
 			x.text = x.cursor.append(x.text[:0])
-			if err := x.encoder.encode(line{entry.Player, e, string(x.text)}); err != nil {
+			if err := x.encode(entry, int(i)); err != nil {
 				*at = before
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// encode writes an event under the cursor in x.text. One that is at hand as JSON is copied as it is.
+func (x *Export) encode(entry *eventlog.Entry, i int) error {
+	if entry.JSON == nil || ident.Check(entry.Player) != nil {
+		return x.encoder.encode(line{entry.Player, &entry.Events[i], string(x.text)})
+	}
+	members := entry.JSON[i][1 : len(entry.JSON[i])-1]
+	text := append(append(append(x.buffer.AvailableBuffer(), `{"player":"`...), entry.Player...), `",`...)
+	text = append(append(append(text, members...), `,"cursor":"`...), x.text...)
+	_, err := x.buffer.Write(append(text, "\"}\n"...))
+	return err
 }
 
 // flush hands over what was written, and only then saves the position.

@@ -36,6 +36,7 @@ type Member struct {
 	// Worker and Timers are the roles that it was started in.
 	Worker bool `json:"worker"`
 	Timers bool `json:"timers"`
+	SignIn bool `json:"sign_in,omitempty"`
 	// Unfit says why it takes no partitions, if it does not.
 	Unfit string `json:"unfit,omitempty"`
 	// Rebuilding says that its timer service has yet to read the whole log.
@@ -74,6 +75,8 @@ type View struct {
 	Members []*Member
 	// Workers and Timers hold the owner of each partition, or are nil if nobody has the role.
 	Workers, Timers []*Member
+	// SignIn says that some member knows that players connect themselves.
+	SignIn bool
 }
 
 func newView(byID map[string]*Member, partitions int) *View {
@@ -81,7 +84,7 @@ func newView(byID map[string]*Member, partitions int) *View {
 	var workers, timers []*Member
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
 		m := byID[id]
-		view.Members = append(view.Members, m)
+		view.Members, view.SignIn = append(view.Members, m), view.SignIn || m.SignIn
 		if m.Unfit == "" && m.Worker {
 			workers = append(workers, m)
 		}

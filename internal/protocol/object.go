@@ -75,6 +75,9 @@ func syntaxFault(text []byte, err error) *Fault {
 
 // Text returns a value that must be a string.
 func (m Member) Text() (string, error) {
+	if m.Value[0] == '"' && bytes.IndexByte(m.Value, '\\') < 0 {
+		return string(m.Value[1 : len(m.Value)-1]), nil
+	}
 	var text string
 	if m.Value[0] != '"' || json.Unmarshal(m.Value, &text) != nil {
 		return "", errors.New("must be a string")

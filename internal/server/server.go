@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/time/rate"
 
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
@@ -129,6 +130,7 @@ func (s *Server) connect(options Options) (err error) {
 			return fmt.Errorf("%w; `idlewell keys` makes the keys", err)
 		}
 	}
+	faults := &rate.Sometimes{First: 10, Interval: time.Second}
 	s.dial = func(options ...nats.Option) (*nats.Conn, error) { return dial(append(options, identity)...) }
 	s.Conn, err = s.dial(
 		nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond),
@@ -141,7 +143,9 @@ func (s *Server) connect(options Options) (err error) {
 			}
 		}),
 		nats.ReconnectHandler(func(nc *nats.Conn) { logger.Info("connected to NATS again", "server", nc.ConnectedUrlRedacted()) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { logger.Warn("NATS reports a fault", "error", err) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			faults.Do(func() { logger.Warn("NATS reports a fault", "error", err) })
+		}),
 	)
 	if err == nil {
 		s.NATS = s.Conn.ConnectedUrlRedacted()
