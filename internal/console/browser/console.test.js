@@ -98,7 +98,7 @@ test("a player plays, goes away and returns, and the figures are the command lin
   await page.getByText("That is not this player's id.").waitFor();
   await page.getByLabel("Type the player's id").fill(player);
   await press(page, "Erase for good");
-  await page.getByText(`The player “${player}” was erased`).waitFor();
+  await page.getByText(`player "${player}" has been erased`).waitFor();
   await visit(page, "Play");
   await item(page, "Lemonade").getByText("×1", { exact: true }).waitFor();
   assert.deepEqual(faults, []);
@@ -151,9 +151,20 @@ test("every page shows a game of bots, and fits a phone", options, async (t) => 
   await region(page, "Leaders in cash").getByRole("link").first().click();
   const log = region(page, "Event log");
   await log.locator("tbody").waitFor();
-  await press(log, "Older");
-  await press(log, "Newer");
   await fits();
+
+  // Fifty more events make sure of a second page.
+  const player = await page.getByRole("heading", { level: 1 }).innerText();
+  await page.evaluate(async (path) => {
+    for (let i = 0; i < 50; i++) await fetch(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: '{"action": "resume"}' });
+  }, `api/players/${player}/act`);
+  await page.reload();
+  const firstCell = log.getByRole("cell").first();
+  const newest = Number(await firstCell.innerText());
+  await press(log, "Older");
+  await firstCell.getByText(String(newest - 50), { exact: true }).waitFor();
+  await press(log, "Newer");
+  await firstCell.getByText(String(newest), { exact: true }).waitFor();
 
   await visit(page, "System");
   await region(page, "Request rate").getByText(/Latest: \d/).waitFor();

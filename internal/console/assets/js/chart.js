@@ -31,7 +31,7 @@ export function chart(signal, { label, series, data, height = 210, x, y, xScale,
   const element = h("div", { class: "chart", role: "group", "aria-label": label });
   const axis = { stroke: colour("soft"), font: "12px Inter, system-ui, sans-serif", ticks: { show: false } };
   const plot = new uPlot({
-    width: 300, height, ms: 1, hooks,
+    width: 300, height, ms: 1, hooks, padding: [10, 16, 0, 0],
     tzDate: (ms) => uPlot.tzDate(new Date(ms), "Etc/UTC"),
     scales: { x: { ...xScale }, y: { range: fromZero, ...yScale } },
     axes: [{ ...axis, grid: { show: false }, space: 75, size: 38, values: ticks, ...x }, { ...axis, grid: { stroke: colour("line"), width: 1 }, ...y }],
@@ -45,7 +45,7 @@ export function chart(signal, { label, series, data, height = 210, x, y, xScale,
     if (element.clientWidth && element.clientWidth !== plot.width) plot.setSize({ width: element.clientWidth, height });
   }));
   const dark = matchMedia("(prefers-color-scheme: dark)");
-  const redraw = () => plot.redraw(false);
+  const redraw = () => plot.redraw();
   const end = () => {
     observer.disconnect();
     dark.removeEventListener("change", redraw);

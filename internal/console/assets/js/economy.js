@@ -45,9 +45,11 @@ function figures(signal, report, boards) {
       ])), table(["Lengths", "Count", "Median", "90%", "Longest"], [
         ["Sessions", count(sessions.count), ...spread(sessions)], ["Absences", count(absences.count), ...spread(absences)],
       ]))),
-    h("div", "columns", report.currencies?.map((c) => card(named(c),
+    report.currencies?.map((c) => card(named(c),
       c.away_share === undefined ? "None was earned by production." : `${percent(c.away_share)} of it was earned while away.`,
-      h("h3", "", "Comes from"), flows(c.sources), h("h3", "", "Goes to"), h("div", "sinks", flows(c.sinks))))),
+      h("div", "columns flows",
+        h("div", "bars", h("h3", "", "Comes from"), flows(c.sources)),
+        h("div", "bars sinks", h("h3", "", "Goes to"), flows(c.sinks))))),
     h("div", "columns", boards.map((board) => card(`Leaders in ${words(board.currency)}`, `Lifetime earnings in ${words(board.instance)}.`,
       table(["#", "Player", "Earned"], board.leaders.map((l, i) => [i + 1, h("a", { href: playerLink(l.player) }, l.player), amount(l.earned)]))))),
     h("div", "columns",
@@ -62,7 +64,7 @@ function figures(signal, report, boards) {
 function daily(signal, days) {
   if (!days.length) return empty("No player has acted yet");
   const times = days.map((d) => Date.parse(d.date));
-  const columns = { width: 0, paths: uPlot.paths.bars?.({ size: [0.7, 48], radius: 0.1 }) };
+  const columns = { width: 0, value: (/** @type {unknown} */ _, /** @type {number | null} */ n) => (n === null ? "–" : count(n)), paths: uPlot.paths.bars?.({ size: [0.7, 48], radius: 0.1 }) };
   return chart(signal, {
     label: "Players each day", height: 240, when: (ms) => timestamp(ms).slice(0, 10),
     data: [times, days.map((d) => d.players), days.map((d) => d.new)],

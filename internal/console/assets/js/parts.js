@@ -38,9 +38,9 @@ export const problem = (error, retry) =>
 export const stats = (figures) =>
   h("dl", "stats", figures.map(([name, value, note]) => h("div", "", h("dt", "", name), h("dd", "", value, note && [" ", h("small", "", note)]))));
 
-/** @param {string[]} columns @param {Child[][]} rows */
-export const table = (columns, rows) =>
-  h("div", { class: "scroll", tabindex: 0 }, h("table", "",
+/** @param {string[]} columns @param {Child[][]} rows @param {"" | "records"} [kind] a record's cells wrap on a phone */
+export const table = (columns, rows, kind = "") =>
+  h("div", { class: "scroll", tabindex: 0 }, h("table", kind,
     h("thead", "", h("tr", "", columns.map((column) => h("th", { scope: "col" }, column)))),
     h("tbody", "", rows.map((row) => h("tr", "", row.map((cell) => h("td", "", cell)))))));
 

@@ -21,7 +21,7 @@ function revision(r, open) {
     [tag(r.status, tones[r.status]), " ", r.revision > 1 ? ["from ", time(r.at)] : "the first rules", " · ", h("code", "", r.hash)],
     r.differences?.length
       ? table(["Value", "Before", "After"], r.differences.map((d) => [
-        h("code", "", d.path), d.old ? h("del", "", d.old) : tag("added"), d.new ? h("ins", "", d.new) : tag("removed"),
+        h("code", "", d.path.split(/(?<=\.)/).map((part) => [part, h("wbr")])), d.old ? h("del", "", d.old) : tag("added"), d.new ? h("ins", "", d.new) : tag("removed"),
       ]))
       : r.revision > 1 && h("p", "soft", "It means the same as the rules that it replaces."),
     h("details", { open }, h("summary", "", "The game file"), h("pre", { tabindex: 0 }, r.source)));

@@ -54,7 +54,7 @@ function liveChart(signal, name, note, labels, show) {
   /** @type {[number[], ...(number | null)[][]]} */
   const data = [[], ...labels.map(() => [])];
   const opened = Date.now();
-  const latest = h("strong", "", "None yet");
+  const latest = h("strong", "", "none");
   const { element, plot } = chart(signal, {
     label: name, data, height: 180,
     series: labels.map((label, i) => series(i, label, { points: { show: true, size: 4 }, value: (_, n) => (n === null ? "–" : show(n)) })),
@@ -62,7 +62,7 @@ function liveChart(signal, name, note, labels, show) {
     y: { size: 58, values: (_, ticks) => ticks.map(show) },
   });
   return {
-    element: card(name, [note, " Latest: ", latest], element),
+    element: card(name, [note, h("br"), "Latest: ", latest], element),
     /** @param {number} at @param {(number | null)[]} values */
     add(at, ...values) {
       [at, ...values].forEach((value, i) => {
@@ -91,7 +91,7 @@ function overview(status) {
 /** @param {Status} status */
 function processes(status) {
   return card("Processes", "Each is a worker, a timer service or both.", status.processes.length
-    ? table(["Process", "Host", "Version", "Revision", "Worker partitions", "Players", "Timer partitions", "Timers", "Timer lag"], status.processes.map((p) => [
+    ? table(["Process", "Host", "Version", "Newest revision", "Worker partitions", "Players", "Timer partitions", "Timers", "Timer lag"], status.processes.map((p) => [
       [p.id, " ", p.unfit ? tag("not serving", "bad") : tag("serving", "good")], p.host, p.version,
       ...[p.revision, p.worker_partitions, p.cached_players, p.timer_partitions, p.pending_timers, p.timer_lag].map(count),
     ]))

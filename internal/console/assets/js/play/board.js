@@ -132,10 +132,10 @@ function goal(t, id, item) {
 
 /** @param {Table} t */
 export function wallet(t) {
-  return stats([...entries(t.instance.balances), ...entries(t.state.balances)].map(([id, value]) => {
+  return stats([...Object.keys(t.content.currencies ?? {}), ...Object.keys(t.state.balances)].map((id) => {
     const max = own(t.instance.max, id) ?? own(t.content.currencies, id)?.max;
     // With no max of its own, a currency has the ceiling of 1e3000.
-    return [title(id), amount(value, id), max && max.length <= 3000 && `of ${short(max)}`];
+    return [title(id), amount(balance(t, id), id), max && max.length <= 3000 && `of ${short(max)}`];
   }));
 }
 

@@ -81,7 +81,7 @@ export async function playPage({ root, signal, info, reload }) {
   session.onChange = draw;
   session.onReturn = (returns) => signal.aborted || welcomeBack(player, returns);
   fill(root, heading("The game goes on while you are away",
-    `Idlewell is a backend for idle games. This is “${info.game}”, drawn from its game file alone. The server works out every figure, and catches up on a month as quickly as on a minute.`),
+    `Idlewell is a backend for idle games. This is “${info.game}”, drawn from its game file alone. The server works out every figure, and catches up on a month away without ticking through it.`),
   trouble, view);
   draw();
   session.welcome(first.events);

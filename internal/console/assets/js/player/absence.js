@@ -5,7 +5,7 @@ import { duration, short, timestamp, words } from "../format.js";
 import { amount, amounts, card, empty, loader, playerLink, stats, table, tag, time } from "../parts.js";
 
 /** @param {Absence} absence */
-export function steps(absence) {
+function steps(absence) {
   return table(["From", "For", "In force", "Earned", "Then"], absence.steps.map((step) => [
     time(step.from), duration(step.to - step.from),
     join([
@@ -14,14 +14,15 @@ export function steps(absence) {
     ], " "),
     amounts(step.earned, "nothing"),
     join((step.then ?? []).map((e) => [e.item && `${words(e.item)}: `, words(e.type), e.count && e.count !== "1" && ` ×${short(e.count)}`]), ", "),
-  ]));
+  ]), "records");
 }
 
 /** @param {string} player @param {Interval[]} absences oldest first @param {URLSearchParams} query */
 export function absenceCard(player, absences, query) {
   const several = new Set(absences.map((a) => a.instance)).size > 1;
   const instance = query.get("instance");
-  let chosen = absences.find((a) => String(a.version) === query.get("event") && (!instance || a.instance === instance)) ?? absences.at(-1);
+  let chosen = absences.find((a) => String(a.version) === query.get("event") && (!instance || a.instance === instance))
+    ?? absences.findLast((a) => a.version > 0) ?? absences.at(-1);
   const body = h("div", "stack");
   /** @type {HTMLSelectElement} */
   const picker = h("select", { onchange: () => choose(absences[Number(picker.value)]) }, absences.map((a, i) =>

@@ -45,7 +45,7 @@ export function eventsCard(player) {
     if (!page.events.length) return empty("There are no such events");
     return table(["#", "Time", "Event", "Instance", "Details"], page.events.map((e) => [
       e.version, time(e.at), [h("strong", "", title(e.type)), e.item && ` ${words(e.item)}`], e.instance, details(e),
-    ]));
+    ]), "records");
   });
 
   /** @param {string[]} next */

@@ -2,7 +2,7 @@
 import { get, hasCode, playerPath, read } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
-import { card, empty, form, heading, loader, playerLink, time } from "../parts.js";
+import { card, empty, form, heading, loader, message, playerLink, time } from "../parts.js";
 import { absenceCard } from "./absence.js";
 import { askToErase, askToExport, askToGrant } from "./actions.js";
 import { eventsCard } from "./events.js";
@@ -18,9 +18,8 @@ export async function playerPage(visit) {
   try {
     state = (await read(id, "state")).state;
   } catch (error) {
-    if (hasCode(error, "unknown_player")) return search(visit, empty(`There is no player “${id}”`, "Ids are case-sensitive, and a player exists from their first action."));
-    if (hasCode(error, "erased")) return search(visit, empty(`The player “${id}” was erased`, "Nothing is kept of them but that fact."));
-    throw error;
+    if (!hasCode(error, "unknown_player")) throw error;
+    return search(visit, empty(`There is no player “${id}”`, `The server says: ${message(error)}.`, "Ids are case-sensitive."));
   }
   /** @type {[PlayerHistory, Reply]} */
   const [history, { game }] = await Promise.all([get(playerPath(id, "history")), read(id, "rules")]);

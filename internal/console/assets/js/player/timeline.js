@@ -13,12 +13,14 @@ const power = (exponent) => (exponent >= 0 && exponent < 4 ? (10 ** exponent).to
  */
 export function timelineCard(signal, { points, boosts, absences }, absence) {
   const name = "Balances over time";
-  const ids = [...new Set(points.flatMap((point) => Object.keys(point.balances)))].sort((a, b) => Number(b.includes("/")) - Number(a.includes("/")));
+  /** @param {string} id @param {number} i */
+  const balance = (id, i) => own(points[i].balances, id) ?? "0";
+  /** @param {string} id */
+  const peak = (id) => Math.max(0, ...points.map((_, i) => log10(balance(id, i))));
+  const ids = [...new Set(points.flatMap((point) => Object.keys(point.balances)))].sort((a, b) => peak(b) - peak(a));
   if (points.length < 2 || !ids.length) return card(name, "", empty("There is nothing to draw yet"));
   const several = new Set(ids.filter((id) => id.includes("/")).map((id) => id.split("/")[0])).size > 1;
   const lanes = [...new Set(boosts.map((boost) => boost.item))];
-  /** @param {string} id @param {number} i */
-  const balance = (id, i) => own(points[i].balances, id) ?? "0";
 
   /** @param {import("uplot")} plot */
   function drawBands(plot) {
@@ -27,7 +29,7 @@ export function timelineCard(signal, { points, boosts, absences }, absence) {
     const band = ({ from, to }, top, height) => {
       const [start, end] = [plot.valToPos(from, "x", true), plot.valToPos(to, "x", true)];
       const [left, right] = [Math.max(start, bbox.left), Math.min(end, bbox.left + bbox.width)];
-      if (right >= left) ctx.fillRect(left, top, Math.max(right - left - 1, 1), height);
+      if (right >= left) ctx.fillRect(left, top, Math.max(right - left - 2, 2), height);
     };
     const lane = Math.min(7, 28 / lanes.length) * devicePixelRatio;
     ctx.save();
