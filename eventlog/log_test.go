@@ -29,6 +29,7 @@ func TestLog(t *testing.T) {
 	natstest.OnOneAndThree(t, func(t *testing.T, c *natstest.Cluster) {
 		for name, test := range map[string]func(*testing.T, fixture){
 			"one_of_many_racing_appends_wins":  oneOfManyRacingAppendsWins,
+			"a_conflict_fails_no_other_player": aConflictFailsNoOtherPlayer,
 			"read_returns_one_players_range":   readReturnsOnePlayersRange,
 			"a_record_of_any_size_is_stored":   aRecordOfAnySizeIsStored,
 			"replay_covers_every_stream":       replayCoversEveryStream,
@@ -96,6 +97,30 @@ func oneOfManyRacingAppendsWins(t *testing.T, f fixture) {
 	racers.Wait()
 	assert.EqualValues(t, 1, wins.Load())
 	assert.Equal(t, map[string][]int64{"p": {1}}, f.replay(t, eventlog.ReplayOptions{}))
+}
+
+// So many append at once that they share writes, and every tenth is in conflict.
+func aConflictFailsNoOtherPlayer(t *testing.T, f fixture) {
+	for _, conflicts := range []bool{false, true} {
+		var players sync.WaitGroup
+		for i := range 200 {
+			players.Go(func() {
+				player := fmt.Sprint("p", i, "-", conflicts)
+				if conflicts && i%10 == 0 {
+					_, err := f.Append(t.Context(), record(player, 1), 7)
+					assert.ErrorIs(t, err, eventlog.ErrConflict)
+					return
+				}
+				seq, err := f.Append(t.Context(), record(player, 1), 0)
+				assert.NoError(t, err)
+				if last, err := f.Last(t.Context(), player); assert.NoError(t, err) && assert.NotNil(t, last) {
+					assert.Equal(t, last.Seq, seq)
+				}
+			})
+		}
+		players.Wait()
+	}
+	assert.Len(t, f.replay(t, eventlog.ReplayOptions{}), 380)
 }
 
 func readReturnsOnePlayersRange(t *testing.T, f fixture) {

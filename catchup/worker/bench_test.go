@@ -89,7 +89,7 @@ func BenchmarkCapacity(b *testing.B) {
 			running.kill()
 			with := measure.LiveHeap()
 			runtime.KeepAlive(running)
-			running = process{} //nolint:ineffassign,wastedassign // b.Loop keeps its variables alive
+			running = process{} //nolint:wastedassign // b.Loop keeps its variables alive
 			b.ReportMetric((with-measure.LiveHeap())/players/1024, "KiB/player")
 		})
 	}

@@ -118,7 +118,7 @@ func aRepeatingCallbackOnlyReadsAndPublishes(w *world) {
 			return l.Publish([]any{l.Count(), tick.Delta.String()})
 		},
 	}))
-	live := w.watch("p")
+	live := w.watch()
 	w.ok(w.Player("p").Start(w.Context(), "pulse"))
 	w.ok(w.Player("greedy").Start(w.Context(), "pulse"))
 	w.pass(1000 * time.Hour)

@@ -204,8 +204,8 @@ func (w *world) awaitLogged(player string, only event.Type) (events []event.Even
 	return events
 }
 
-func (w *world) watch(player string) <-chan client.Live {
-	live, err := w.Player(player).Watch(w.Context())
+func (w *world) watch() <-chan client.Live {
+	live, err := w.Player("p").Watch(w.Context())
 	require.NoError(w, err)
 	return live
 }

@@ -143,7 +143,7 @@ func theRulesCanBeRead(w *world) {
 
 func eventsArePublishedOnceStored(w *world) {
 	w.start(worker.RoleWorker)
-	live := w.watch("p")
+	live := w.watch()
 	reply := w.ok(w.Player("p").Buy(w.Context(), "well", 1))
 	for _, e := range reply.Events {
 		assert.Equal(w, &e, natstest.Receive(w, live).Event)

@@ -24,7 +24,7 @@ func TestTimers(t *testing.T) {
 
 func anExpirationNeedsNoRequest(w *world) {
 	w.start(bothRoles)
-	live := w.watch("p")
+	live := w.watch()
 	bought := w.ok(w.Player("p").Buy(w.Context(), "flash", 1)).State.At
 	natstest.Receive(w, live)
 	natstest.Receive(w, live)
@@ -80,7 +80,7 @@ func oldTimesNeverFire(w *world) {
 func ticksAddUpToTheDuration(w *world) {
 	w.start(bothRoles)
 	w.awaitFleet("the timer service", func(v *fleet.View) bool { return v.Timers != nil })
-	live := w.watch("p")
+	live := w.watch()
 	began := w.ok(w.Player("p").Start(w.Context(), "spell")).State.At
 	w.ok(w.Player("p").Resume(w.Context()))
 	var sum int64

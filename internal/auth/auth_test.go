@@ -157,11 +157,13 @@ func badTokensAreRefused(s site) {
 	require.NoError(s, stranger.keys.Ensure())
 	sign := func(method jwt.SigningMethod, file string, claims jwt.MapClaims) string {
 		var key any = jwt.UnsafeAllowNoneSignatureType
-		if text, err := os.ReadFile(filepath.Join(string(s.keys), file)); method == jwt.SigningMethodEdDSA {
-			key, err = jwt.ParseEdPrivateKeyFromPEM(text)
+		if file != "" {
+			text, err := os.ReadFile(filepath.Join(string(s.keys), file))
 			require.NoError(s, err)
-		} else if file != "" {
-			key = text
+			if key = text; method == jwt.SigningMethodEdDSA {
+				key, err = jwt.ParseEdPrivateKeyFromPEM(text)
+				require.NoError(s, err)
+			}
 		}
 		token := jwt.NewWithClaims(method, claims)
 		token.Header["kid"] = "1"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/history"
 	"github.com/idlewell/idlewell/internal/ident"
 	"github.com/idlewell/idlewell/internal/liveops"
 	"github.com/idlewell/idlewell/internal/protocol"
@@ -97,7 +98,9 @@ func badRequest(cause error) error { return protocol.Refuse(wire.ErrBadRequest, 
 
 func fail(w http.ResponseWriter, err error) {
 	refusal, known := errors.AsType[*wire.Error](err)
-	if !known {
+	if errors.Is(err, history.ErrNoAbsence) {
+		refusal = protocol.Refuse(wire.ErrBadRequest, "%v", err)
+	} else if !known {
 		refusal = protocol.Refuse(wire.ErrUnavailable, "%v", err)
 	}
 	status := http.StatusBadRequest

@@ -80,6 +80,9 @@ func (e *economy) startRefresh() <-chan struct{} {
 		defer cancel()
 		next := &figures{Ready: true, Boards: []projector.Board{}}
 		if err := e.update(ctx, next); err != nil {
+			if last := e.latest.Load(); next.Report == nil && last != nil {
+				*next = *last
+			}
 			next.Problem = err.Error()
 		}
 		e.latest.Store(next)
@@ -146,8 +149,10 @@ func (e *economy) recentPlayers(ctx context.Context, _ *http.Request) (map[strin
 		}
 		after[stream] = max(end, recentWindow) - recentWindow
 	}
-	for entry, err := range log.Replay(ctx, eventlog.ReplayOptions{After: after}) {
-		if err != nil {
+	for entry, err := range log.Replay(ctx, eventlog.ReplayOptions{After: after, Shallow: true}) {
+		if errors.Is(err, eventlog.ErrUnreadable) { // the Economy page reports it
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		if recent = slices.DeleteFunc(recent, func(id string) bool { return id == entry.Player }); !entry.IsTombstone() {

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -14,6 +15,9 @@ import (
 	"github.com/idlewell/idlewell/internal/display"
 	"github.com/idlewell/idlewell/projector"
 )
+
+// ErrNoAbsence means that there is nothing to explain.
+var ErrNoAbsence = errors.New("no such absence")
 
 // Absence is the time from an instance's last activity to the return, step by step.
 type Absence struct {
@@ -59,7 +63,7 @@ func (h *History) Explain(ctx context.Context, player, instance string, version,
 		}
 	}
 	if x.latest == nil || version != 0 && x.latest.Version != version {
-		return nil, fmt.Errorf("player %s has no such absence", player)
+		return nil, fmt.Errorf("player %s has %w", player, ErrNoAbsence)
 	}
 	x.latest.Player, x.latest.Earned = player, amount.Map{}
 	for _, step := range x.latest.Steps {

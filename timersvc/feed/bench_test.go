@@ -162,7 +162,7 @@ func BenchmarkRestart(b *testing.B) {
 		// The broker shares this heap, so weigh the feed by letting go of it.
 		with := measure.LiveHeap()
 		require.Equal(b, players, f.Pending())
-		f, stop = nil, nil //nolint:ineffassign,staticcheck,wastedassign // b.Loop keeps its variables alive
+		f, stop = nil, nil //nolint:ineffassign,wastedassign // b.Loop keeps its variables alive
 		b.ReportMetric((with-measure.LiveHeap())/players, "B/timer")
 	}
 }
