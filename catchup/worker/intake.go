@@ -174,8 +174,8 @@ func authorize(door string, request *wire.Request) *wire.Error {
 	case sender == protocol.Player && door != doorAct:
 		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", request.Action)
 	case request.ID != "" || sender == protocol.Anyone:
-	case request.Action == wire.Grant || request.Action == wire.Revoke || request.Action == wire.Award:
-		return protocol.Refuse(wire.ErrBadRequest, `a %s needs an "id", so that a retry does not count twice`, request.Action)
+	case protocol.NeedsID(request.Action):
+		return protocol.Refuse(wire.ErrBadRequest, `%s needs an "id", so that a retry does not count twice`, request.Action)
 	default:
 		request.ID = uuid.NewString()
 	}

@@ -33,5 +33,8 @@ func (c benchCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if g.ID != "lemonade" {
+		return fmt.Errorf("the benchmark plays examples/lemonade.yaml, and %s is another game", c.File)
+	}
 	return bench.Run(ctx, bench.Options{Game: g, Players: c.Players, Rounds: c.Rounds, Round: c.Round, Only: c.Only}, os.Stdout)
 }

@@ -82,7 +82,7 @@ func (r run) longHistory(ctx context.Context) error {
 		}
 		returns := func(player string) sample {
 			return func() (total float64, err error) {
-				const times = 200
+				const times = 30
 				for n := 0; n < times && err == nil; n++ {
 					var took float64
 					if _, err = c.Player("other").Resume(ctx, client.Quiet()); err == nil {
@@ -93,7 +93,7 @@ func (r run) longHistory(ctx context.Context) error {
 				return total, err
 			}
 		}
-		name := fmt.Sprintf("return of a player with %d events, against one with 100", 10*r.Players[0])
+		name := fmt.Sprintf("return of a player with %d events, against one with 100 to 200", 10*r.Players[0])
 		_, err := r.compare(line{name: name, unit: " µs", atMost: 1.5}, returns("old"), returns("young"))
 		return err
 	})

@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go"
 
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/internal/export"
@@ -129,19 +129,24 @@ func (r run) replay(ctx context.Context, s scene) error {
 			return x.Run(ctx, io.Discard)
 		}),
 		perSecond(func() error {
-			consumer, err := s.js.OrderedConsumer(ctx, status.Config.Name, jetstream.OrderedConsumerConfig{})
+			js, err := s.js.Conn().JetStream()
 			if err != nil {
 				return err
 			}
-			messages, err := consumer.Messages()
+			left, done := status.State.Msgs, make(chan struct{})
+			sub, err := js.Subscribe("", func(*nats.Msg) {
+				if left--; left == 0 {
+					close(done)
+				}
+			}, nats.BindStream(status.Config.Name), nats.OrderedConsumer())
 			if err != nil {
 				return err
 			}
-			defer messages.Stop()
-			for left := status.State.Msgs; left > 0 && err == nil; left-- {
-				_, err = messages.Next(jetstream.NextMaxWait(patience))
+			select {
+			case <-done:
+			case <-ctx.Done():
 			}
-			return err
+			return errors.Join(ctx.Err(), sub.Unsubscribe())
 		}))
 	return err
 }

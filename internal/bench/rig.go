@@ -114,7 +114,19 @@ func (r *rig) open(ctx context.Context) error {
 	if r.log, err = eventlog.Open(ctx, r.js, r.game.ID); err != nil {
 		return err
 	}
-	return r.startRelay(ctx)
+	return errors.Join(r.startRelay(ctx), r.leadFromFirst(ctx, r.log.StreamName(0)), r.leadFromFirst(ctx, "RELAY"))
+}
+
+// leadFromFirst moves a stream's leader to the node that all connect to, so that neither side pays an extra hop.
+func (r *rig) leadFromFirst(ctx context.Context, stream string) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for len(r.servers) > 1 && !r.servers[0].JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, stream) && ctx.Err() == nil {
+		// It fails during an election, and is then asked again.
+		_, _ = r.js.Conn().Request(jetstream.DefaultAPIPrefix+"STREAM.LEADER.STEPDOWN."+stream, []byte(`{"placement":{"preferred":"n0"}}`), time.Second)
+		time.Sleep(time.Second)
+	}
+	return ctx.Err()
 }
 
 func (r *rig) startWorker(ctx context.Context, config worker.Config) error {

@@ -33,6 +33,7 @@ type economy struct {
 
 	mu      sync.Mutex
 	cancel  context.CancelFunc // set while a refresh runs
+	done    chan struct{}
 	closed  bool
 	refresh sync.WaitGroup
 
@@ -43,36 +44,42 @@ type economy struct {
 }
 
 type figures struct {
-	Ready      bool              `json:"ready"`
+	Ready bool `json:"ready"`
+	// Refreshing says that newer figures are on their way.
+	Refreshing bool              `json:"refreshing"`
 	EventsRead int64             `json:"events_read"`
 	Report     *report.Result    `json:"report"`
 	Boards     []projector.Board `json:"boards"`
 	Problem    string            `json:"problem,omitempty"`
 }
 
-func (e *economy) view(ctx context.Context, _ *http.Request) (figures, error) {
-	// A small game's refresh is over at once, and then the figures are the very latest.
+// view starts a refresh, unless it is only asked how the running one is doing.
+func (e *economy) view(ctx context.Context, r *http.Request) (figures, error) {
+	refreshing := false
 	select {
-	case <-e.startRefresh():
+	case <-e.refreshed(r.FormValue("waiting") == ""):
 	case <-time.After(300 * time.Millisecond):
+		refreshing = true
 	case <-ctx.Done():
 	}
 	view := figures{Boards: []projector.Board{}}
 	if latest := e.latest.Load(); latest != nil {
 		view = *latest
 	}
+	view.Refreshing = refreshing
 	view.EventsRead = e.read.Load()
 	return view, nil
 }
 
-func (e *economy) startRefresh() <-chan struct{} {
+// refreshed returns a channel that is closed when the latest refresh is over.
+func (e *economy) refreshed(start bool) <-chan struct{} {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	done := make(chan struct{})
-	if e.cancel != nil || e.closed {
-		close(done)
-		return done
+	if e.cancel != nil || e.closed || !start && e.done != nil {
+		return e.done
 	}
+	done := make(chan struct{})
+	e.done = done
 	ctx, cancel := context.WithCancel(context.Background())
 	e.cancel = cancel
 	e.refresh.Go(func() {

@@ -30,6 +30,10 @@ func relay(ctx context.Context, r *http.Request, send sender) (*wire.Reply, erro
 		return nil, badRequest(err)
 	}
 	request, refusal := protocol.ParseRequest(body)
+	// The client would make an id up, and a page that posts twice would then pay twice.
+	if refusal == nil && request.ID == "" && protocol.NeedsID(request.Action) {
+		refusal = protocol.Refuse(wire.ErrBadRequest, `%s needs an "id"`, request.Action)
+	}
 	if refusal != nil {
 		return &wire.Reply{ID: request.ID, Error: refusal}, nil
 	}

@@ -82,6 +82,11 @@ func IsAction(action wire.Action) bool {
 	return known
 }
 
+// NeedsID reports whether an action gives or takes so much that the server must not make its id up.
+func NeedsID(action wire.Action) bool {
+	return action == wire.Grant || action == wire.Revoke || action == wire.Award
+}
+
 // SenderOf returns who may send a known action.
 func SenderOf(action wire.Action) Sender { return shapes[action].sender }
 

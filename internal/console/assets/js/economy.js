@@ -12,14 +12,22 @@ export async function economyPage({ root, signal, reload }) {
   const body = h("div", "stack", h("p", "soft", "Loading…"));
   fill(root, heading("Economy", "Who comes back, and where each currency comes from and goes. All of it is read from the event log.",
     h("button", { onclick: reload }, "Refresh")), body);
+  const updating = h("p", "soft");
+  body.before(updating);
+  let path = "economy";
+  let drawn = false;
   await poll(signal, 500, async () => {
-    /** @type {Economy} */
-    const economy = await get("economy");
+    /** @type {Economy & {refreshing: boolean}} */
+    const economy = await get(path);
+    path = "economy?waiting=1";
+    updating.textContent = economy.ready && economy.refreshing ? "These figures are from an earlier visit. Updating…" : "";
+    if (drawn && economy.refreshing) return false;
+    drawn = economy.ready;
     if (!economy.ready) fill(body, empty("Reading the log", `${count(economy.events_read)} events so far. Later visits read only what is new.`));
     else if (economy.report?.players) fill(body, economy.problem && problem(economy.problem, reload), figures(signal, economy.report, economy.boards));
     else if (economy.problem) fill(body, problem(economy.problem, reload));
     else fill(body, empty("Nobody has played yet", ["Fill a test game with ", h("code", "", "idlewell bots --players 150 --days 10")]));
-    return economy.ready;
+    return economy.ready && !economy.refreshing;
   });
 }
 
@@ -53,7 +61,7 @@ function figures(signal, report, boards) {
     h("div", "columns", boards.map((board) => card(`Leaders in ${words(board.currency)}`, `Lifetime earnings in ${words(board.instance)}.`,
       table(["#", "Player", "Earned"], board.leaders.map((l, i) => [i + 1, h("a", { href: playerLink(l.player) }, l.player), amount(l.earned)]))))),
     h("div", "columns",
-      card("Time to first purchase", "From a player's first event. The bars show the median, on a log scale.", firstPurchases(report.first_purchases ?? [], named)),
+      card("Time to first purchase", "From a player's first action. The bars show the median, on a log scale.", firstPurchases(report.first_purchases ?? [], named)),
       card("Boosts", "The copies that were bought and given.", report.boosts?.length
         ? table(["Boost", "Players", "Bought", "Given"], report.boosts.map((b) => [named(b), count(b.players), amount(b.bought), amount(b.given)]))
         : empty("Nobody has had a boost"))),
