@@ -10,10 +10,10 @@ run: build
 	bin/idlewell serve examples/lemonade.yaml --allow-skip --http 127.0.0.1:8080
 
 test:
-	go test ./...
+	go test -parallel 4 ./...
 
 race:
-	go test -race -short ./...
+	go test -race -short -parallel 4 ./...
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
@@ -42,7 +42,7 @@ SEEDS ?= 1
 SEED ?= 1
 FOR ?= 25s
 chaos:
-	go test ./internal/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
+	go test -parallel 4 ./...ernal/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
 
 bench: build
 	bin/idlewell bench

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -64,7 +65,8 @@ func expecting(lastSeq uint64) nats.Header {
 // publish stores all of the messages or none, and returns the sequence of the last.
 func (l *Log) publish(ctx context.Context, messages ...*nats.Msg) (uint64, error) {
 	if len(messages) == 1 {
-		ack, err := l.js.PublishMsg(ctx, messages[0], jetstream.WithRetryAttempts(0))
+		// It is sent again only if no stream heard it, as just after an election.
+		ack, err := l.js.PublishMsg(ctx, messages[0], jetstream.WithRetryAttempts(10), jetstream.WithRetryWait(100*time.Millisecond))
 		if err != nil {
 			return 0, classify(err)
 		}

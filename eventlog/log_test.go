@@ -2,6 +2,7 @@ package eventlog_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -45,6 +46,10 @@ func TestLog(t *testing.T) {
 				js := c.JetStream(t)
 				log, err := eventlog.Create(t.Context(), js, name, eventlog.Layout{Streams: 2, Replicas: len(c.Servers)})
 				require.NoError(t, err)
+				// A new stream is heard of on every node only a moment later. p0 and p1 are in one each.
+				for _, player := range []string{"p0", "p1"} {
+					natstest.Eventually(t, "the streams", func() bool { return errors.Is(log.Fence(t.Context(), player, 99), eventlog.ErrConflict) })
+				}
 				test(t, fixture{log, js})
 			})
 		}
