@@ -63,7 +63,21 @@ func expecting(lastSeq uint64) nats.Header {
 }
 
 // publish stores all of the messages or none, and returns the sequence of the last.
+//
+// A cluster can acknowledge a write a moment before it stops counting it as in
+// flight. That refusal stores nothing, so the write is simply sent again.
 func (l *Log) publish(ctx context.Context, messages ...*nats.Msg) (uint64, error) {
+	for pause := time.Millisecond; ; pause *= 2 {
+		seq, err := l.publishOnce(ctx, messages)
+		refusal, refused := errors.AsType[*jetstream.APIError](err)
+		if !refused || refusal.ErrorCode != codeWriteInFlight || pause > time.Second/2 {
+			return seq, err
+		}
+		time.Sleep(pause)
+	}
+}
+
+func (l *Log) publishOnce(ctx context.Context, messages []*nats.Msg) (uint64, error) {
 	if len(messages) == 1 {
 		// It is sent again only if no stream heard it, as just after an election.
 		ack, err := l.js.PublishMsg(ctx, messages[0], jetstream.WithRetryAttempts(10), jetstream.WithRetryWait(100*time.Millisecond))

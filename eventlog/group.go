@@ -77,15 +77,15 @@ func (l *Log) send(group []*pendingAppend) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), groupTimeout)
 	defer cancel()
-	last, err := l.publish(ctx, messages...)
+	last, err := l.publishOnce(ctx, messages)
 	_, refused := errors.AsType[*jetstream.APIError](err)
 	for i, p := range group {
 		switch {
 		case err == nil:
 			p.seq = last - uint64(len(group)-1-i)
 			p.done <- nil
-		case refused && len(group) > 1:
-			// One conflict refuses the whole batch, and must not fail the others.
+		case refused:
+			// One conflict refuses the whole batch, and must not fail the others. So each is sent alone.
 			go func() {
 				var err error
 				p.seq, err = l.publish(p.ctx, p.message)
