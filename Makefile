@@ -42,7 +42,7 @@ SEEDS ?= 1
 SEED ?= 1
 FOR ?= 25s
 chaos:
-	go test -parallel 4 ./...ernal/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
+	go test ./internal/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
 
 bench: build
 	bin/idlewell bench
