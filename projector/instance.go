@@ -107,9 +107,9 @@ func (in *Instance) Quantity(item game.Item) amount.Amount {
 	case *game.Generator:
 		return in.Generators[item.ID].Count
 	case *game.Upgrade:
-		return small(in.Levels[item.ID])
+		return amount.New(in.Levels[item.ID])
 	case *game.Boost:
-		return small(int64(len(in.Boosts[item.ID])))
+		return amount.New(int64(len(in.Boosts[item.ID])))
 	case *game.Goal:
 		if in.Goals[item.ID] {
 			return one
@@ -120,17 +120,6 @@ func (in *Instance) Quantity(item game.Item) amount.Amount {
 		}
 	}
 	return amount.Amount{}
-}
-
-// small is amount.New without an allocation for the two commonest values.
-func small(n int64) amount.Amount {
-	switch n {
-	case 0:
-		return amount.Amount{}
-	case 1:
-		return one
-	}
-	return amount.New(n)
 }
 
 // Rate returns the rate of the content's i-th generator.
@@ -156,7 +145,7 @@ func (in *Instance) GeneratorPrice(i int) game.Bundle {
 // upgrade, or nil if there is none to buy.
 func (in *Instance) UpgradePrice(i int) game.Bundle {
 	if def := in.Content.Upgrades[i]; in.upgradePrices[i] == nil && def.Cost != nil && in.Levels[def.ID] < def.MaxLevel {
-		in.upgradePrices[i] = def.Discounted(in).Price(small(in.Levels[def.ID]), one)
+		in.upgradePrices[i] = def.Discounted(in).Price(amount.New(in.Levels[def.ID]), one)
 	}
 	return in.upgradePrices[i]
 }

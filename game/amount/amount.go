@@ -6,7 +6,9 @@
 package amount
 
 import (
+	"cmp"
 	"math/big"
+	"math/bits"
 	"strings"
 )
 
@@ -17,9 +19,8 @@ const (
 )
 
 var (
-	zero    = new(big.Int)
 	unit    = big.NewInt(perUnit)
-	ceiling = Amount{pow10(ceilingDigits + decimals)}
+	ceiling = wrap(pow10(ceilingDigits + decimals))
 	// Every currency's max is the ceiling by default, so it is printed often.
 	ceilingText = "1" + strings.Repeat("0", ceilingDigits)
 )
@@ -27,78 +28,137 @@ var (
 // Amount is an immutable number with six decimals. The zero value is 0.
 // Compare amounts with Cmp.
 type Amount struct {
-	millionths *big.Int // nil for 0
+	// The millionths are in small if they fit, which is up to 3.4e32 units, and
+	// then cost no allocation. Otherwise they are in large, and small is 0.
+	small uint128
+	large *big.Int
 }
 
 // New returns the whole number n, or 0 if n is negative.
-func New(n int64) Amount { return wrap(new(big.Int).Mul(big.NewInt(n), unit)) }
+func New(n int64) Amount {
+	high, low := bits.Mul64(uint64(max(n, 0)), perUnit)
+	return Amount{small: uint128{high, low}}
+}
 
 // FromMillionths returns n millionths, or 0 if n is negative.
-func FromMillionths(n *big.Int) Amount { return wrap(new(big.Int).Set(n)) }
+func FromMillionths(n *big.Int) Amount {
+	if n.Sign() <= 0 {
+		return Amount{}
+	}
+	if small, fits := narrow(n); fits {
+		return Amount{small: small}
+	}
+	return Amount{large: new(big.Int).Set(n)}
+}
 
 // Ceiling is 1e3000, where balances, counts and payouts stop growing.
 func Ceiling() Amount { return ceiling }
 
+// wrap is FromMillionths for an n that nobody will change.
 func wrap(n *big.Int) Amount {
-	if n.Sign() <= 0 {
-		return Amount{}
+	if n.Sign() > 0 && n.BitLen() > smallBits {
+		return Amount{large: n}
 	}
-	return Amount{n}
+	return FromMillionths(n)
 }
 
 func pow10(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
 
+// view returns the millionths, which must not be changed.
 func (a Amount) view() *big.Int {
-	if a.millionths == nil {
-		return zero
+	if a.large != nil {
+		return a.large
 	}
-	return a.millionths
+	return a.small.widen()
 }
 
 // Millionths returns a copy of the integer that a is made of.
-func (a Amount) Millionths() *big.Int { return new(big.Int).Set(a.view()) }
+func (a Amount) Millionths() *big.Int {
+	if a.large != nil {
+		return new(big.Int).Set(a.large)
+	}
+	return a.small.widen()
+}
 
 // Units returns the whole part of a.
-func (a Amount) Units() *big.Int { return new(big.Int).Quo(a.view(), unit) }
+func (a Amount) Units() *big.Int {
+	if a.large != nil {
+		return new(big.Int).Quo(a.large, unit)
+	}
+	units, _ := a.small.quoRem(perUnit)
+	return units.widen()
+}
 
 // UnitsUpTo returns the whole part of a, or limit if that is smaller.
 func (a Amount) UnitsUpTo(limit int64) int64 {
-	if units := a.Units(); units.IsInt64() {
-		return min(units.Int64(), limit)
+	if units, _ := a.small.quoRem(perUnit); a.large == nil && units.high == 0 && int64(units.low) >= 0 {
+		return min(int64(units.low), limit)
 	}
 	return limit
 }
 
 // IsZero reports whether a is 0.
-func (a Amount) IsZero() bool { return a.millionths == nil }
+func (a Amount) IsZero() bool { return a == Amount{} }
 
 // IsWhole reports whether a has no fraction.
-func (a Amount) IsWhole() bool { return new(big.Int).Rem(a.view(), unit).Sign() == 0 }
+func (a Amount) IsWhole() bool {
+	if a.large != nil {
+		return new(big.Int).Rem(a.large, unit).Sign() == 0
+	}
+	_, fraction := a.small.quoRem(perUnit)
+	return fraction == 0
+}
 
 // Cmp returns -1, 0 or 1 as a is below, equal to or above b.
-func (a Amount) Cmp(b Amount) int { return a.view().Cmp(b.view()) }
+func (a Amount) Cmp(b Amount) int {
+	switch {
+	case a.large != nil && b.large != nil:
+		return a.large.Cmp(b.large)
+	case a.large != nil:
+		return 1
+	case b.large != nil:
+		return -1
+	case a.small.high != b.small.high:
+		return cmp.Compare(a.small.high, b.small.high)
+	}
+	return cmp.Compare(a.small.low, b.small.low)
+}
 
 // Add returns a + b, which may pass the ceiling.
 func (a Amount) Add(b Amount) Amount {
-	switch {
+	switch sum, fits := a.small.plus(b.small); {
+	case fits && a.large == nil && b.large == nil:
+		return Amount{small: sum}
 	case a.IsZero():
 		return b
 	case b.IsZero():
 		return a
 	}
-	return Amount{new(big.Int).Add(a.millionths, b.millionths)}
+	return Amount{large: new(big.Int).Add(a.view(), b.view())}
 }
 
 // Sub returns a − b, or 0 if b is larger.
 func (a Amount) Sub(b Amount) Amount {
-	if b.IsZero() {
+	switch {
+	case b.IsZero():
 		return a
+	case a.Cmp(b) <= 0:
+		return Amount{}
+	case a.large == nil:
+		return Amount{small: a.small.minus(b.small)}
 	}
-	return wrap(new(big.Int).Sub(a.view(), b.millionths))
+	return wrap(new(big.Int).Sub(a.large, b.view()))
 }
 
 // Times returns a × n, which may pass the ceiling.
-func (a Amount) Times(n *big.Int) Amount { return wrap(new(big.Int).Mul(a.view(), n)) }
+func (a Amount) Times(n *big.Int) Amount {
+	if a.large == nil && n.IsUint64() {
+		if product, fits := a.small.times(n.Uint64()); fits {
+			return Amount{small: product}
+		}
+	}
+	return wrap(new(big.Int).Mul(a.view(), n))
+}
 
 // Min returns the smaller of a and b.
 func (a Amount) Min(b Amount) Amount {

@@ -2,6 +2,7 @@ package amount_test
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"strings"
 	"testing"
@@ -97,6 +98,47 @@ func TestTextAtEverySize(t *testing.T) {
 				want := new(big.Rat).SetFrac(n, big.NewInt(1e6)).FloatString(6)
 				assert.Equal(t, strings.TrimSuffix(strings.TrimRight(want, "0"), "."), amount.FromMillionths(n).String())
 			}
+		}
+	}
+}
+
+// An amount changes its form at 2¹²⁸ millionths, and carries between two words at 2⁶⁴.
+func TestArithmeticAgreesWithBigIntAtEveryEdge(t *testing.T) {
+	million, values := big.NewInt(1e6), []*big.Int{big.NewInt(0), big.NewInt(999_999), big.NewInt(3e6)}
+	for _, size := range []uint{1, 32, 63, 64, 65, 83, 84, 127, 128, 129, 200} {
+		for _, offset := range []int64{-1, 0, 1} {
+			edge := new(big.Int).Lsh(big.NewInt(1), size)
+			edge.Add(edge, big.NewInt(offset))
+			values = append(values, edge, new(big.Int).Mul(edge, million))
+		}
+	}
+	same := func(want *big.Int, got amount.Amount) {
+		t.Helper()
+		require.Equal(t, amount.FromMillionths(want), got)
+		require.Equal(t, want.Sign() <= 0, got.IsZero())
+		require.True(t, got.IsZero() || want.Cmp(got.Millionths()) == 0)
+	}
+	for _, x := range values {
+		a := amount.FromMillionths(x)
+		units, fraction := new(big.Int).QuoRem(x, million, new(big.Int))
+		require.Zero(t, units.Cmp(a.Units()))
+		require.Equal(t, fraction.Sign() == 0, a.IsWhole())
+		if want := int64(math.MaxInt64 - 1); units.IsInt64() {
+			require.Equal(t, min(want, units.Int64()), a.UnitsUpTo(want))
+			same(new(big.Int).Mul(units, million), amount.New(units.Int64()))
+		} else {
+			require.Equal(t, want, a.UnitsUpTo(want))
+		}
+		var read amount.Amount
+		require.NoError(t, read.UnmarshalText([]byte(a.String())))
+		same(x, read)
+		for _, y := range values {
+			b := amount.FromMillionths(y)
+			require.Equal(t, x.Cmp(y), a.Cmp(b))
+			same(new(big.Int).Add(x, y), a.Add(b))
+			same(new(big.Int).Sub(x, y), a.Sub(b))
+			same(new(big.Int).Mul(x, y), a.Times(y))
+			same(new(big.Int).Mul(x, new(big.Int).Neg(y)), a.Times(new(big.Int).Neg(y)))
 		}
 	}
 }

@@ -1,11 +1,11 @@
 package amount
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"math/big"
-	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -75,7 +75,7 @@ func parse(text string) (Amount, error) {
 		return Amount{}, errTooLarge
 	}
 	n, _ := new(big.Int).SetString(significant, 10)
-	a := Amount{n.Mul(n, pow10(shift))}
+	a := wrap(n.Mul(n, pow10(shift)))
 	if a.Cmp(ceiling) > 0 {
 		return Amount{}, errTooLarge
 	}
@@ -93,33 +93,22 @@ func (a Amount) MarshalText() ([]byte, error) { return a.AppendText(make([]byte,
 
 // AppendText appends the form of String.
 func (a Amount) AppendText(text []byte) ([]byte, error) {
-	start := len(text)
-	switch n := a.view(); {
-	case n.IsUint64():
-		text = strconv.AppendUint(text, n.Uint64(), 10)
-	case n.BitLen() < 123 && bits.UintSize == 64: // as most amounts of a game under way are
-		high, low := bits.Div64(uint64(n.Bits()[1]), uint64(n.Bits()[0]), 1e18)
-		text = strconv.AppendUint(text, high, 10)
-		// A leading 1 pads the low digits with zeros, and is then written over.
-		last, digit := len(text)-1, text[len(text)-1]
-		text = strconv.AppendUint(text[:last], 1e18+low, 10)
-		text[last] = digit
+	var fraction uint64
+	switch {
+	case a.large == nil:
+		var units uint128
+		units, fraction = a.small.quoRem(perUnit)
+		text = units.appendDigits(text)
 	case a.Cmp(ceiling) == 0:
-		return append(text, ceilingText...), nil
+		text = append(text, ceilingText...)
 	default:
-		text = n.Append(text, 10)
+		units, rest := new(big.Int).QuoRem(a.large, unit, new(big.Int))
+		text, fraction = units.Append(text, 10), rest.Uint64()
 	}
-	for len(text)-start <= decimals {
-		text = slices.Insert(text, start, '0')
+	if fraction == 0 {
+		return text, nil
 	}
-	point := len(text) - decimals
-	for len(text) > point && text[len(text)-1] == '0' {
-		text = text[:len(text)-1]
-	}
-	if len(text) > point {
-		text = slices.Insert(text, point, '.')
-	}
-	return text, nil
+	return bytes.TrimRight(appendPadded(append(text, '.'), fraction, perUnit), "0"), nil
 }
 
 // UnmarshalText reads the form of String. Unlike Parse it accepts a number
@@ -127,12 +116,13 @@ func (a Amount) AppendText(text []byte) ([]byte, error) {
 func (a *Amount) UnmarshalText(text []byte) error {
 	whole, fraction, _ := strings.Cut(string(text), ".")
 	if whole != "" && whole[0] >= '0' && len(fraction) <= decimals {
-		digits := whole + fraction + "000000"[len(fraction):]
-		if n, err := strconv.ParseUint(digits, 10, 64); err == nil {
-			*a = wrap(new(big.Int).SetUint64(n))
-			return nil
-		}
-		if n, ok := new(big.Int).SetString(digits, 10); ok {
+		fraction += "000000"[len(fraction):]
+		if units, err := strconv.ParseUint(whole, 10, 63); err == nil {
+			if millionths, err := strconv.ParseUint(fraction, 10, 64); err == nil {
+				*a = New(int64(units)).Add(Amount{small: uint128{0, millionths}})
+				return nil
+			}
+		} else if n, ok := new(big.Int).SetString(whole+fraction, 10); ok {
 			*a = wrap(n)
 			return nil
 		}
