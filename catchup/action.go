@@ -189,5 +189,5 @@ func (r *run) prestige(in *projector.Instance, _ wire.Request, e *event.Event) *
 }
 
 func (r *run) underCeiling(in *projector.Instance, currency string, gain amount.Amount) amount.Amount {
-	return gain.Min(amount.Ceiling().Sub(r.player.Balance(in, currency)))
+	return fitting(gain, r.player.Balance(in, currency), amount.Ceiling())
 }

@@ -56,7 +56,7 @@ func (r *run) credit(in *projector.Instance, amounts amount.Map) {
 	}
 	for id, offered := range amounts {
 		currency := in.Content.Item(id).(*game.Currency)
-		credited := offered.Min(in.Limits().Max(currency).Sub(r.player.Balance(in, id)))
+		credited := fitting(offered, r.player.Balance(in, id), in.Limits().Max(currency))
 		var spilled amount.Amount
 		if currency.Shared {
 			spilled = offered.Sub(credited)
@@ -65,6 +65,15 @@ func (r *run) credit(in *projector.Instance, amounts amount.Map) {
 		tally(&r.produced, in.ID, id, credited)
 		tally(&r.spilled, in.ID, id, spilled)
 	}
+}
+
+// fitting returns how much of an offer fits between a balance and a limit. That
+// is mostly the ceiling, whose 3,000 digits are not worth a subtraction.
+func fitting(offered, balance, limit amount.Amount) amount.Amount {
+	if balance.Add(offered).Cmp(limit) <= 0 {
+		return offered
+	}
+	return limit.Sub(balance)
 }
 
 func tally(totals *map[string]amount.Map, instance, currency string, a amount.Amount) {
@@ -86,7 +95,7 @@ func (r *run) sortReward(in *projector.Instance, reward amount.Map) (currencies,
 		case *game.Currency:
 			currencies.Add(id, n)
 		case *game.Generator:
-			items.Add(id, n.Min(amount.Ceiling().Sub(in.Quantity(def))))
+			items.Add(id, fitting(n, in.Quantity(def), amount.Ceiling()))
 		case *game.Upgrade:
 			items.Add(id, n.Min(amount.New(def.MaxLevel-in.Levels[id])))
 		case *game.Boost:
@@ -104,8 +113,8 @@ func (r *run) give(in *projector.Instance, reward game.Bundle, e *event.Event) {
 	var currencies amount.Map
 	currencies, e.Items = r.sortReward(in, reward.Map())
 	for id, offered := range currencies {
-		room := in.Limits().Max(in.Content.Item(id).(*game.Currency)).Sub(r.player.Balance(in, id).Sub(e.Spent[id]))
-		e.Gained.Add(id, offered.Min(room))
+		limit := in.Limits().Max(in.Content.Item(id).(*game.Currency))
+		e.Gained.Add(id, fitting(offered, r.player.Balance(in, id).Sub(e.Spent[id]), limit))
 	}
 }
 

@@ -25,7 +25,20 @@ func lowestTerms(a amount.Amount) fraction {
 
 func (f fraction) isOne() bool { return f.num.Cmp(f.den) == 0 }
 
-func (f fraction) times(g fraction) fraction { return fraction{mul(f.num, g.num), mul(f.den, g.den)} }
+func (f fraction) times(g fraction) fraction {
+	return fraction{sharedProduct(f.num, g.num), sharedProduct(f.den, g.den)}
+}
+
+// sharedProduct may return a or b itself.
+func sharedProduct(a, b *big.Int) *big.Int {
+	switch {
+	case a.Cmp(bigOne) == 0:
+		return b
+	case b.Cmp(bigOne) == 0:
+		return a
+	}
+	return mul(a, b)
+}
 
 func (f fraction) pow(n int64) fraction {
 	if n == 1 {

@@ -3,6 +3,7 @@ package game
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/duration"
@@ -137,7 +138,7 @@ func (c contentParser) parsePricing(f fields) Pricing {
 		f.optional("growth").failf("growth must be from 1 to %d", maxGrowth)
 		growth = one
 	}
-	return Pricing{Cost: c.parseCost(f.optional("cost")), Growth: growth, growth: lowestTerms(growth)}
+	return Pricing{Cost: c.parseCost(f.optional("cost")), Growth: growth, growth: lowestTerms(growth), next: new(sync.Map)}
 }
 
 func (c contentParser) parseCost(n node) Bundle {

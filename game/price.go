@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/idlewell/idlewell/game/amount"
 )
@@ -18,6 +19,8 @@ const (
 	// exactBits is the size of gⁿ's numerator below which computing it in full
 	// is quicker than bounding it.
 	exactBits = 2048
+	// rememberedPrices is how many prices of one more an item keeps, for all players to share.
+	rememberedPrices = 4096
 )
 
 // Pricing is a cost that may grow with each unit or level.
@@ -30,6 +33,8 @@ type Pricing struct {
 	growth fraction
 	// discounts holds the effects on this cost.
 	discounts []sourcedEffect
+	// next holds the Bundle of Price(n, 1) under n, once it has been asked for. It is nil under a discount.
+	next *sync.Map
 }
 
 // Discounted returns the pricing under the discounts in force.
@@ -63,6 +68,18 @@ func (p *Pricing) Room(n amount.Amount) amount.Amount {
 // Price returns total(n + k) − total(n), so that k at once cost what k single
 // purchases do. k must be within Room.
 func (p *Pricing) Price(n, k amount.Amount) Bundle {
+	units := n.UnitsUpTo(rememberedPrices)
+	if p.next == nil || units == rememberedPrices || k.Cmp(one) != 0 {
+		return p.price(n, k)
+	}
+	price, known := p.next.Load(units)
+	if !known {
+		price, _ = p.next.LoadOrStore(units, p.price(n, k))
+	}
+	return price.(Bundle)
+}
+
+func (p *Pricing) price(n, k amount.Amount) Bundle {
 	price := make(Bundle, len(p.Cost))
 	for i, cost := range p.Cost {
 		price[i].ID = cost.ID
@@ -81,7 +98,12 @@ func (p *Pricing) Hopeless(n, k amount.Amount) bool {
 	if p.growth.isOne() || len(p.Cost) == 0 {
 		return false
 	}
-	return boundPower(p.growth, n.Add(k).UnitsUpTo(math.MaxInt64)-1, 64, false, hopelessBits) == nil
+	exponent := n.Add(k).UnitsUpTo(math.MaxInt64) - 1
+	// g is below 2 to the power of bits, which settles it for all but a late game.
+	if bits := p.growth.num.BitLen() - p.growth.den.BitLen() + 1; exponent < int64(hopelessBits/bits) {
+		return false
+	}
+	return boundPower(p.growth, exponent, 64, false, hopelessBits) == nil
 }
 
 // Affordable returns the largest k, up to limit, whose price the balances

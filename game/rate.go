@@ -6,7 +6,10 @@ import (
 	"github.com/idlewell/idlewell/game/amount"
 )
 
-var maxSpeed = amount.New(1e12)
+var (
+	maxSpeed   = amount.New(1e12)
+	bonusScale = mul(million, million)
+)
 
 // Holdings is what an instance has, as far as effects depend on it.
 type Holdings interface {
@@ -86,10 +89,14 @@ func (p *product) value() fraction {
 // Rate works out the rate of one of the content's generators.
 func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 	payout, speed := product{fraction: fractionOne}, product{fraction: fractionOne}
-	rate := &Rate{Automated: g.Mode == ModeAuto}
+	var both struct { // side by side in memory, as every reply reads them
+		rate   Rate
+		payout [1]Entry
+	}
+	rate := &both.rate
+	rate.Automated = g.Mode == ModeAuto
 	// 1 + Σ bonus, in millionths of millionths, as a bonus may be times a balance.
-	bonusScale := mul(million, million)
-	bonus := new(big.Int).Set(bonusScale)
+	bonus := bonusScale
 	for _, effects := range [][]sourcedEffect{c.everywhere, g.targeted} {
 		for i := range effects {
 			e := &effects[i]
@@ -98,7 +105,7 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 				continue
 			}
 			if !e.Bonus.IsZero() {
-				bonus.Add(bonus, mul(e.Bonus.Millionths(), times.Millionths()))
+				bonus = new(big.Int).Add(bonus, mul(e.Bonus.Millionths(), times.Millionths()))
 			}
 			payout.include(e.Payout, e.payout, e.Group, times)
 			speed.include(e.Speed, e.speed, e.Group, times)
@@ -106,11 +113,11 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 		}
 	}
 	if !g.Fed { // rounding must not depend on a count that grows from cycle to cycle
-		bonus.Mul(bonus, holdings.Quantity(g).Units())
+		bonus = mul(bonus, holdings.Quantity(g).Units())
 	}
 	factor := payout.value().times(fraction{bonus, bonusScale})
 	rate.Speed = speed.value().floor6(million).Min(maxSpeed).Millionths().Int64()
-	rate.Payout = scaled(g.Pays, factor)
+	rate.Payout = appendScaled(both.payout[:0], g.Pays, factor)
 	if rate.AwayPayout = rate.Payout; limits.Offline.Rate.Cmp(one) != 0 {
 		rate.AwayPayout = scaled(g.Pays, factor.times(fraction{limits.Offline.Rate.Millionths(), million}))
 		for i, entry := range rate.Payout {
@@ -122,12 +129,13 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 	return rate
 }
 
-func scaled(b Bundle, by fraction) Bundle {
-	result := make(Bundle, len(b))
-	for i, entry := range b {
-		result[i] = Entry{entry.ID, by.floor6(entry.Amount.Millionths()).Capped()}
+func scaled(b Bundle, by fraction) Bundle { return appendScaled(make(Bundle, 0, len(b)), b, by) }
+
+func appendScaled(to, b Bundle, by fraction) Bundle {
+	for _, entry := range b {
+		to = append(to, Entry{entry.ID, by.floor6(entry.Amount.Millionths()).Capped()})
 	}
-	return result
+	return to
 }
 
 // indexEffects files each effect under what it applies to.

@@ -132,6 +132,9 @@ func (in *Instance) settle() (released amount.Map) {
 	for i, def := range in.Content.Generators {
 		g := in.Generators[def.ID]
 		automated := in.Rate(i).Automated
+		if g.Running && automated && g.HeldCycles.IsZero() && g.Held == nil && !g.Count.IsZero() { // as most are
+			continue
+		}
 		if automated || def.Mode != game.ModeCollect {
 			released.AddAll(in.takeHeld(&g))
 		}
