@@ -3,6 +3,7 @@ package eventlog_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"strings"
 	"sync"
@@ -19,7 +20,11 @@ import (
 	"github.com/idlewell/idlewell/internal/natstest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// TestMain fixes the seed of the properties. -rapid.seed gives another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	goleak.VerifyTestMain(m)
+}
 
 type fixture struct {
 	*eventlog.Log

@@ -186,14 +186,14 @@ func (l *Log) message(ctx context.Context, stream int, raw *stored) (message, er
 type assembler struct {
 	log     *Log
 	stream  int
-	shallow bool
+	skimmer *skimmer // nil unless entries may be shallow
 	backlog Record
 }
 
 // add returns the record that ends in a message, or nil if more is to come.
 func (a *assembler) add(ctx context.Context, raw *stored) (*Entry, error) {
-	if a.shallow {
-		if entry := decodeShallow(raw.Data); entry != nil {
+	if a.skimmer != nil {
+		if entry := a.skimmer.skim(raw.Data); entry != nil {
 			entry.Stream, entry.Seq, entry.Stored = a.stream, raw.Seq, raw.Time
 			return entry, nil
 		}

@@ -128,7 +128,10 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 		return fail(err)
 	}
 	defer stop()
-	records := assembler{log: l, stream: stream, shallow: options.Shallow}
+	records := assembler{log: l, stream: stream}
+	if options.Shallow {
+		records.skimmer = new(skimmer)
+	}
 	for behind || options.Follow {
 		var msg *nats.Msg
 		select {

@@ -10,36 +10,92 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 )
 
-// decodeShallow reads an ordinary record without decoding its amounts, which is
-// most of the cost of reading one. It returns nil for any other message.
-func decodeShallow(data []byte) *Entry {
-	var m struct {
-		Format int              `json:"format"`
-		Player string           `json:"player"`
-		Events []jsontext.Value `json:"events"`
-		Schedule
-		Continued bool `json:"continued"`
-		Backlog   int  `json:"backlog"`
-	}
-	if jsonv2.Unmarshal(data, &m, lenient) != nil || m.Format != recordFormat || m.Continued || m.Backlog > 0 || len(m.Events) == 0 {
+// skimmer reads ordinary records without decoding their amounts, which is most
+// of the cost of reading one. It still checks that all of a record is JSON.
+type skimmer struct {
+	data    []byte
+	input   bytes.Buffer
+	decoder jsontext.Decoder
+}
+
+// skim returns a shallow entry, or nil for a message that needs a full decoding.
+func (s *skimmer) skim(data []byte) *Entry {
+	s.data, s.input = data, *bytes.NewBuffer(data)
+	s.decoder.Reset(&s.input, lenient)
+	if !s.pass('{') || string(s.value()) != `"format"` || string(s.value()) != strconv.Itoa(recordFormat) {
 		return nil
 	}
-	entry := &Entry{Record: Record{Player: m.Player, Schedule: m.Schedule, Events: make([]event.Event, len(m.Events))}, JSON: make([][]byte, len(m.Events))}
-	for i, text := range m.Events {
-		// An event is always written with these three first.
-		rest, hasType := bytes.CutPrefix(text, []byte(`{"type":"`))
-		kind, rest, hasVersion := bytes.Cut(rest, []byte(`","version":`))
-		version, rest, hasAt := bytes.Cut(rest, []byte(`,"at":`))
-		if !hasType || !hasVersion || !hasAt {
+	var one struct { // as most records have one event
+		entry  Entry
+		events [1]event.Event
+		json   [1][]byte
+	}
+	entry := &one.entry
+	entry.Events, entry.JSON = one.events[:0], one.json[:0]
+	for s.decoder.PeekKind() != '}' {
+		if !s.member(entry) {
 			return nil
 		}
-		e := &entry.Events[i]
-		var versionErr, atErr error
-		e.Version, versionErr = strconv.ParseInt(string(version), 10, 64)
-		if e.At, atErr = strconv.ParseInt(string(rest[:max(bytes.IndexAny(rest, ",}"), 0)]), 10, 64); versionErr != nil || atErr != nil {
-			return nil
-		}
-		e.Type, entry.JSON[i] = event.Type(kind), text
+	}
+	if !s.pass('}') || s.decoder.InputOffset() != int64(len(data)) || len(entry.Events) == 0 {
+		return nil
 	}
 	return entry
+}
+
+func (s *skimmer) member(entry *Entry) (ok bool) {
+	var err error
+	switch string(s.value()) {
+	case `"id"`, `"admin"`, `"request"`, `"rules"`, `"revision"`:
+		err = s.decoder.SkipValue()
+	case `"player"`:
+		var player []byte
+		player, err = jsontext.AppendUnquote(make([]byte, 0, 64), s.value())
+		entry.Player = string(player)
+	case `"due"`:
+		entry.Due, err = strconv.ParseInt(string(s.value()), 10, 64)
+	case `"ticking"`:
+		err = jsonv2.Unmarshal(s.value(), &entry.Ticking)
+	case `"events"`:
+		for ok = s.pass('['); ok && s.decoder.PeekKind() != ']'; {
+			ok = addEvent(entry, s.value())
+		}
+		return ok && s.pass(']')
+	default:
+		return false
+	}
+	return err == nil
+}
+
+func (s *skimmer) pass(kind jsontext.Kind) bool {
+	token, err := s.decoder.ReadToken()
+	return err == nil && token.Kind() == kind
+}
+
+// value returns the next name or value as a part of the data, or nil.
+func (s *skimmer) value() []byte {
+	value, err := s.decoder.ReadValue()
+	if err != nil {
+		return nil
+	}
+	end := int(s.decoder.InputOffset())
+	return s.data[end-len(value) : end : end]
+}
+
+func addEvent(entry *Entry, text []byte) bool {
+	// An event is always written with these three first.
+	rest, hasType := bytes.CutPrefix(text, []byte(`{"type":"`))
+	kind, rest, _ := bytes.Cut(rest, []byte(`"`))
+	rest, hasVersion := bytes.CutPrefix(rest, []byte(`,"version":`))
+	version, rest, _ := bytes.Cut(rest, []byte(`,`))
+	rest, hasAt := bytes.CutPrefix(rest, []byte(`"at":`))
+	if !hasType || !hasVersion || !hasAt {
+		return false
+	}
+	e := event.Event{Type: event.Type(kind)}
+	var versionErr, atErr error
+	e.Version, versionErr = strconv.ParseInt(string(version), 10, 64)
+	e.At, atErr = strconv.ParseInt(string(rest[:max(bytes.IndexAny(rest, ",}"), 0)]), 10, 64)
+	entry.Events, entry.JSON = append(entry.Events, e), append(entry.JSON, text)
+	return versionErr == nil && atErr == nil
 }

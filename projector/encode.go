@@ -2,100 +2,133 @@ package projector
 
 import (
 	"encoding/json"
-	"slices"
-	"strconv"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/jsonout"
 )
 
-// AppendState appends JSON that means the same as that of State.
-//
-// Every reply carries it, and building maps of generators and upgrades only to
-// encode them was half of an action's cost. So those are written directly. Ids
-// and amounts have no character that JSON escapes.
+// AppendState appends JSON that means the same as that of State. Every reply
+// carries it, so it is written straight from the player.
 func (p *Player) AppendState(text []byte) ([]byte, error) {
-	text = append(append(text, `{"player":"`...), p.ID...)
-	text = strconv.AppendInt(append(text, `","version":`...), p.Version, 10)
-	text = strconv.AppendInt(append(text, `,"at":`...), p.At, 10)
-	text = append(append(append(text, `,"rules":"`...), p.Rules.Hash...), `","balances":{`...)
-	for _, c := range p.Rules.Currencies {
-		text = appendAmount(appendKey(text, c.ID), p.Balances[c.ID])
-	}
-	text = append(text, `},"instances":{`...)
+	t := jsonout.Text(text).Raw("{").String("player", p.ID).Int("version", p.Version).Int("at", p.At).String("rules", p.Rules.Hash)
+	t = writeBalances(t, p.Rules.Currencies, p.Balances).Open("instances")
 	for in := range p.Active {
-		rest, err := json.Marshal(p.overview(in))
-		if err != nil {
+		t = t.Open(in.ID).String("content", in.Content.ID).Int("last_activity", in.LastActivity).Bool("away", in.AwayAt <= p.At)
+		t = in.writeKnown(writeBalances(t, in.Content.Currencies, in.Balances), "earned", in.Earned).Amount("prestige_gain", in.PrestigeGain())
+		t = in.writeUpgrades(in.writeGenerators(t, p.At))
+		t = in.writeTimers(in.writeBoosts(t), p.At)
+		var economy wire.Instance
+		p.addEconomy(&economy, in)
+		var err error
+		if t, err = writeEconomy(t, &economy); err != nil {
 			return nil, err
 		}
-		text = append(appendKey(text, in.ID), rest[:len(rest)-1]...)
-		text = append(in.appendUpgrades(in.appendGenerators(text, p.At)), '}')
+		t = t.Close()
 	}
-	return append(text, "}}"...), nil
+	return t.Close().Close(), nil
 }
 
-func (in *Instance) appendGenerators(text []byte, now int64) []byte {
-	if len(in.Content.Generators) == 0 {
-		return text
+func writeBalances(t jsonout.Text, currencies []*game.Currency, balances amount.Map) jsonout.Text {
+	t = t.Open("balances")
+	for _, c := range currencies {
+		t = t.Amount(c.ID, balances[c.ID])
 	}
-	text = append(text, `,"generators":{`...)
+	return t.Close()
+}
+
+// writeKnown writes what Known returns, and makes no map where that is all of m.
+func (in *Instance) writeKnown(t jsonout.Text, key string, m amount.Map) jsonout.Text {
+	for id, a := range m {
+		if in.Content.Item(id) == nil || a.IsZero() {
+			return t.MaybeAmounts(key, in.Known(m))
+		}
+	}
+	return t.MaybeAmounts(key, m)
+}
+
+func (in *Instance) writeGenerators(t jsonout.Text, now int64) jsonout.Text {
+	start := len(t)
+	t = t.Open("generators")
 	for i, def := range in.Content.Generators {
 		g, rate := in.Generators[def.ID], in.Rate(i)
-		text = appendAmount(append(appendKey(text, def.ID), `{"count":`...), g.Count)
-		text = appendBundle(text, "price", in.GeneratorPrice(i))
-		text = appendBundle(text, "payout", in.shownPayout(i, now))
-		text = appendAmount(append(text, `,"speed":`...), millionths(rate.Speed))
-		text = strconv.AppendInt(append(text, `,"cycle":`...), def.Cycle, 10)
-		text = appendAmount(append(text, `,"progress":`...), millionths(g.Progress))
-		text = strconv.AppendBool(append(text, `,"running":`...), g.Running)
-		text = strconv.AppendBool(append(text, `,"automated":`...), rate.Automated)
-		if held := in.Known(g.Held); held != nil {
-			entries, _ := json.Marshal(held) // amounts always encode
-			text = append(append(text, `,"held":`...), entries...)
-		}
-		text = append(text, '}')
+		t = t.Open(def.ID).Amount("count", g.Count)
+		t = openBundle(t, "price", in.GeneratorPrice(i)).CloseOrDrop(len(t))
+		t = openBundle(t, "payout", in.shownPayout(i, now)).CloseOrDrop(len(t))
+		t = t.Amount("speed", millionths(rate.Speed)).Int("cycle", def.Cycle).Amount("progress", millionths(g.Progress)).
+			Bool("running", g.Running).Bool("automated", rate.Automated)
+		t = in.writeKnown(t, "held", g.Held).Close()
 	}
-	return append(text, '}')
+	return t.CloseOrDrop(start)
 }
 
-func (in *Instance) appendUpgrades(text []byte) []byte {
-	if len(in.Content.Upgrades) == 0 {
-		return text
-	}
-	text = append(text, `,"upgrades":{`...)
+func (in *Instance) writeUpgrades(t jsonout.Text) jsonout.Text {
+	start := len(t)
+	t = t.Open("upgrades")
 	for i, def := range in.Content.Upgrades {
-		text = strconv.AppendInt(append(appendKey(text, def.ID), `{"level":`...), in.Levels[def.ID], 10)
-		price := in.UpgradePrice(i)
-		if text = appendBundle(text, "price", price); price != nil && len(price) == 0 {
-			text = append(text, `,"price":{}`...)
+		t = t.Open(def.ID).Int("level", in.Levels[def.ID])
+		if price := in.UpgradePrice(i); price != nil {
+			t = openBundle(t, "price", price).Close()
 		}
-		text = append(text, '}')
+		t = t.Close()
 	}
-	return append(text, '}')
+	return t.CloseOrDrop(start)
 }
 
-// appendBundle appends a member for the entries above 0, if there are any.
-func appendBundle(text []byte, key string, bundle game.Bundle) []byte {
-	if !slices.ContainsFunc(bundle, func(entry game.Entry) bool { return !entry.Amount.IsZero() }) {
-		return text
+func (in *Instance) writeBoosts(t jsonout.Text) jsonout.Text {
+	start := len(t)
+	t = t.Open("boosts")
+	for _, def := range in.Content.Boosts {
+		if ends, active := in.Boosts[def.ID]; active {
+			t = t.Open(def.ID).Key("ends").Raw("[")
+			for _, end := range ends {
+				t = t.Next().Number(end)
+			}
+			t = t.Raw("]").Close()
+		}
 	}
-	text = append(appendKey(text, key), '{')
+	return t.CloseOrDrop(start)
+}
+
+func (in *Instance) writeTimers(t jsonout.Text, now int64) jsonout.Text {
+	start := len(t)
+	t = t.Open("timers")
+	for _, def := range in.Content.Timers {
+		if timer, running := in.Timers[def.ID]; running && !timer.Waiting {
+			if t = t.Open(def.ID).Int("ends", timer.Ends); def.Finish != nil {
+				t = openBundle(t, "finish", def.Finish.Price(timer.Ends-now)).Close()
+			}
+			t = t.Close()
+		}
+	}
+	return t.CloseOrDrop(start)
+}
+
+// writeEconomy writes the fields that addEconomy sets.
+func writeEconomy(t jsonout.Text, state *wire.Instance) (jsonout.Text, error) {
+	t = t.MaybeInt("ends", state.Ends).MaybeAmounts("max", state.Max).MaybeAmounts("last_absence", state.LastAbsence).MaybeNested("locked", state.Locked)
+	if len(state.Goals) > 0 {
+		t = t.Key("goals").Raw("[")
+		for _, id := range state.Goals {
+			t = t.Next().Quote(id)
+		}
+		t = t.Raw("]")
+	}
+	if len(state.Offers) == 0 {
+		return t, nil
+	}
+	offers, err := json.Marshal(state.Offers)
+	return append(t.Key("offers"), offers...), err
+}
+
+// openBundle starts an object with the entries above 0.
+func openBundle(t jsonout.Text, key string, bundle game.Bundle) jsonout.Text {
+	t = t.Open(key)
 	for _, entry := range bundle {
 		if !entry.Amount.IsZero() {
-			text = appendAmount(appendKey(text, entry.ID), entry.Amount)
+			t = t.Amount(entry.ID, entry.Amount)
 		}
 	}
-	return append(text, '}')
-}
-
-func appendKey(text []byte, key string) []byte {
-	if text[len(text)-1] != '{' {
-		text = append(text, ',')
-	}
-	return append(append(append(text, '"'), key...), `":`...)
-}
-
-func appendAmount(text []byte, a amount.Amount) []byte {
-	text, _ = a.AppendText(append(text, '"')) // it cannot fail
-	return append(text, '"')
+	return t
 }

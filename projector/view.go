@@ -18,9 +18,7 @@ func (p *Player) State() *wire.State {
 		Instances: make(map[string]wire.Instance, len(p.Instances)),
 	}
 	for in := range p.Active {
-		instance := p.overview(in)
-		instance.Generators, instance.Upgrades = in.shownGenerators(p.At), in.shownUpgrades()
-		state.Instances[in.ID] = instance
+		state.Instances[in.ID] = p.shownInstance(in)
 	}
 	return state
 }
@@ -71,12 +69,12 @@ func (in *Instance) shownUpgrades() map[string]wire.Upgrade {
 	return shown
 }
 
-// overview returns all of an instance but its generators and upgrades.
-func (p *Player) overview(in *Instance) wire.Instance {
+func (p *Player) shownInstance(in *Instance) wire.Instance {
 	content, now := in.Content, p.At
 	state := wire.Instance{
 		Content: content.ID, LastActivity: in.LastActivity, Away: in.AwayAt <= now,
 		Balances: shown(content.Currencies, in.Balances), Earned: in.Known(in.Earned), PrestigeGain: in.PrestigeGain(),
+		Generators: in.shownGenerators(now), Upgrades: in.shownUpgrades(),
 		Boosts: map[string]wire.Boost{}, Timers: map[string]wire.Timer{},
 	}
 	p.addEconomy(&state, in)

@@ -11,6 +11,7 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/jsonout"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -87,24 +88,28 @@ func (w *node) reply(in incoming, request wire.Request, reply *wire.Reply, state
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func encode(text []byte, reply *wire.Reply, state *projector.Player) ([]byte, error) {
-	rest, err := json.Marshal(reply)
-	if text = append(text, rest...); err != nil || state == nil {
-		return text, err
+// encode writes a reply. One that has a state has no other field but these.
+func encode(text jsonout.Text, reply *wire.Reply, state *projector.Player) ([]byte, error) {
+	if state == nil {
+		whole, err := json.Marshal(reply)
+		return append(text, whole...), err
 	}
-	if text = text[:len(text)-1]; len(text) > 1 {
-		text = append(text, ',')
+	if text = text.Raw("{").MaybeString("id", reply.ID); len(reply.Events) > 0 {
+		text = text.Events(reply.Events)
 	}
-	text, err = state.AppendState(append(text, `"state":`...))
-	return append(text, '}'), err
+	text, err := state.AppendState(text.MaybeTrue("duplicate", reply.Duplicate).Key("state"))
+	return text.Close(), err
 }
 
 // publishStored tells the player's listeners of a record that is now in the log.
 func (t *turn) publishStored(record *eventlog.Record) {
 	t.metrics.observeRecord(record)
+	buffer := buffers.Get().(*[]byte)
 	for i := range record.Events {
-		t.publishLive(record.Player, &record.Events[i])
+		*buffer = jsonout.Text((*buffer)[:0]).Event(&record.Events[i])
+		t.sendLive(record.Player, *buffer)
 	}
+	buffers.Put(buffer)
 	t.publishNotices()
 }
 
@@ -115,13 +120,17 @@ func (t *turn) publishNotices() {
 	t.notices = nil
 }
 
-// publishLive does its best. A listener that misses an event sees the gap in versions.
 func (w *node) publishLive(player string, message any) {
-	body, err := json.Marshal(message)
-	if err == nil {
-		err = w.nc.Publish(w.subjects.Live(player), body)
+	if body, err := json.Marshal(message); err != nil {
+		w.logFault("a live message was not encoded", player, err)
+	} else {
+		w.sendLive(player, body)
 	}
-	if err != nil {
+}
+
+// sendLive does its best. A listener that misses an event sees the gap in versions.
+func (w *node) sendLive(player string, body []byte) {
+	if err := w.nc.Publish(w.subjects.Live(player), body); err != nil {
 		w.logFault("a live message was not sent", player, err)
 	}
 }

@@ -6,7 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"unicode/utf8"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Fault is what is wrong with a request, and the byte at which it is.
@@ -17,12 +21,18 @@ type Fault struct {
 	Misspelt bool
 }
 
-// Member is a key of a JSON object and its value.
+// Member is a key of a JSON object and its value, which is a part of the text.
 type Member struct {
 	Key                    string
 	Value                  json.RawMessage
 	KeyOffset, ValueOffset int
 }
+
+var (
+	decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+	// checkedHere leaves to ReadObject what it has better words for.
+	checkedHere = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+)
 
 // ReadObject reads the JSON object at the start of text, and returns its
 // members in order and the offset after it. Unlike decoding into a struct, it
@@ -31,31 +41,34 @@ func ReadObject(text []byte) (members []Member, end int, fault *Fault) {
 	if !utf8.Valid(text) {
 		return nil, 0, &Fault{Cause: "the text is not UTF-8"}
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if token, err := decoder.Token(); err != nil || token != json.Delim('{') {
+	decoder := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(text), checkedHere)
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, 0, &Fault{Cause: `expected a JSON object such as {"action": "resume"}`}
 	}
-	seen := map[string]bool{}
-	for decoder.More() {
-		before := int(decoder.InputOffset())
-		token, err := decoder.Token()
+	next := func() (value []byte, offset int, err error) {
+		value, err = decoder.ReadValue()
+		end := int(decoder.InputOffset())
+		return text[end-len(value) : end : end], end - len(value), err
+	}
+	members, seen := make([]Member, 0, 4), map[string]bool{}
+	for decoder.PeekKind() != '}' {
+		var key, m Member
+		var err error
+		if key.Value, m.KeyOffset, err = next(); err == nil {
+			m.Value, m.ValueOffset, err = next()
+		}
 		if err != nil {
 			return nil, 0, syntaxFault(text, err)
 		}
-		var m Member
-		m.Key, _ = token.(string)
-		m.KeyOffset = before + max(0, bytes.IndexByte(text[before:], '"'))
-		if err := decoder.Decode(&m.Value); err != nil {
-			return nil, 0, syntaxFault(text, err)
-		}
-		m.ValueOffset = int(decoder.InputOffset()) - len(m.Value)
-		if seen[m.Key] {
+		if m.Key = key.Scalar(); seen[m.Key] {
 			return nil, 0, &Fault{Offset: m.KeyOffset, Cause: fmt.Sprintf("%.70q is given twice", m.Key)}
 		}
 		seen[m.Key] = true
 		members = append(members, m)
 	}
-	if _, err := decoder.Token(); err != nil {
+	if _, err := decoder.ReadToken(); err != nil {
 		return nil, 0, syntaxFault(text, err)
 	}
 	return members, int(decoder.InputOffset()), nil
@@ -65,7 +78,7 @@ func syntaxFault(text []byte, err error) *Fault {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return &Fault{Offset: len(text), Cause: "the JSON ends too soon"}
 	}
-	// A Decoder's offsets count from the value that it was in; Unmarshal's from the start.
+	// encoding/json has the plainer words.
 	offset := 0
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
 		offset, err = int(syntax.Offset)-1, syntax

@@ -113,7 +113,7 @@ func ParseRequest(body []byte) (wire.Request, *wire.Error) {
 
 // RequestFrom makes a request of an object's members. A null counts as absent.
 func RequestFrom(members []Member) (request wire.Request, faults []Fault) {
-	var given []Member
+	given := make([]Member, 0, 8)
 	for _, m := range members {
 		read, known := fieldReaders[m.Key]
 		if !known {

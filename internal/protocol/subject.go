@@ -14,7 +14,7 @@ type Subjects string
 
 // Join returns the game's subject that ends in the tokens.
 func (s Subjects) Join(tokens ...string) string {
-	return "idlewell." + string(s) + "." + strings.Join(tokens, ".")
+	return strings.Join(append(append(make([]string, 0, 8), "idlewell", string(s)), tokens...), ".")
 }
 
 // Act is where a player sends requests.

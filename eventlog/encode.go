@@ -1,0 +1,73 @@
+package eventlog
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/jsonout"
+)
+
+// usualSize has room for a purchase.
+const usualSize = 512
+
+// encode returns the message's JSON, in this release's format.
+func (m *message) encode() []byte {
+	t := make(jsonout.Text, 0, usualSize).Raw("{").Int("format", recordFormat).
+		String("player", m.Player).MaybeString("id", m.ID).MaybeTrue("admin", m.Backend)
+	if len(m.Request) > 0 {
+		t = append(t.Key("request"), m.Request...)
+	}
+	t = t.String("rules", m.Rules).Int("revision", int64(m.Revision)).Events(m.Events).MaybeInt("due", m.Due)
+	if len(m.Ticking) > 0 {
+		ticking, _ := json.Marshal(m.Ticking) // numbers and strings
+		t = append(t.Key("ticking"), ticking...)
+	}
+	return t.MaybeTrue("continued", m.Continued).MaybeString("piece", base64.StdEncoding.EncodeToString(m.Piece)).
+		MaybeInt("pieces", int64(m.Pieces)).MaybeInt("backlog", int64(m.Backlog)).Close()
+}
+
+// encode returns the messages that store r, each of at most limit bytes.
+func encode(r Record, limit int) ([][]byte, error) {
+	if len(r.Request) > 0 && !json.Valid(r.Request) {
+		return nil, errors.New("the record's request is not JSON")
+	}
+	if whole := (&message{Record: r}).encode(); len(whole) <= limit {
+		return [][]byte{whole}, nil
+	}
+	var bodies [][]byte
+	last := len(r.Events) - 1
+	for start := 0; start < last; {
+		end := start + fitting(r.Events[start:last], limit/2)
+		backlog := Record{Player: r.Player, Rules: r.Rules, Revision: r.Revision, Events: r.Events[start:end]}
+		bodies, start = appendCut(bodies, &message{Record: backlog, Continued: true}, limit), end
+	}
+	r.Events = r.Events[last:]
+	return appendCut(bodies, &message{Record: r, Backlog: len(bodies)}, limit), nil
+}
+
+// fitting returns how many leading events fit in size bytes, and at least 1.
+func fitting(events []event.Event, size int) int {
+	var text jsonout.Text
+	for i := range events {
+		if text = text.Event(&events[i]).Raw(","); len(text) > size {
+			return max(i, 1)
+		}
+	}
+	return len(events)
+}
+
+func appendCut(bodies [][]byte, m *message, limit int) [][]byte {
+	text := m.encode()
+	if len(text) <= limit {
+		return append(bodies, text)
+	}
+	bare := Record{Player: m.Player, Rules: m.Rules, Revision: m.Revision}
+	pieces := 0
+	for ; len(text) > 0; pieces++ {
+		size := min(len(text), limit*2/3) // base64 takes four bytes for three
+		bodies, text = append(bodies, (&message{Record: bare, Continued: true, Piece: text[:size]}).encode()), text[size:]
+	}
+	return append(bodies, (&message{Record: bare, Continued: m.Continued, Pieces: pieces}).encode())
+}

@@ -1,0 +1,37 @@
+package jsonout
+
+import "github.com/idlewell/idlewell/eventlog/event"
+
+// Events writes the member "events".
+func (t Text) Events(events []event.Event) Text {
+	t = t.Key("events").Raw("[")
+	for i := range events {
+		t = t.Next().Event(&events[i])
+	}
+	return t.Raw("]")
+}
+
+// Event appends an event, with its fields in the order of the struct.
+func (t Text) Event(e *event.Event) Text {
+	t = t.Raw("{").String("type", string(e.Type)).Int("version", e.Version).Int("at", e.At).
+		MaybeString("instance", e.Instance).MaybeString("content", e.Content).MaybeString("item", e.Item)
+	if !e.Count.IsZero() {
+		t = t.Amount("count", e.Count)
+	}
+	t = t.MaybeInt("duration", e.Duration).MaybeInt("warp", e.Warp).MaybeTrue("doubled", e.Doubled).
+		MaybeAmounts("windfall", e.Windfall).MaybeInt("until", e.Until).
+		MaybeString("from", e.From).MaybeString("to", e.To).MaybeInt("revision", int64(e.Revision)).
+		MaybeNested("produced", e.Produced).MaybeNested("spilled", e.Spilled).
+		MaybeAmounts("spent", e.Spent).MaybeAmounts("gained", e.Gained).MaybeAmounts("lost", e.Lost).
+		MaybeAmounts("items", e.Items).MaybeAmounts("taken", e.Taken).MaybeAmounts("shortfall", e.Shortfall)
+	if r := e.Report; r != nil {
+		if t = t.Open("report").Int("from", r.From); r.AwaySince != nil {
+			t = t.Int("away_since", *r.AwaySince)
+		}
+		t = t.Int("to", r.To).MaybeAmounts("earned", r.Earned).MaybeAmounts("expired", r.Expired).Close()
+	}
+	if c := e.Callback; c != nil {
+		t = t.Open("callback").MaybeAmounts("staged", c.Staged).MaybeString("failed", c.Failed).Close()
+	}
+	return t.MaybeString("reason", e.Reason).Close()
+}
