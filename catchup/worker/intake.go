@@ -117,7 +117,7 @@ func (w *node) screen(in incoming) bool {
 
 func (w *node) route(in incoming) {
 	// Answering a flood, even with rate_limited, would hold up everyone behind it.
-	if in.door == doorAct && ident.Check(in.player) == nil && !w.flood.allow(in.player) {
+	if in.door == doorAct && ident.Check(in.player) == nil && !w.flood.allow(in.player, in.arrived) {
 		w.metrics.requests.WithLabelValues("invalid", "dropped").Inc()
 		return
 	}
@@ -148,7 +148,7 @@ func (w *node) ownerOf(player string) *fleet.Member {
 func (w *node) accept(in incoming) {
 	request, refusal := protocol.ParseRequest(in.body)
 	// The backend has no limit, so a player cannot starve their own purchases.
-	if in.door == doorAct && !w.limiter.allow(in.player) {
+	if in.door == doorAct && !w.limiter.allow(in.player, in.arrived) {
 		refusal = protocol.Refuse(wire.ErrRateLimited, "a player may send %g requests a second", w.config.RateLimit)
 	}
 	if refusal == nil {

@@ -1,36 +1,67 @@
 package worker
 
 import (
+	"hash/maphash"
 	"math"
-
-	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/time/rate"
+	"sync"
+	"time"
 )
 
-// limiter keeps a token bucket for each player who was active lately. A nil one allows everything.
+// limiter gives each player a steady rate of requests, in bursts of twice that.
+// A player is one number, when their allowance is whole again, and is forgotten
+// once it is. A nil limiter allows everything.
 type limiter struct {
-	perSecond float64
-	buckets   *lru.Cache[string, *rate.Limiter]
+	// Each request takes cost out of an allowance.
+	cost, allowance time.Duration
+	seed            maphash.Seed
+	began           time.Time
+
+	mu sync.Mutex
+	// whole holds times since began, by a hash of the player, so that the collector has nothing to scan.
+	whole map[uint64]time.Duration
 }
 
-func newLimiter(perSecond float64, players int) *limiter {
-	if perSecond < 0 {
+func newLimiter(perSecond float64) *limiter {
+	if perSecond < 0 || perSecond > float64(time.Second) {
 		return nil
 	}
-	buckets, _ := lru.New[string, *rate.Limiter](players) // players is above 0
-	return &limiter{perSecond, buckets}
+	const century = 100 * 365 * 24 * time.Hour
+	cost := time.Duration(min(float64(time.Second)/perSecond, float64(century)))
+	return &limiter{
+		cost: cost, allowance: time.Duration(math.Ceil(2*perSecond) * float64(cost)),
+		seed: maphash.MakeSeed(), began: time.Now(), whole: map[uint64]time.Duration{},
+	}
 }
 
-func (l *limiter) allow(player string) bool {
+func (l *limiter) allow(player string, at time.Time) bool {
 	if l == nil {
 		return true
 	}
-	bucket, known := l.buckets.Get(player)
-	if !known {
-		bucket = rate.NewLimiter(rate.Limit(l.perSecond), int(math.Ceil(2*l.perSecond)))
-		l.buckets.Add(player, bucket)
+	key, now := maphash.String(l.seed, player), at.Sub(l.began)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	whole := max(l.whole[key], now) + l.cost
+	if whole-now > l.allowance {
+		return false
 	}
-	return bucket.Allow()
+	l.whole[key] = whole
+	return true
+}
+
+// forget drops the players whose allowance is whole.
+func (l *limiter) forget(at time.Time) {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	kept := map[uint64]time.Duration{} // as a map never shrinks
+	for key, whole := range l.whole {
+		if whole > at.Sub(l.began) {
+			kept[key] = whole
+		}
+	}
+	l.whole = kept
 }
 
 // floodRate returns the rate past which a player's requests are not even refused.

@@ -71,8 +71,7 @@ type node struct {
 func startNode(ctx context.Context, nc *nats.Conn, config Config, metrics *metrics) (*node, error) {
 	w := &node{
 		config: config, id: uuid.NewString()[:13], nc: nc, subjects: protocol.Subjects(config.Game.ID), metrics: metrics,
-		flood:   newLimiter(floodRate(config.RateLimit), config.CacheSize),
-		limiter: newLimiter(config.RateLimit, config.CacheSize), loads: make(chan struct{}, concurrentLoads),
+		flood: newLimiter(floodRate(config.RateLimit)), limiter: newLimiter(config.RateLimit), loads: make(chan struct{}, concurrentLoads),
 	}
 	w.callbacks = map[string]*atomic.Int64{}
 	for timer := range config.Callbacks {
@@ -138,6 +137,12 @@ func (w *node) run(starting context.Context) (err error) {
 	w.loops.Go(func() { w.broker.run(ctx) })
 	w.loops.Go(func() { w.timeline.follow(ctx, w.fleet.Announce) })
 	w.loops.Go(func() { w.cache.run(ctx) })
+	w.loops.Go(func() {
+		every(ctx, time.Second, func() {
+			w.flood.forget(time.Now())
+			w.limiter.forget(time.Now())
+		})
+	})
 	if w.feed != nil {
 		w.loops.Go(func() { w.feed.Run(ctx) })
 	}
