@@ -37,6 +37,16 @@ var (
 // No error proves that the record was not stored. Read the player's records
 // again and look for it.
 func (l *Log) Append(ctx context.Context, record *Record, after uint64) (uint64, error) {
+	return l.append(ctx, record, after, true)
+}
+
+// AppendAlone is Append, but shares its write with no other. That is quicker on
+// a single server that does not sync each write, and slower on any other.
+func (l *Log) AppendAlone(ctx context.Context, record *Record, after uint64) (uint64, error) {
+	return l.append(ctx, record, after, false)
+}
+
+func (l *Log) append(ctx context.Context, record *Record, after uint64, shared bool) (uint64, error) {
 	if err := ident.Check(record.Player); err != nil {
 		return 0, err
 	}
@@ -52,7 +62,7 @@ func (l *Log) Append(ctx context.Context, record *Record, after uint64) (uint64,
 	if messages[0].Header = expecting(after); record.IsTombstone() {
 		messages[0].Header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
 	}
-	if len(messages) == 1 && !record.IsTombstone() {
+	if shared && len(messages) == 1 && !record.IsTombstone() {
 		return l.publishGrouped(ctx, stream, messages[0])
 	}
 	return l.publish(ctx, messages...)

@@ -11,20 +11,26 @@ import (
 )
 
 const (
-	// groupsInFlight lets one group be sent while another is being synced.
-	groupsInFlight = 2
-	maxGroupSize   = 256
-	maxGroupBytes  = 1 << 20
-	groupTimeout   = 2 * time.Second
+	// minBatch is where a batch becomes quicker than single writes. A single server
+	// stages each batch in a store of its own, at the cost of several fsyncs.
+	minBatch = 8
+	// fullGroup is the size from which a group may be split.
+	fullGroup     = 64
+	maxGroupSize  = 512
+	maxGroupBytes = 1 << 20
+	groupTimeout  = 2 * time.Second
 )
 
 // grouper lets the appends of many players to one stream share a write, and so
-// an fsync. An append never waits for company: those that arrive while earlier
-// ones are in flight form the next group.
+// an fsync. An append never waits for company: those that arrive while a group
+// is in flight form the next. The broker takes batches one at a time, so a second
+// in flight would only make them smaller.
 type grouper struct {
 	mu      sync.Mutex
 	waiting []*pendingAppend
-	senders int
+	sending bool
+	// sent is the size of the last group.
+	sent int
 }
 
 type pendingAppend struct {
@@ -37,8 +43,8 @@ type pendingAppend struct {
 func (l *Log) publishGrouped(ctx context.Context, stream int, message *nats.Msg) (uint64, error) {
 	g, p := &l.groupers[stream], &pendingAppend{ctx: ctx, message: message, done: make(chan error, 1)}
 	g.mu.Lock()
-	if g.waiting = append(g.waiting, p); g.senders < groupsInFlight {
-		g.senders++
+	if g.waiting = append(g.waiting, p); !g.sending {
+		g.sending = true
 		go func() {
 			for group := g.next(); len(group) > 0; group = g.next() {
 				l.send(group)
@@ -58,19 +64,31 @@ func (l *Log) publishGrouped(ctx context.Context, stream int, message *nats.Msg)
 func (g *grouper) next() (group []*pendingAppend) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for size := 0; len(g.waiting) > 0 && len(group) < maxGroupSize && size < maxGroupBytes; g.waiting = g.waiting[1:] {
+	// If all players moved as one, the worker would be idle while the broker syncs. So they move in halves.
+	limit := min(max((g.sent+len(g.waiting)+1)/2, fullGroup), maxGroupSize)
+	for size := 0; len(g.waiting) > 0 && len(group) < limit && size < maxGroupBytes; g.waiting = g.waiting[1:] {
 		if p := g.waiting[0]; p.ctx.Err() == nil {
 			group, size = append(group, p), size+len(p.message.Data)
 		}
 		g.waiting[0] = nil
 	}
-	if len(group) == 0 {
-		g.senders--
-	}
+	g.sending, g.sent = len(group) > 0, len(group)
 	return group
 }
 
 func (l *Log) send(group []*pendingAppend) {
+	if len(group) == 1 || len(group) >= minBatch {
+		l.sendAsOne(group)
+		return
+	}
+	var singles sync.WaitGroup
+	for i := range group {
+		singles.Go(func() { l.sendAsOne(group[i : i+1]) })
+	}
+	singles.Wait()
+}
+
+func (l *Log) sendAsOne(group []*pendingAppend) {
 	messages := make([]*nats.Msg, len(group))
 	for i, p := range group {
 		messages[i] = p.message

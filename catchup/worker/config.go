@@ -40,6 +40,9 @@ type Config struct {
 	// SignIn must be set where players connect to NATS themselves. A request on
 	// act is then dropped unless its reply subject is in that player's own inbox.
 	SignIn bool
+	// LazySync says that the broker is a single server that does not sync each
+	// write, so records have no fsync to share. It changes only speed.
+	LazySync bool
 	// RateLimit is the requests a second that one player may send, with a burst
 	// of twice that. The default is 50, and a negative number turns it off.
 	RateLimit float64

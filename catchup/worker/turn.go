@@ -100,7 +100,11 @@ func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) 
 func (t *turn) store(outcome *catchup.Outcome) error {
 	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
 	defer cancel()
-	seq, err := t.log.Append(ctx, outcome.Record, t.player.Seq)
+	appendRecord := t.log.Append
+	if t.config.LazySync {
+		appendRecord = t.log.AppendAlone
+	}
+	seq, err := appendRecord(ctx, outcome.Record, t.player.Seq)
 	t.broker.noteWrite(err)
 	if errors.Is(err, eventlog.ErrConflict) {
 		t.metrics.conflicts.Inc()

@@ -120,7 +120,7 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 	options := server.Options{
 		Worker: worker.Config{
 			Game: g, Layout: eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas}, AllowSkip: c.AllowSkip,
-			RateLimit: cmp.Or(c.RateLimit, -1), CacheSize: c.Cache, Logger: slog.New(handler),
+			RateLimit: cmp.Or(c.RateLimit, -1), CacheSize: c.Cache, LazySync: c.Sync == "lazy", Logger: slog.New(handler),
 		},
 		Broker: broker.Options{Data: cmp.Or(c.Data, defaultData), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy", WebSocket: c.WS, Origins: c.Origins},
 		HTTP:   c.HTTP, Guests: c.Guests,

@@ -30,6 +30,7 @@ const patience = time.Minute
 // this process and all connected over TCP.
 type rig struct {
 	game     *game.Game
+	lazy     bool
 	servers  []*server.Server
 	cleanups []func()
 	workers  []*worker.Worker
@@ -42,7 +43,7 @@ func withRig(ctx context.Context, g *game.Game, nodes int, syncAlways bool, use 
 	if err != nil {
 		return err
 	}
-	r := &rig{game: g}
+	r := &rig{game: g, lazy: !syncAlways}
 	if err = r.startBrokers(folder, nodes, syncAlways); err == nil {
 		if err = r.open(ctx); err == nil {
 			err = use(r)
@@ -135,6 +136,7 @@ func (r *rig) startWorker(ctx context.Context, config worker.Config) error {
 		return err
 	}
 	config.Game, config.Layout.Replicas, config.Logger = r.game, len(r.servers), slog.New(slog.DiscardHandler)
+	config.LazySync = r.lazy
 	config.RateLimit = 1e6 // the limiter runs, and refuses nothing
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
