@@ -23,6 +23,7 @@ import (
 // TestMain fixes the seed of the properties. -rapid.seed gives another.
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.nofailfile", "true")
 	goleak.VerifyTestMain(m)
 }
 

@@ -89,7 +89,7 @@ func addEvent(entry *Entry, text []byte) bool {
 	rest, hasVersion := bytes.CutPrefix(rest, []byte(`,"version":`))
 	version, rest, _ := bytes.Cut(rest, []byte(`,`))
 	rest, hasAt := bytes.CutPrefix(rest, []byte(`"at":`))
-	if !hasType || !hasVersion || !hasAt {
+	if !hasType || !hasVersion || !hasAt || bytes.IndexByte(kind, '\\') >= 0 {
 		return false
 	}
 	e := event.Event{Type: event.Type(kind)}

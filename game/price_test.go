@@ -42,6 +42,19 @@ func TestPricesAreExact(t *testing.T) {
 	}
 }
 
+func TestThePriceOfOneMoreIsExactWhenItIsRemembered(t *testing.T) {
+	p := mustParse(t, fixed).Contents[0].Generators[0].Pricing
+	for range 2 {
+		for _, n := range []int64{0, 1, 60, rememberedPrices - 1, rememberedPrices, rememberedPrices + 1} {
+			for _, k := range []int64{1, 2} {
+				want := exactTotal("3.738", "1.07", n+k)
+				want.Sub(want, exactTotal("3.738", "1.07", n))
+				require.Zero(t, want.Cmp(p.Price(amount.New(n), amount.New(k))[0].Amount.Millionths()), "n %d, k %d", n, k)
+			}
+		}
+	}
+}
+
 func TestRootAroundExactPowers(t *testing.T) {
 	for _, n := range []int64{2, 3, 7, 100} {
 		for _, base := range []string{"1", "2", "3", "255", "256", "4294967296", "999999999999999999999", "1e300"} {
