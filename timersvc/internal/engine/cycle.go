@@ -73,12 +73,13 @@ type Cycle struct {
 	logger *slog.Logger
 	done   sync.WaitGroup
 
-	mu                sync.Mutex
-	wake              sync.Cond
+	mu sync.Mutex
+	// idle wakes the workers that wait. The last to wait goes first, as its stack is still in the CPU's cache.
+	idle              []*sync.Cond
 	mailboxes         map[string]*mailbox
 	urgent, patient   line
 	free              *mailbox
-	workers, idle     int
+	workers           int
 	runningBackground int
 	waitingActions    int
 	overtaken         int
@@ -87,9 +88,7 @@ type Cycle struct {
 
 // NewCycle returns a cycle that starts its workers as they are needed.
 func NewCycle(limits Limits, logger *slog.Logger) *Cycle {
-	c := &Cycle{limits: limits, logger: logger, mailboxes: map[string]*mailbox{}}
-	c.wake.L = &c.mu
-	return c
+	return &Cycle{limits: limits, logger: logger, mailboxes: map[string]*mailbox{}}
 }
 
 // Do queues a job. The caller must bound the number of background ones.
@@ -119,7 +118,10 @@ func (c *Cycle) post(key string, j *job) {
 func (c *Cycle) Close() {
 	c.mu.Lock()
 	c.closed = true
-	c.wake.Broadcast()
+	for _, wake := range c.idle {
+		wake.Signal()
+	}
+	c.idle = nil
 	c.mu.Unlock()
 	c.done.Wait()
 }
@@ -173,9 +175,10 @@ func (c *Cycle) nextUp() *mailbox {
 func (c *Cycle) findWorker() {
 	switch {
 	case c.nextUp() == nil:
-	case c.idle > 0:
-		c.idle--
-		c.wake.Signal()
+	case len(c.idle) > 0:
+		last := len(c.idle) - 1
+		c.idle[last].Signal()
+		c.idle = c.idle[:last]
 	case c.workers < c.limits.Workers && !c.closed:
 		c.workers++
 		c.done.Go(c.work)
@@ -183,6 +186,7 @@ func (c *Cycle) findWorker() {
 }
 
 func (c *Cycle) work() {
+	wake := sync.NewCond(&c.mu)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for {
@@ -193,8 +197,8 @@ func (c *Cycle) work() {
 		if c.closed {
 			return
 		}
-		c.idle++
-		c.wake.Wait()
+		c.idle = append(c.idle, wake)
+		wake.Wait()
 	}
 }
 
