@@ -1,13 +1,12 @@
 package catchup
 
 import (
-	"encoding/json"
-
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/jsonout"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -163,8 +162,7 @@ func canonical(request wire.Request) []byte {
 	if request.Count == "1" {
 		request.Count = ""
 	}
-	body, _ := json.Marshal(request) // it holds nothing that can fail
-	return body
+	return make(jsonout.Text, 0, 64).Request(&request)
 }
 
 // record returns the record of the events so far, after which the player is p.

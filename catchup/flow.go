@@ -5,6 +5,7 @@ import (
 
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/spare"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -54,6 +55,7 @@ func (r *run) step(length int64, warped string) int64 {
 		}
 		length = firstTrue(probe, length, func(length int64) bool {
 			trial := &run{player: r.player.Clone(), timeline: r.timeline, awaited: r.awaited, replaying: !goals}
+			defer spare.Players.Put(trial.player)
 			return s.pass(trial, length) || trial.interrupted()
 		})
 	}
@@ -110,7 +112,9 @@ func (s *span) pass(r *run, length int64) (changed bool) {
 		if !inWarp {
 			part.runTimers(p.Rules.Tick, r.lapse)
 		}
-		r.credit(in, part.paid)
+		for _, entry := range part.paid {
+			r.creditOne(in, entry.ID, entry.Amount)
+		}
 		released, crossed := in.Grow(part.made)
 		r.credit(in, released)
 		changed = changed || crossed

@@ -2,8 +2,6 @@ package catchup_test
 
 import (
 	"encoding/json"
-	"flag"
-	"os"
 	"runtime/debug"
 	"testing"
 
@@ -13,18 +11,14 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/drawn"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/script"
 	"github.com/idlewell/idlewell/projector"
 )
 
-// TestMain fixes the seed of the properties. -rapid.seed or RAPID_SEED gives
-// another, 0 a random one, and a failure prints the seed that repeats it.
 func TestMain(m *testing.M) {
-	if os.Getenv("RAPID_SEED") == "" {
-		_ = flag.Set("rapid.seed", "1")
-	}
-	_ = flag.Set("rapid.nofailfile", "true")
+	drawn.FixSeed()
 	debug.SetGCPercent(800) // the properties make much garbage and keep little
 	m.Run()
 }

@@ -35,36 +35,40 @@ type run struct {
 type timerKey struct{ instance, item string }
 
 // emit applies an event at the player's time and adds it to the run.
-func (r *run) emit(e event.Event) {
-	p := r.player
+func (r *run) emit(next event.Event) {
+	r.events = append(r.events, next)
+	p, e := r.player, &r.events[len(r.events)-1]
 	e.Version, e.At = p.Version+1, p.At
 	if p.Version == 0 {
 		e.Gained.AddAll(r.opening)
 	}
-	if err := p.Apply(&e, r.timeline, r.credit); err != nil {
+	if err := p.Apply(e, r.timeline, r.credit); err != nil {
 		panic("catchup: made an event that does not apply: " + err.Error())
 	}
 	e.Produced, e.Spilled = r.produced, r.spilled
 	r.produced, r.spilled = nil, nil
-	r.events = append(r.events, e)
 }
 
 // credit adds to each balance as much as fits under its max.
 func (r *run) credit(in *projector.Instance, amounts amount.Map) {
+	for id, offered := range amounts {
+		r.creditOne(in, id, offered)
+	}
+}
+
+func (r *run) creditOne(in *projector.Instance, id string, offered amount.Amount) {
 	if r.replaying {
 		return
 	}
-	for id, offered := range amounts {
-		currency := in.Content.Item(id).(*game.Currency)
-		credited := fitting(offered, r.player.Balance(in, id), in.Limits().Max(currency))
-		var spilled amount.Amount
-		if currency.Shared {
-			spilled = offered.Sub(credited)
-		}
-		r.player.Earn(in, id, credited, spilled)
-		tally(&r.produced, in.ID, id, credited)
-		tally(&r.spilled, in.ID, id, spilled)
+	currency := in.Content.Item(id).(*game.Currency)
+	credited := fitting(offered, r.player.Balance(in, id), in.Limits().Max(currency))
+	var spilled amount.Amount
+	if currency.Shared {
+		spilled = offered.Sub(credited)
 	}
+	r.player.Earn(in, id, credited, spilled)
+	tally(&r.produced, in.ID, id, credited)
+	tally(&r.spilled, in.ID, id, spilled)
 }
 
 // fitting returns how much of an offer fits between a balance and a limit. That

@@ -3,6 +3,8 @@ package catchup
 import (
 	"maps"
 	"math/big"
+	"math/bits"
+	"slices"
 
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
@@ -16,7 +18,8 @@ type stretch struct {
 	away     bool
 	// unpaid skips what a stored event already says.
 	unpaid bool
-	paid   amount.Map
+	// paid has an entry for each currency that was paid, in no order.
+	paid []game.Entry
 	// made holds the units that chains made, by generator.
 	made amount.Map
 }
@@ -29,15 +32,31 @@ func payoutOf(in *projector.Instance, generator int, away bool) game.Bundle {
 }
 
 func (s *stretch) pay(each game.Bundle, times *big.Int) {
-	if !s.unpaid {
-		addTimes(&s.paid, each, times)
+	if s.unpaid {
+		return
+	}
+	for _, entry := range each {
+		paid := entry.Amount.Times(times)
+		if i := slices.IndexFunc(s.paid, func(e game.Entry) bool { return e.ID == entry.ID }); i >= 0 {
+			s.paid[i].Amount = s.paid[i].Amount.Add(paid).Capped()
+		} else if !paid.IsZero() {
+			s.paid = append(s.paid, game.Entry{ID: entry.ID, Amount: paid.Capped()})
+		}
 	}
 }
 
-func addTimes(total *amount.Map, each game.Bundle, times *big.Int) {
-	for _, entry := range each {
-		total.Add(entry.ID, entry.Amount.Times(times))
+// completeCycles sets cycles to those that a generator completes in a length of time, and returns its progress then.
+func completeCycles(cycles *big.Int, progress, speed, length, cycle int64) int64 {
+	high, low := bits.Mul64(uint64(speed), uint64(length))
+	low, carry := bits.Add64(low, uint64(progress), 0)
+	high += carry
+	whole := uint64(cycle) * 1e6
+	count, rest := bits.Div64(high%whole, low, whole)
+	if cycles.SetUint64(count); high >= whole {
+		upper := new(big.Int).SetUint64(high / whole)
+		cycles.Add(cycles, upper.Lsh(upper, 64))
 	}
+	return int64(rest)
 }
 
 // runChain must come before runGenerators, which moves the members' progress.
@@ -58,17 +77,14 @@ func (s *stretch) runChain(chain *game.Chain, solver *chainSolver) {
 
 func (s *stretch) runGenerators() {
 	in := s.in
-	var cycles, rest, operand big.Int
+	var cycles big.Int
 	for i, def := range in.Content.Generators {
 		g := in.Generators[def.ID]
 		if !g.Running {
 			continue
 		}
 		rate, payout := in.Rate(i), payoutOf(in, i, s.away)
-		cycles.Mul(cycles.SetInt64(rate.Speed), operand.SetInt64(s.to-s.from))
-		cycles.Add(&cycles, operand.SetInt64(g.Progress))
-		cycles.QuoRem(&cycles, operand.SetInt64(def.Cycle*1e6), &rest)
-		g.Progress = rest.Int64()
+		g.Progress = completeCycles(&cycles, g.Progress, rate.Speed, s.to-s.from, def.Cycle)
 		switch {
 		case cycles.Sign() == 0, def.Chain != nil:
 		case rate.Automated:
@@ -82,7 +98,9 @@ func (s *stretch) runGenerators() {
 				g.Progress, g.Running = 0, false
 			}
 			g.Held, g.HeldCycles = maps.Clone(g.Held), g.HeldCycles.Add(one.Times(&cycles))
-			addTimes(&g.Held, payout, &cycles)
+			for _, entry := range payout {
+				g.Held.Add(entry.ID, entry.Amount.Times(&cycles))
+			}
 		}
 		in.Generators[def.ID] = g
 	}

@@ -2,8 +2,6 @@ package eventlog
 
 import (
 	"encoding/json"
-	"math/big"
-	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,59 +9,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/drawn"
 )
 
-// fill draws every field by reflection, so that one which is added is drawn too.
-func fill(t *rapid.T, v reflect.Value) {
-	if v.Kind() != reflect.Struct && rapid.IntRange(0, 3).Draw(t, "empty") == 0 {
-		return
-	}
-	switch target := v.Addr().Interface().(type) {
-	case *amount.Amount:
-		*target = amount.FromMillionths(new(big.Int).Lsh(big.NewInt(rapid.Int64().Draw(t, "amount")), rapid.UintRange(0, 99).Draw(t, "shift")))
-		return
-	case *json.RawMessage:
-		*target = json.RawMessage(`{"action":"buy"}`)
-		return
-	}
-	switch v.Kind() {
-	case reflect.String:
-		v.SetString(rapid.StringOfN(rapid.RuneFrom([]rune("ab\"\\\n{},é")), 0, 4, -1).Draw(t, "text"))
-	case reflect.Bool:
-		v.SetBool(true)
-	case reflect.Int, reflect.Int64:
-		v.SetInt(int64(rapid.Int().Draw(t, "number")))
-	case reflect.Uint8:
-		v.SetUint(uint64(rapid.Byte().Draw(t, "byte")))
-	case reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		fill(t, v.Elem())
-	case reflect.Struct:
-		for i := range v.NumField() {
-			fill(t, v.Field(i))
-		}
-	case reflect.Slice:
-		for range rapid.IntRange(1, 2).Draw(t, "length") {
-			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
-			fill(t, v.Index(v.Len()-1))
-		}
-	case reflect.Map:
-		v.Set(reflect.MakeMap(v.Type()))
-		for range rapid.IntRange(0, 3).Draw(t, "size") {
-			key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-			fill(t, key)
-			fill(t, value)
-			v.SetMapIndex(key, value)
-		}
-	default:
-		t.Fatalf("cannot draw a %s", v.Type())
-	}
-}
-
 func drawMessage(t *rapid.T) *message {
-	m := new(message)
-	fill(t, reflect.ValueOf(m).Elem())
+	m := drawn.Value[message](t)
 	m.Format, m.Events = recordFormat, append([]event.Event{}, m.Events...)
 	return m
 }

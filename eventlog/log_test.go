@@ -3,7 +3,6 @@ package eventlog_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"strings"
 	"sync"
@@ -17,13 +16,12 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/drawn"
 	"github.com/idlewell/idlewell/internal/natstest"
 )
 
-// TestMain fixes the seed of the properties. -rapid.seed gives another.
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
+	drawn.FixSeed()
 	goleak.VerifyTestMain(m)
 }
 

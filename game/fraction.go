@@ -40,12 +40,7 @@ func sharedProduct(a, b *big.Int) *big.Int {
 	return mul(a, b)
 }
 
-func (f fraction) pow(n int64) fraction {
-	if n == 1 {
-		return f
-	}
-	return fraction{pow(f.num, n), pow(f.den, n)}
-}
+func (f fraction) pow(n int64) fraction { return fraction{pow(f.num, n), pow(f.den, n)} }
 
 // floor6 returns f times a number of millionths, rounded down to a millionth.
 func (f fraction) floor6(millionths *big.Int) amount.Amount {
@@ -55,7 +50,13 @@ func (f fraction) floor6(millionths *big.Int) amount.Amount {
 
 func mul(a, b *big.Int) *big.Int { return new(big.Int).Mul(a, b) }
 
-func pow(a *big.Int, n int64) *big.Int { return new(big.Int).Exp(a, big.NewInt(n), nil) }
+// pow may return a itself.
+func pow(a *big.Int, n int64) *big.Int {
+	if n == 1 {
+		return a
+	}
+	return new(big.Int).Exp(a, big.NewInt(n), nil)
+}
 
 // root returns the largest integer whose n-th power is at most x.
 func root(x *big.Int, n int64) *big.Int {

@@ -1,9 +1,6 @@
 package projector
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 )
@@ -85,18 +82,6 @@ func (in *Instance) forgetEffects() {
 	clear(in.rates)
 	clear(in.generatorPrices)
 	clear(in.upgradePrices)
-}
-
-func (in *Instance) clone() *Instance {
-	c := *in
-	c.Balances, c.Earned = maps.Clone(in.Balances), maps.Clone(in.Earned)
-	c.EarnedSince, c.ExpiredSince = maps.Clone(in.EarnedSince), maps.Clone(in.ExpiredSince)
-	c.Generators, c.Levels = maps.Clone(in.Generators), maps.Clone(in.Levels)
-	c.Boosts, c.Timers = maps.Clone(in.Boosts), maps.Clone(in.Timers)
-	c.Goals, c.Offers = maps.Clone(in.Goals), maps.Clone(in.Offers)
-	c.rates = slices.Clone(in.rates)
-	c.generatorPrices, c.upgradePrices = slices.Clone(in.generatorPrices), slices.Clone(in.upgradePrices)
-	return &c
 }
 
 // Quantity implements game.Holdings for the instance's own items.

@@ -6,7 +6,6 @@
 package projector
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -57,19 +56,6 @@ func (p *Player) Bind(revision int, rules *game.Game) {
 	for _, in := range p.Instances {
 		in.bind(rules.Content(in.ContentID))
 	}
-}
-
-// Clone returns a copy that can be changed without changing p.
-func (p *Player) Clone() *Player {
-	clone := *p
-	clone.Balances = maps.Clone(p.Balances)
-	clone.Instances = make([]*Instance, len(p.Instances))
-	for i, in := range p.Instances {
-		clone.Instances[i] = in.clone()
-	}
-	clone.Ended = maps.Clone(p.Ended)
-	clone.Memory = p.Memory.clone()
-	return &clone
 }
 
 // Instance returns the instance of that id, or nil.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/idlewell/idlewell/internal/spare"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -26,14 +28,32 @@ type cached struct {
 	player *projector.Player
 	// unsaved counts the records since the last snapshot.
 	unsaved int
-	used    time.Time
+	// lent says that the snapshot writers may be reading the player.
+	lent bool
 	// ticked holds how far continuous timers' callbacks have been told. Only the player's turn touches it.
 	ticked map[tickKey]tickMark
 }
 
+// replace moves on to the player after the next record.
+func (c *cached) replace(next *projector.Player) {
+	if !c.lent && c.player.Version > 0 {
+		spare.Players.Put(c.player)
+	}
+	c.player, c.lent = next, false
+	c.unsaved++
+}
+
+// slot holds a player between two turns. It is emptied once: by the next turn
+// or by an eviction, whichever is first. So only one of them has the player.
+type slot struct {
+	cached
+	used  time.Time
+	taken atomic.Bool
+}
+
 // cache holds the players who were active lately, and writes their snapshots.
 type cache struct {
-	players   *lru.Cache[string, cached]
+	players   *lru.Cache[string, *slot]
 	snapshots *projector.Snapshots
 	logger    *slog.Logger
 	toSave    chan *projector.Player
@@ -41,15 +61,22 @@ type cache struct {
 
 func newCache(size int, snapshots *projector.Snapshots, logger *slog.Logger) *cache {
 	c := &cache{snapshots: snapshots, logger: logger, toSave: make(chan *projector.Player, snapshotQueue)}
-	c.players, _ = lru.NewWithEvict(size, func(_ string, entry cached) { c.save(&entry) }) // size is above 0
+	c.players, _ = lru.NewWithEvict(size, func(_ string, s *slot) { // size is above 0
+		if !s.taken.Swap(true) {
+			c.save(&s.cached)
+		}
+	})
 	return c
 }
 
 func (c *cache) len() int { return c.players.Len() }
 
-func (c *cache) get(id string) cached {
-	entry, _ := c.players.Get(id)
-	return entry
+// take returns what is cached of a player. The caller must put it back.
+func (c *cache) take(id string) cached {
+	if s, ok := c.players.Get(id); ok && !s.taken.Swap(true) {
+		return s.cached
+	}
+	return cached{}
 }
 
 // put keeps a player. leaving says that their next request may be long in coming.
@@ -60,8 +87,7 @@ func (c *cache) put(entry cached, leaving bool) {
 	if leaving || entry.unsaved >= snapshotEvery {
 		c.save(&entry)
 	}
-	entry.used = time.Now()
-	c.players.Add(entry.player.ID, entry)
+	c.players.Add(entry.player.ID, &slot{cached: entry, used: time.Now()})
 }
 
 // save asks for a snapshot, unless the writers are behind.
@@ -69,7 +95,7 @@ func (c *cache) save(entry *cached) {
 	if entry.unsaved > 0 {
 		select {
 		case c.toSave <- entry.player:
-			entry.unsaved = 0
+			entry.unsaved, entry.lent = 0, true
 		default:
 		}
 	}

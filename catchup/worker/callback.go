@@ -71,8 +71,10 @@ func (t *turn) callAtEnd(p *projector.Player, in *projector.Instance, timer *gam
 
 // callAtTicks calls back the continuous timers that have ticked since they last were.
 func (t *turn) callAtTicks() {
+	t.cached = t.cache.take(t.playerID)
+	defer func() { t.cache.put(t.cached, false) }()
 	now, err := t.broker.stamp()
-	if err != nil {
+	if err != nil || t.player == nil {
 		return
 	}
 	// What has come due since the turn began is left to its own wake, which keeps calls in order.
@@ -100,7 +102,6 @@ func (t *turn) callAtTicks() {
 		}
 	}
 	t.ticked = marks
-	t.cache.put(t.cached, false)
 	t.publishNotices()
 }
 

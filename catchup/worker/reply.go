@@ -10,7 +10,6 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/jsonout"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
@@ -18,16 +17,22 @@ import (
 
 // serve carries a request out and answers it, on its player's turn.
 func (w *node) serve(in incoming, request wire.Request) {
-	reply, state, err := w.answer(in, request)
+	d := drafts.Get().(*draft)
+	defer d.release()
+	reply, state, err := w.answer(in, request, d)
+	if err == nil {
+		err = d.encode(&reply, state)
+	}
 	if err != nil {
 		w.logFault("a request failed", in.player, err)
-		reply, state = wire.Reply{ID: request.ID, Error: protocol.Refuse(wire.ErrUnavailable, "%v", err)}, nil
+		w.refuse(in, request, protocol.Refuse(wire.ErrUnavailable, "%v", err))
+		return
 	}
-	w.reply(in, request, &reply, state)
+	w.send(in, request, &reply, d.body)
 }
 
 // answer returns a reply, and apart from it the player whose state it must show, or nil.
-func (w *node) answer(in incoming, request wire.Request) (wire.Reply, *projector.Player, error) {
+func (w *node) answer(in incoming, request wire.Request, d *draft) (wire.Reply, *projector.Player, error) {
 	deadline := in.arrived.Add(requestTimeout)
 	if time.Now().After(deadline) {
 		return wire.Reply{}, nil, errors.New("the request waited too long for its turn")
@@ -37,7 +42,13 @@ func (w *node) answer(in incoming, request wire.Request) (wire.Reply, *projector
 		if request.Action == wire.Revoke && p.Version == 0 {
 			return catchup.Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
 		}
-		return catchup.Decide(rules, p, request, now)
+		outcome := catchup.Decide(rules, p, request, now)
+		if outcome.Record != nil && outcome.Record.Request != nil {
+			// The player is in the CPU's cache now, and no longer once the broker has answered.
+			reply, state, _ := outcome.Reply(request) // an error comes again below
+			_ = d.encode(&reply, state)
+		}
+		return outcome
 	}).run(deadline)
 	if err != nil {
 		return wire.Reply{}, nil, err
@@ -57,27 +68,23 @@ func (w *node) logFault(message, player string, err error) {
 }
 
 func (w *node) refuse(in incoming, request wire.Request, refusal *wire.Error) {
-	w.reply(in, request, &wire.Reply{ID: request.ID, Error: refusal}, nil)
+	reply := wire.Reply{ID: request.ID, Error: refusal}
+	body, _ := json.Marshal(reply) // only strings
+	w.send(in, request, &reply, body)
 }
 
-// reply sends a reply: in parts, after one that counts them, if it is too large for a message.
-func (w *node) reply(in incoming, request wire.Request, reply *wire.Reply, state *projector.Player) {
+// send sends a reply: in parts, after one that counts them, if it is too large for a message.
+func (w *node) send(in incoming, request wire.Request, reply *wire.Reply, body []byte) {
 	w.metrics.observe(request.Action, reply, time.Since(in.arrived))
 	if in.replyTo == "" {
 		return
 	}
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	body, err := encode((*buffer)[:0], reply, state)
-	*buffer = body
 	var parts [][]byte
 	if limit := int(w.nc.MaxPayload()); len(body) > limit && limit > 0 {
 		parts = slices.Collect(slices.Chunk(body, limit))
-		body, err = json.Marshal(wire.Reply{ID: reply.ID, Duplicate: reply.Duplicate, Parts: len(parts)})
+		body, _ = json.Marshal(wire.Reply{ID: reply.ID, Duplicate: reply.Duplicate, Parts: len(parts)}) // nothing that can fail
 	}
-	if err == nil {
-		err = w.nc.Publish(in.replyTo, body)
-	}
+	err := w.nc.Publish(in.replyTo, body)
 	for _, part := range parts {
 		err = errors.Join(err, w.nc.Publish(in.replyTo, part))
 	}
@@ -86,51 +93,37 @@ func (w *node) reply(in incoming, request wire.Request, reply *wire.Reply, state
 	}
 }
 
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
+// draft is the body of a message.
+type draft struct {
+	body jsonout.Text
+	// shows is the player whose state the body has, or nil. Each decision makes its own.
+	shows *projector.Player
+}
 
-// encode writes a reply. One that has a state has no other field but these.
-func encode(text jsonout.Text, reply *wire.Reply, state *projector.Player) ([]byte, error) {
-	if state == nil {
-		whole, err := json.Marshal(reply)
-		return append(text, whole...), err
+var drafts = sync.Pool{New: func() any { return new(draft) }}
+
+func (d *draft) release() {
+	d.shows = nil
+	drafts.Put(d)
+}
+
+// encode writes a reply, unless the body is that of the same decision already.
+func (d *draft) encode(reply *wire.Reply, state *projector.Player) (err error) {
+	if state != nil && state == d.shows {
+		return nil
 	}
-	if text = text.Raw("{").MaybeString("id", reply.ID); len(reply.Events) > 0 {
+	if d.shows = nil; state == nil {
+		whole, err := json.Marshal(*reply)
+		d.body = append(d.body[:0], whole...)
+		return err
+	}
+	// A reply that has a state has no other field but these.
+	text := d.body[:0].Raw("{").MaybeString("id", reply.ID)
+	if len(reply.Events) > 0 {
 		text = text.Events(reply.Events)
 	}
-	text, err := state.AppendState(text.MaybeTrue("duplicate", reply.Duplicate).Key("state"))
-	return text.Close(), err
-}
-
-// publishStored tells the player's listeners of a record that is now in the log.
-func (t *turn) publishStored(record *eventlog.Record) {
-	t.metrics.observeRecord(record)
-	buffer := buffers.Get().(*[]byte)
-	for i := range record.Events {
-		*buffer = jsonout.Text((*buffer)[:0]).Event(&record.Events[i])
-		t.sendLive(record.Player, *buffer)
+	if text, err = state.AppendState(text.MaybeTrue("duplicate", reply.Duplicate).Key("state")); err == nil {
+		d.body, d.shows = text.Close(), state
 	}
-	buffers.Put(buffer)
-	t.publishNotices()
-}
-
-func (t *turn) publishNotices() {
-	for _, notice := range t.notices {
-		t.publishLive(t.playerID, notice)
-	}
-	t.notices = nil
-}
-
-func (w *node) publishLive(player string, message any) {
-	if body, err := json.Marshal(message); err != nil {
-		w.logFault("a live message was not encoded", player, err)
-	} else {
-		w.sendLive(player, body)
-	}
-}
-
-// sendLive does its best. A listener that misses an event sees the gap in versions.
-func (w *node) sendLive(player string, body []byte) {
-	if err := w.nc.Publish(w.subjects.Live(player), body); err != nil {
-		w.logFault("a live message was not sent", player, err)
-	}
+	return err
 }

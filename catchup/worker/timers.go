@@ -81,7 +81,7 @@ func (w *node) expire(player string) {
 	})
 	if _, err := t.run(time.Now().Add(requestTimeout)); err != nil {
 		w.logFault("an expiration is not logged yet", player, err)
-	} else if len(w.config.Callbacks) > 0 && t.player.Version > 0 {
+	} else if len(w.config.Callbacks) > 0 {
 		t.callAtTicks()
 	}
 }

@@ -42,11 +42,12 @@ type turn struct {
 }
 
 func (w *node) newTurn(player string, decide func(catchup.Rules, *projector.Player, int64) catchup.Outcome) *turn {
-	return &turn{node: w, cached: w.cache.get(player), playerID: player, decide: decide}
+	return &turn{node: w, playerID: player, decide: decide}
 }
 
 // run tries until the outcome is stored, or is known to need no storing.
 func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
+	t.cached = t.cache.take(t.playerID)
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.config.Logger.Error("a request panicked", "player", t.playerID, "cause", cause, "stack", string(debug.Stack()))
@@ -117,8 +118,7 @@ func (t *turn) store(outcome *catchup.Outcome) error {
 	if err := outcome.Next.Stored(outcome.Record, seq); err != nil {
 		return err
 	}
-	t.player = outcome.Next
-	t.unsaved++
+	t.replace(outcome.Next)
 	t.publishStored(outcome.Record)
 	return nil
 }

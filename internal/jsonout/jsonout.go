@@ -1,15 +1,15 @@
-// Package jsonout writes the JSON that every action produces: its events, and
-// the parts of its record and of the state in its reply. Reflection, and the
+// Package jsonout writes the JSON that every action produces: its request, its
+// events, and the parts of its record and of the state in its reply. Reflection, and the
 // maps that were built only to be encoded, cost more than deciding the action.
 //
 // Each use is held against encoding/json by a test.
 package jsonout
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"strings"
 
 	"github.com/idlewell/idlewell/game/amount"
 )
@@ -20,7 +20,7 @@ import (
 type Text []byte
 
 // Raw appends what is JSON already.
-func (t Text) Raw(json string) Text { return append(t, json...) }
+func (t Text) Raw(text string) Text { return append(t, text...) }
 
 // Next appends a comma, unless an object or array has just been opened.
 func (t Text) Next() Text {
@@ -49,8 +49,13 @@ func (t Text) CloseOrDrop(before int) Text {
 
 // Quote appends a string.
 func (t Text) Quote(s string) Text {
-	t, _ = jsontext.AppendQuote(t, s) // what is not UTF-8 becomes U+FFFD, as in encoding/json
-	return t
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
+			escaped, _ := json.Marshal(s) // any string encodes
+			return append(t, escaped...)
+		}
+	}
+	return append(append(append(t, '"'), s...), '"')
 }
 
 // Number appends an integer.
@@ -121,14 +126,18 @@ func (t Text) amounts(m amount.Map) Text {
 }
 
 func object[V any](t Text, m map[string]V, write func(Text, V) Text) Text {
-	keys := make([]string, 0, 8) // on the stack
-	for key := range m {
-		keys = append(keys, key)
+	type member struct {
+		key   string
+		value V
 	}
-	slices.Sort(keys)
+	members := make([]member, 0, 4) // on the stack
+	for key, value := range m {
+		members = append(members, member{key, value})
+	}
+	slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	t = append(t, '{')
-	for _, key := range keys {
-		t = write(append(t.Next().Quote(key), ':'), m[key])
+	for _, m := range members {
+		t = write(append(t.Next().Quote(m.key), ':'), m.value)
 	}
 	return t.Close()
 }

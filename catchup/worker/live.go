@@ -1,0 +1,41 @@
+package worker
+
+import (
+	"encoding/json"
+
+	"github.com/idlewell/idlewell/eventlog"
+)
+
+// publishStored tells the player's listeners of a record that is now in the log.
+func (t *turn) publishStored(record *eventlog.Record) {
+	t.metrics.observeRecord(record)
+	d := drafts.Get().(*draft)
+	defer d.release()
+	for i := range record.Events {
+		d.body = d.body[:0].Event(&record.Events[i])
+		t.sendLive(record.Player, d.body)
+	}
+	t.publishNotices()
+}
+
+func (t *turn) publishNotices() {
+	for _, notice := range t.notices {
+		t.publishLive(t.playerID, notice)
+	}
+	t.notices = nil
+}
+
+func (w *node) publishLive(player string, message any) {
+	if body, err := json.Marshal(message); err != nil {
+		w.logFault("a live message was not encoded", player, err)
+	} else {
+		w.sendLive(player, body)
+	}
+}
+
+// sendLive does its best. A listener that misses an event sees the gap in versions.
+func (w *node) sendLive(player string, body []byte) {
+	if err := w.nc.Publish(w.subjects.Live(player), body); err != nil {
+		w.logFault("a live message was not sent", player, err)
+	}
+}
