@@ -56,12 +56,13 @@ type cache struct {
 	players   *lru.Cache[string, *slot]
 	snapshots *projector.Snapshots
 	logger    *slog.Logger
+	now       func() time.Time
 	toSave    chan *projector.Player
 }
 
-func newCache(size int, snapshots *projector.Snapshots, logger *slog.Logger) *cache {
-	c := &cache{snapshots: snapshots, logger: logger, toSave: make(chan *projector.Player, snapshotQueue)}
-	c.players, _ = lru.NewWithEvict(size, func(_ string, s *slot) { // size is above 0
+func newCache(config Config, snapshots *projector.Snapshots) *cache {
+	c := &cache{snapshots: snapshots, logger: config.Logger, now: config.Now, toSave: make(chan *projector.Player, snapshotQueue)}
+	c.players, _ = lru.NewWithEvict(config.CacheSize, func(_ string, s *slot) { // the size is above 0
 		if !s.taken.Swap(true) {
 			c.save(&s.cached)
 		}
@@ -87,7 +88,7 @@ func (c *cache) put(entry cached, leaving bool) {
 	if leaving || entry.unsaved >= snapshotEvery {
 		c.save(&entry)
 	}
-	c.players.Add(entry.player.ID, &slot{cached: entry, used: time.Now()})
+	c.players.Add(entry.player.ID, &slot{cached: entry, used: c.now()})
 }
 
 // save asks for a snapshot, unless the writers are behind.
@@ -124,7 +125,7 @@ func (c *cache) run(ctx context.Context) {
 func (c *cache) dropIdle(idle time.Duration) {
 	for len(c.toSave) < snapshotQueue/2 {
 		id, oldest, ok := c.players.GetOldest()
-		if !ok || time.Since(oldest.used) < idle {
+		if !ok || idle > 0 && c.now().Sub(oldest.used) < idle {
 			return
 		}
 		c.players.Remove(id)

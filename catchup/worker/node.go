@@ -110,7 +110,7 @@ func (w *node) open(ctx context.Context) error {
 	if w.timeline, err = openTimeline(ctx, w.log, w.config, now.UnixMilli()); err != nil {
 		return err
 	}
-	w.cache = newCache(w.config.CacheSize, w.loader.Snapshots, w.config.Logger)
+	w.cache = newCache(w.config, w.loader.Snapshots)
 	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger})
 	if w.config.Roles&RoleTimers != 0 {
 		w.feed = w.newFeed(now.UnixMilli())

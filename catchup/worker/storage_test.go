@@ -3,6 +3,7 @@ package worker_test
 import (
 	"bytes"
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -14,12 +15,15 @@ import (
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/fleet"
+	"github.com/idlewell/idlewell/internal/history"
 	"github.com/idlewell/idlewell/internal/natstest"
 	"github.com/idlewell/idlewell/projector"
 )
 
 func TestStorage(t *testing.T) {
-	scenarios(t, snapshotsChangeOnlySpeed, aSnapshotSparesTheReplay, aTinyCacheLosesNothing, aClockThatStepsBackPaysOnce,
+	scenarios(t, snapshotsChangeOnlySpeed, aSnapshotSparesTheReplay, aTinyCacheLosesNothing, playersWhoShareMemoryShareNoState, aDormantPlayerLeavesMemory, aClockThatStepsBackPaysOnce,
 		newRulesApplyFromTheirTime, anOldFileRollsNobodyBack)
 }
 
@@ -104,6 +108,53 @@ func aTinyCacheLosesNothing(w *world) {
 	for i := range 6 {
 		assert.Equal(w, fmt.Sprint(10+5*i), w.gems(fmt.Sprint("p", i)))
 	}
+}
+
+// A turn hands its old player's memory on, while evictions and pauses hand players to the snapshot writers.
+func playersWhoShareMemoryShareNoState(w *world) {
+	const players, rounds = 8, 15
+	w.start(worker.RoleWorker, func(c *worker.Config) { c.CacheSize = players - 2 })
+	var all sync.WaitGroup
+	for i := range int64(players) {
+		all.Go(func() {
+			id := fmt.Sprint("p", i)
+			for round := range int64(rounds) {
+				reply, err := w.Backend(id).Grant(w.Context(), amount.Map{"gems": amount.New(i), "well": amount.New(i + 1)})
+				if !assert.NoError(w, err) {
+					return
+				}
+				assert.Equal(w, amount.New(10+(round+1)*i), reply.State.Balances["gems"])
+				assert.Equal(w, amount.New(1+(round+1)*(i+1)), reply.State.Instances["main"].Generators["well"].Count)
+				_, err = w.Player(id).Pause(w.Context())
+				assert.NoError(w, err)
+			}
+		})
+	}
+	all.Wait()
+	snapshots, err := projector.OpenSnapshots(w.Context(), w.js, w.game.ID, len(w.cluster.Servers))
+	require.NoError(w, err)
+	past, err := history.Open(w.Context(), w.log())
+	require.NoError(w, err)
+	verdict, err := past.Verify(w.Context(), snapshots)
+	require.NoError(w, err)
+	assert.Empty(w, verdict.Differences)
+	assert.Positive(w, verdict.Snapshots)
+}
+
+func aDormantPlayerLeavesMemory(w *world) {
+	w.freeze()
+	w.start(worker.RoleWorker)
+	cached := func(n int) func(*fleet.View) bool {
+		return func(v *fleet.View) bool { return len(v.Members) == 1 && v.Members[0].Players == n }
+	}
+	w.ok(w.Player("p").Resume(w.Context()))
+	w.pass(4 * time.Minute)
+	w.ok(w.Player("active").Resume(w.Context()))
+	w.awaitFleet("both to be cached", cached(2))
+	w.pass(time.Minute)
+	w.awaitFleet("one to be dropped", cached(1))
+	assert.NotEmpty(w, w.snapshot("p"))
+	assert.Equal(w, "300", w.cash())
 }
 
 func aClockThatStepsBackPaysOnce(w *world) {

@@ -15,8 +15,8 @@ import (
 type benchCommand struct {
 	File    string        `arg:"" name:"game" default:"examples/lemonade.yaml" help:"The game file, which must have the ids of lemonade.yaml (default: examples/lemonade.yaml)."`
 	Players []int         `default:"10000,100000" help:"The numbers of players."`
-	Rounds  int           `default:"3" help:"How often each side of a line is measured."`
-	Round   time.Duration `default:"2s" help:"How long each side of a line of actions runs."`
+	Rounds  int           `default:"5" help:"How often each side of a line is measured."`
+	Round   time.Duration `default:"3s" help:"How long each side of a line of actions runs."`
 	Only    []string      `help:"Run only these groups of lines: always, lazy, cluster, workers, catchup, history."`
 }
 

@@ -5,15 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/idlewell/idlewell/catchup/worker"
-	"github.com/idlewell/idlewell/internal/export"
-	"github.com/idlewell/idlewell/internal/measure"
 	"github.com/idlewell/idlewell/internal/protocol"
 )
 
@@ -76,78 +70,25 @@ func (r run) lazySync(ctx context.Context, players int, allLines bool) error {
 				return err
 			}
 		}
-		resumes := traffic{s.product.prefix, func(int64) []byte { return []byte(`{"action":"resume"}`) }}
-		_, err := r.compare(line{name: fmt.Sprintf("%d players return to a restarted worker, against warm actions", players), unit: "/s", atLeast: 0.3},
-			func() (float64, error) {
-				if err := errors.Join(s.stopWorkers(ctx), s.startWorker(ctx, worker.Config{})); err != nil {
-					return 0, err
-				}
-				return s.rate(ctx, resumes, 0)()
-			}, s.rate(ctx, s.product, r.Round))
-		return err
+		return r.massReturn(ctx, s)
 	})
 }
 
-// memory weighs a worker by letting go of it, as the broker shares the heap.
-func (r run) memory(ctx context.Context, s scene) error {
-	over, cancel := context.WithCancel(ctx)
-	cancel()
-	w := s.workers[0]
-	if err := s.stopWorkers(over); err != nil { // it then keeps its cache
-		return err
+// massReturn has all players pause, and return eight hours later to a worker that knows none of them.
+func (r run) massReturn(ctx context.Context, s scene) error {
+	all := func(body string) sample {
+		return s.rate(ctx, traffic{s.product.prefix, func(int64) []byte { return []byte(body) }}, 0)
 	}
-	with := measure.LiveHeap()
-	runtime.KeepAlive(w)
-	each := (with - measure.LiveHeap()) / float64(s.players) / 1024
-	r.row("memory for a cached player", figure(each)+" KiB", "", "", "", verdict("at most 16 KiB", each <= 16))
-	// The next worker loads everyone, and so has their snapshots to leave.
-	if err := s.startWorker(ctx, worker.Config{}); err != nil {
-		return err
-	}
-	_, _, err := s.closedLoop(ctx, s.product, 0)
-	return err
-}
-
-func (r run) replay(ctx context.Context, s scene) error {
-	status, err := s.log.Status(ctx, 0)
-	if err != nil {
-		return err
-	}
-	perSecond := func(read func() error) sample {
-		return func() (float64, error) {
-			began := time.Now()
-			err := read()
-			return float64(status.State.Msgs) / time.Since(began).Seconds(), err
-		}
-	}
-	_, err = r.compare(line{name: "replay to JSON lines, against a bare ordered consumer", unit: " records/s", atLeast: 0.5},
-		perSecond(func() error {
-			x, err := export.Prepare(ctx, s.js, s.log, export.Options{Format: export.JSON})
-			if err != nil {
-				return err
+	_, err := r.compare(line{name: fmt.Sprintf("%d players return to a restarted worker, against warm actions", s.players), unit: "/s", atLeast: 0.3},
+		func() (float64, error) {
+			_, err := all(`{"action":"pause"}`)()
+			err = errors.Join(err, s.stopWorkers(ctx))
+			s.ahead.Add(int64(8 * time.Hour))
+			if err := errors.Join(err, s.startWorker(ctx, worker.Config{})); err != nil {
+				return 0, err
 			}
-			return x.Run(ctx, io.Discard)
-		}),
-		perSecond(func() error {
-			js, err := s.js.Conn().JetStream()
-			if err != nil {
-				return err
-			}
-			left, done := status.State.Msgs, make(chan struct{})
-			sub, err := js.Subscribe("", func(*nats.Msg) {
-				if left--; left == 0 {
-					close(done)
-				}
-			}, nats.BindStream(status.Config.Name), nats.OrderedConsumer())
-			if err != nil {
-				return err
-			}
-			select {
-			case <-done:
-			case <-ctx.Done():
-			}
-			return errors.Join(ctx.Err(), sub.Unsubscribe())
-		}))
+			return all(`{"action":"resume"}`)()
+		}, s.rate(ctx, s.product, r.Round))
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"net/url"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -36,6 +38,8 @@ type rig struct {
 	workers  []*worker.Worker
 	js       jetstream.JetStream
 	log      *eventlog.Log
+	// ahead is how far the workers' clock has been moved on.
+	ahead atomic.Int64
 }
 
 func withRig(ctx context.Context, g *game.Game, nodes int, syncAlways bool, use func(*rig) error) error {
@@ -136,7 +140,8 @@ func (r *rig) startWorker(ctx context.Context, config worker.Config) error {
 		return err
 	}
 	config.Game, config.Layout.Replicas, config.Logger = r.game, len(r.servers), slog.New(slog.DiscardHandler)
-	config.LazySync = r.lazy
+	config.LazySync, config.MaxClockSkew = r.lazy, math.MaxInt64
+	config.Now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	config.RateLimit = 1e6 // the limiter runs, and refuses nothing
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
