@@ -51,7 +51,7 @@ func requireAgrees(t require.TestingT, entry *Entry, data []byte) {
 }
 
 func TestSkimmingAgreesWithDecoding(t *testing.T) {
-	var s skimmer
+	s := skimmer{lent: new(Entry)}
 	rapid.Check(t, func(t *rapid.T) {
 		m := drawMessage(t)
 		whole := rapid.Bool().Draw(t, "whole")

@@ -22,6 +22,9 @@ type ReplayOptions struct {
 	// Shallow lets an entry have only Player, Schedule, JSON, and each event's
 	// Type, Version and At. That is several times quicker.
 	Shallow bool
+	// Borrow lets an entry, its Events and its JSON be written over once the
+	// loop's body returns. That spares most of a shallow replay's garbage.
+	Borrow bool
 	// Follow goes on with new records until the context ends.
 	Follow bool
 	// CaughtUp, if set, is called once all records stored at the start have been yielded.
@@ -49,6 +52,7 @@ func (l *Log) Replay(ctx context.Context, options ReplayOptions) iter.Seq2[*Entr
 			return true
 		}
 		if options.Follow && len(streams) > 1 {
+			options.Borrow = false // its readers run ahead
 			l.replayTogether(ctx, streams, options, deliver)
 			return
 		}
@@ -130,7 +134,9 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 	defer stop()
 	records := assembler{log: l, stream: stream}
 	if options.Shallow {
-		records.skimmer = new(skimmer)
+		if records.skimmer = new(skimmer); options.Borrow {
+			records.skimmer.lent = new(Entry)
+		}
 	}
 	for behind || options.Follow {
 		var msg *nats.Msg

@@ -16,6 +16,8 @@ type skimmer struct {
 	data    []byte
 	input   bytes.Buffer
 	decoder jsontext.Decoder
+	// lent, unless nil, is written over for each record.
+	lent *Entry
 }
 
 // skim returns a shallow entry, or nil for a message that needs a full decoding.
@@ -25,13 +27,11 @@ func (s *skimmer) skim(data []byte) *Entry {
 	if !s.pass('{') || string(s.value()) != `"format"` || string(s.value()) != strconv.Itoa(recordFormat) {
 		return nil
 	}
-	var one struct { // as most records have one event
-		entry  Entry
-		events [1]event.Event
-		json   [1][]byte
+	entry := s.lent
+	if entry == nil {
+		entry = new(Entry)
 	}
-	entry := &one.entry
-	entry.Events, entry.JSON = one.events[:0], one.json[:0]
+	*entry = Entry{Record: Record{Events: entry.Events[:0]}, JSON: entry.JSON[:0]}
 	for s.decoder.PeekKind() != '}' {
 		if !s.member(entry) {
 			return nil

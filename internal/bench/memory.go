@@ -23,6 +23,7 @@ func (r run) memory(ctx context.Context, s scene) error {
 			return err
 		}
 		s.ahead.Add(int64(time.Hour))
+		defer time.Sleep(time.Second) // for the last snapshots to be written
 		return s.awaitEmptyCache(ctx)
 	}
 	if err := s.stopWorkers(ctx); err != nil {

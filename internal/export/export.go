@@ -130,7 +130,8 @@ func (x *Export) Run(ctx context.Context, out io.Writer) error {
 
 func (x *Export) read(ctx context.Context) error {
 	o := &x.options
-	for entry, err := range x.log.Replay(ctx, eventlog.ReplayOptions{After: x.cursor.whole(), Player: o.Player, Follow: o.Follow, Shallow: o.Format == JSON}) {
+	options := eventlog.ReplayOptions{After: x.cursor.whole(), Player: o.Player, Follow: o.Follow, Shallow: o.Format == JSON, Borrow: true}
+	for entry, err := range x.log.Replay(ctx, options) {
 		if errors.Is(err, eventlog.ErrUnreadable) && o.Unreadable != nil {
 			o.Unreadable(err)
 			continue

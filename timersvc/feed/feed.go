@@ -80,7 +80,7 @@ func (f *Feed) Run(ctx context.Context) {
 	defer f.cycle.Close()
 	defer f.engine.Close()
 	for ctx.Err() == nil {
-		options := eventlog.ReplayOptions{Latest: true, Shallow: true, Follow: true, CaughtUp: func() { f.caughtUp.Store(true) }}
+		options := eventlog.ReplayOptions{Latest: true, Shallow: true, Borrow: true, Follow: true, CaughtUp: func() { f.caughtUp.Store(true) }}
 		for entry, err := range f.config.Log.Replay(ctx, options) {
 			switch {
 			case err == nil:
