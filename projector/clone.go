@@ -36,11 +36,12 @@ func (in *Instance) copyTo(c *Instance) *Instance {
 	c.Generators, c.Levels = refill(old.Generators, in.Generators), refill(old.Levels, in.Levels)
 	c.Boosts, c.Timers = refill(old.Boosts, in.Boosts), refill(old.Timers, in.Timers)
 	c.Goals, c.Offers = refill(old.Goals, in.Goals), refill(old.Offers, in.Offers)
-	c.rates = append(old.rates[:0], in.rates...)
-	c.generatorPrices = append(old.generatorPrices[:0], in.generatorPrices...)
-	c.upgradePrices = append(old.upgradePrices[:0], in.upgradePrices...)
+	c.rates = relist(old.rates, in.rates)
+	c.generatorPrices, c.upgradePrices = relist(old.generatorPrices, in.generatorPrices), relist(old.upgradePrices, in.upgradePrices)
 	return c
 }
+
+func relist[E any](old, list []E) []E { return append(old[:0], list...) }
 
 // refill returns a copy of m, in the memory of old if that is of the same size.
 func refill[M ~map[string]V, V any](old, m M) M {

@@ -4,21 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/mod/semver"
-
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/periodic"
 )
 
 const (
-	// oldestServer is the first release with atomic batches.
-	oldestServer = "2.12.0"
-
 	probeInterval = 500 * time.Millisecond
 	probeTimeout  = time.Second
 	// silenceLimit is how long a stream may go unanswered before the worker is not ready.
@@ -27,46 +21,6 @@ const (
 	// leader can exist. An election takes at least four seconds of silence.
 	leaderLease = 3 * time.Second
 )
-
-func checkServer(ctx context.Context, js jetstream.JetStream) error {
-	if version := js.Conn().ConnectedServerVersion(); version != "" && semver.Compare("v"+version, "v"+oldestServer) < 0 {
-		return fmt.Errorf("the NATS server is version %s, and Idlewell needs %s or later", version, oldestServer)
-	}
-	_, err := js.AccountInfo(ctx)
-	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
-		return fmt.Errorf("the NATS server has no JetStream for this account; start it with -js: %w", err)
-	}
-	if err != nil {
-		return fmt.Errorf("JetStream does not answer: %w", err)
-	}
-	return nil
-}
-
-// untilElected repeats an attempt for as long as it fails as it would on a
-// cluster with no leader, where a request is often not answered at all.
-func untilElected(ctx context.Context, logger *slog.Logger, attempt func(context.Context) error) error {
-	const codeUnavailable, codeNoPeers = 10008, 10005
-	for timeout := 2 * time.Second; ; timeout += time.Second {
-		attemptCtx, cancel := context.WithTimeout(ctx, timeout)
-		err := attempt(attemptCtx)
-		cancel()
-		refusal, _ := errors.AsType[*jetstream.APIError](err)
-		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, errNoLeader) || errors.Is(err, eventlog.ErrRestoring) ||
-
-			refusal != nil && (refusal.ErrorCode == codeUnavailable || refusal.ErrorCode == codeNoPeers)
-		if !passing {
-			return err
-		}
-		logger.Warn("waiting for JetStream", "error", err)
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(probeInterval):
-		}
-	}
-}
-
-var errNoLeader = errors.New("it has no leader")
 
 // brokerWatch probes the log's streams, to hold the worker's clock against the
 // broker's and to know whether a leader's word can be trusted.
@@ -110,11 +64,11 @@ func (b *brokerWatch) run(ctx context.Context) {
 	defer probes.Wait()
 	for stream := range b.streams {
 		probes.Go(func() {
-			every(ctx, probeInterval, func() { _ = b.probe(ctx, stream) }) // silence shows in fault
+			periodic.Run(ctx, probeInterval, func() { _ = b.probe(ctx, stream) }) // silence shows in fault
 		})
 	}
 	var skewed bool
-	every(ctx, probeInterval, func() {
+	periodic.Run(ctx, probeInterval, func() {
 		if _, err := b.now(); err != nil && !skewed {
 			b.config.Logger.Error("stopped serving", "error", err)
 			skewed = true
@@ -123,19 +77,6 @@ func (b *brokerWatch) run(ctx context.Context) {
 			skewed = false
 		}
 	})
-}
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do()
-		}
-	}
 }
 
 func (b *brokerWatch) probe(ctx context.Context, stream int) error {
@@ -192,49 +133,6 @@ func (b *brokerWatch) isReplaced() bool {
 func (b *brokerWatch) hasOneLeader(stream int) bool {
 	p := b.streams[stream].Load()
 	return p.leader == "" || time.Now().Before(p.trustedUntil)
-}
-
-// now returns the worker's time. If that is far from the broker's, it returns
-// the broker's with an error. The broker's time is carried forward from the
-// last probe on the monotonic clock, so a jump shows at once.
-func (b *brokerWatch) now() (time.Time, error) {
-	p, now := b.streams[0].Load(), b.config.Now().Round(0)
-	brokerNow := p.brokerTime.Add(time.Since(p.asked))
-	if skew := now.Sub(brokerNow); skew.Abs() > b.config.MaxClockSkew {
-		return brokerNow, errClockSkew(skew)
-	}
-	return now, nil
-}
-
-func errClockSkew(skew time.Duration) error {
-	direction := "ahead of"
-	if skew < 0 {
-		direction = "behind"
-	}
-	return fmt.Errorf("this machine's clock is %s %s the broker's", skew.Abs().Truncate(time.Second), direction)
-}
-
-// stamp returns the time of a request, in Unix milliseconds. It goes back only
-// with a large correction of both clocks, lest one false jump hold every player
-// in the future. A player's own time never goes back.
-func (b *brokerWatch) stamp() (int64, error) {
-	if b.isReplaced() {
-		return 0, eventlog.ErrRestoring
-	}
-	now, err := b.now()
-	if err != nil {
-		return 0, err
-	}
-	for {
-		latest := b.latest.Load()
-		ms := now.UnixMilli()
-		if ms <= latest && latest-ms <= b.config.MaxClockSkew.Milliseconds() {
-			return latest, nil
-		}
-		if b.latest.CompareAndSwap(latest, ms) {
-			return ms, nil
-		}
-	}
 }
 
 // noteWrite remembers whether the last write found the broker full.

@@ -9,6 +9,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/idlewell/idlewell/internal/periodic"
 	"github.com/idlewell/idlewell/internal/spare"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -118,7 +119,7 @@ func (c *cache) run(ctx context.Context) {
 			}
 		})
 	}
-	every(ctx, time.Second, func() { c.dropIdle(dormantAfter) })
+	periodic.Run(ctx, time.Second, func() { c.dropIdle(dormantAfter) })
 }
 
 // dropIdle drops players unused for so long, while their snapshots can be queued.

@@ -20,6 +20,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/buildinfo"
 	"github.com/idlewell/idlewell/internal/fleet"
+	"github.com/idlewell/idlewell/internal/periodic"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
 	"github.com/idlewell/idlewell/timersvc"
@@ -138,7 +139,7 @@ func (w *node) run(starting context.Context) (err error) {
 	w.loops.Go(func() { w.timeline.follow(ctx, w.fleet.Announce) })
 	w.loops.Go(func() { w.cache.run(ctx) })
 	w.loops.Go(func() {
-		every(ctx, time.Second, func() {
+		periodic.Run(ctx, time.Second, func() {
 			w.flood.forget(time.Now())
 			w.limiter.forget(time.Now())
 		})

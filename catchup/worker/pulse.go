@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/idlewell/idlewell/internal/periodic"
 )
 
 const (
@@ -34,7 +36,7 @@ func (p *pulse) steady() bool { return int64(time.Since(p.began)) < p.steadyUnti
 
 func (p *pulse) run(ctx context.Context, nc *nats.Conn) {
 	previous := time.Since(p.began)
-	every(ctx, pulseInterval, func() {
+	periodic.Run(ctx, pulseInterval, func() {
 		ctx, cancel := context.WithTimeout(ctx, stallLimit)
 		defer cancel()
 		sent := time.Since(p.began)

@@ -11,6 +11,7 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/periodic"
 )
 
 const timelinePoll = 500 * time.Millisecond
@@ -59,7 +60,7 @@ func (t *timeline) update(ctx context.Context) error {
 // follow keeps the timeline up to date, and calls grown each time that it has.
 func (t *timeline) follow(ctx context.Context, grown func()) {
 	var failing bool
-	every(ctx, timelinePoll, func() {
+	periodic.Run(ctx, timelinePoll, func() {
 		before := len(t.current())
 		err := t.update(ctx)
 		if err != nil && !failing && ctx.Err() == nil {

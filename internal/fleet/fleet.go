@@ -19,6 +19,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/periodic"
 	"github.com/idlewell/idlewell/internal/protocol"
 )
 
@@ -163,18 +164,7 @@ func Survey(ctx context.Context, nc *nats.Conn, game string, partitions int) (*V
 func (f *Fleet) View() *View { return f.view.Load() }
 
 // Run renews the lease and lets those of others run out, until the context ends.
-func (f *Fleet) Run(ctx context.Context) {
-	ticker := time.NewTicker(heartbeat)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			f.Announce()
-		}
-	}
-}
+func (f *Fleet) Run(ctx context.Context) { periodic.Run(ctx, heartbeat, f.Announce) }
 
 // Announce tells everyone at once how this member is.
 func (f *Fleet) Announce() {
