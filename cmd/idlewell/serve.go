@@ -156,7 +156,11 @@ func (c *serveCommand) suggest(g *game.Game, address string) {
 		steps = append(steps, "admin p1 skip 8h")
 	}
 	fmt.Fprintln(os.Stderr, "\nTry it from another terminal:")
-	if address != nats.DefaultURL {
+	// A listener on every address is reached on loopback too.
+	address = strings.NewReplacer("//[::]:", "//127.0.0.1:", "//0.0.0.0:", "//127.0.0.1:").Replace(address)
+	if c.TLSCert != "" {
+		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s   # with the certificate's host name; a private certificate needs --tls-ca\n", address)
+	} else if address != nats.DefaultURL {
 		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s\n", address)
 	}
 	if c.Auth {
