@@ -158,13 +158,11 @@ func (c contentParser) parsePrestige(n node) *Prestige {
 		}
 		return ""
 	}
-	prestige := &Prestige{
+	return &Prestige{
 		Currency: currency("currency"),
 		From:     currency("from"),
 		Scale:    f.optional("scale").amount(one),
 		Divisor:  f.optional("divisor").positive(one),
 		Power:    f.required("power").power(),
 	}
-	prestige.constant = prestige.factor()
-	return prestige
 }

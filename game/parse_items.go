@@ -3,7 +3,6 @@ package game
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/duration"
@@ -138,7 +137,8 @@ func (c contentParser) parsePricing(f fields) Pricing {
 		f.optional("growth").failf("growth must be from 1 to %d", maxGrowth)
 		growth = one
 	}
-	return Pricing{Cost: c.parseCost(f.optional("cost")), Growth: growth, growth: lowestTerms(growth), next: new(sync.Map)}
+	cost := c.parseCost(f.optional("cost"))
+	return Pricing{Cost: cost, Growth: growth, growth: lowestTerms(growth), next: &priceTable{cost: cost}}
 }
 
 func (c contentParser) parseCost(n node) Bundle {

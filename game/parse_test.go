@@ -97,6 +97,7 @@ func TestValuesAtAndPastTheirLimits(t *testing.T) {
 		{"after: 5m, rate: 0.5, cap: 8h", "rate: 0, cap: 0s", "after: 0s", "above 0"},
 		{"divisor: 1e15", "divisor: 1e-6", "divisor: 0", "above 0"},
 		{"1/2", "1", "1.01", "at most 1"},
+		{"1/2", "1", "1e9", "at most 1"}, // nothing may be raised to it first
 		{"1/2", "1/100", "1/101", "denominator"},
 		{"1/2", "2/200", "1/0", "above 0"},
 		{"1.07", "1000", "1000.000001", "from 1 to 1000"},

@@ -2,6 +2,7 @@ package game
 
 import (
 	"math/big"
+	"sync/atomic"
 
 	"github.com/idlewell/idlewell/game/amount"
 )
@@ -14,23 +15,27 @@ type Prestige struct {
 	Divisor  amount.Amount `json:"divisor"`
 	Power    *big.Rat      `json:"power"`
 
-	// constant is what factor returns, once the file is read.
-	constant fraction
+	// known is worked out on first use, as it can be large and a file is not yet checked while it is read.
+	known atomic.Pointer[prestigeFactor]
+}
+
+// prestigeFactor is scaleᵇ / divisorᵃ, with the divisor in millionths, and what it was made of.
+type prestigeFactor struct {
+	fraction
+	scale, divisor amount.Amount
+	a, b           int64
 }
 
 // Total returns floor(scale × (earned / divisor) ^ power), up to the ceiling:
 // what all prestiges together are worth after earning that much.
 func (p *Prestige) Total(earned amount.Amount) amount.Amount {
 	// With power = a/b, it is the b-th root of earnedᵃ × scaleᵇ / divisorᵃ.
-	factor := p.factor()
-	x := mul(pow(earned.Millionths(), p.Power.Num().Int64()), factor.num)
-	return one.Times(root(x.Quo(x, factor.den), p.Power.Denom().Int64())).Capped()
-}
-
-// factor returns scaleᵇ / divisorᵃ, with the divisor in millionths.
-func (p *Prestige) factor() fraction {
-	if p.constant.num != nil {
-		return p.constant
+	a, b := p.Power.Num().Int64(), p.Power.Denom().Int64()
+	factor := p.known.Load()
+	if factor == nil || *factor != (prestigeFactor{factor.fraction, p.Scale, p.Divisor, a, b}) {
+		factor = &prestigeFactor{lowestTerms(p.Scale).pow(b).times(fraction{bigOne, p.Divisor.Millionths()}.pow(a)), p.Scale, p.Divisor, a, b}
+		p.known.Store(factor)
 	}
-	return lowestTerms(p.Scale).pow(p.Power.Denom().Int64()).times(fraction{bigOne, p.Divisor.Millionths()}.pow(p.Power.Num().Int64()))
+	x := mul(pow(earned.Millionths(), a), factor.num)
+	return one.Times(root(x.Quo(x, factor.den), b)).Capped()
 }

@@ -33,8 +33,14 @@ type Pricing struct {
 	growth fraction
 	// discounts holds the effects on this cost.
 	discounts []sourcedEffect
-	// next holds the Bundle of Price(n, 1) under n, once it has been asked for. It is nil under a discount.
-	next *sync.Map
+	// next is nil under a discount.
+	next *priceTable
+}
+
+// priceTable holds the Bundle of Price(n, 1) under n, once it has been asked for.
+type priceTable struct {
+	sync.Map
+	cost Bundle
 }
 
 // Discounted returns the pricing under the discounts in force.
@@ -66,10 +72,10 @@ func (p *Pricing) Room(n amount.Amount) amount.Amount {
 }
 
 // Price returns total(n + k) − total(n), so that k at once cost what k single
-// purchases do. k must be within Room.
+// purchases do. k must be within Room. Like any Bundle, it must not be changed.
 func (p *Pricing) Price(n, k amount.Amount) Bundle {
 	units := n.UnitsUpTo(rememberedPrices)
-	if p.next == nil || units == rememberedPrices || k.Cmp(one) != 0 {
+	if p.next == nil || units == rememberedPrices || k.Cmp(one) != 0 || !slices.Equal(p.Cost, p.next.cost) {
 		return p.price(n, k)
 	}
 	price, known := p.next.Load(units)

@@ -53,6 +53,8 @@ func TestThePriceOfOneMoreIsExactWhenItIsRemembered(t *testing.T) {
 			}
 		}
 	}
+	p.Cost = Bundle{{ID: "cash", Amount: amount.New(7)}}
+	assert.Equal(t, "7", p.Price(amount.Amount{}, one)[0].Amount.String(), "a copy with another cost")
 }
 
 func TestRootAroundExactPowers(t *testing.T) {
@@ -73,4 +75,6 @@ func TestPrestigeTotal(t *testing.T) {
 	for earned, want := range map[string]string{"0": "0", "999999999999999.999999": "149", "1e15": "150", "4e15": "300", "1e215": "1.5e102"} {
 		assert.Equal(t, amount.MustParse(want).String(), prestige.Total(amount.MustParse(earned)).String(), earned)
 	}
+	prestige.Scale = amount.New(7)
+	assert.Equal(t, "7", prestige.Total(amount.MustParse("1e15")).String(), "with another scale")
 }
