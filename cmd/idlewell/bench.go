@@ -30,7 +30,9 @@ func (c benchCommand) Run(ctx context.Context) error {
 		}
 	}
 	g, err := game.Load(c.File)
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("%w; give the path of the repository's examples/lemonade.yaml", err)
+	} else if err != nil {
 		return err
 	}
 	if g.ID != "lemonade" {

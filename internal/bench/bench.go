@@ -74,15 +74,17 @@ type sample func() (float64, error)
 // compare writes the medians of both sides and of their ratio, and returns the product's.
 func (r run) compare(l line, product, baseline sample) (float64, error) {
 	var products, baselines, ratios []float64
-	for range r.Rounds {
-		p, err := product()
-		if err != nil {
-			return 0, err
+	for round := range r.Rounds {
+		// What one side leaves to the collector falls on the next, so each goes first in turn.
+		var results [2]float64
+		for turn := range results {
+			side := (round + turn) % 2
+			var err error
+			if results[side], err = [2]sample{product, baseline}[side](); err != nil {
+				return 0, err
+			}
 		}
-		b, err := baseline()
-		if err != nil {
-			return 0, err
-		}
+		p, b := results[0], results[1]
 		products, baselines, ratios = append(products, p), append(baselines, b), append(ratios, p/b)
 	}
 	ratio, target := measure.Percentile(ratios, 50), ""

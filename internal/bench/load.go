@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -64,10 +65,13 @@ func purchases(g *game.Game, prefix string, players int) traffic {
 // send makes a request for a player, and fails unless it is accepted.
 func (l *load) send(nc *nats.Conn, t traffic, player int) error {
 	reply, err := nc.Request(fmt.Sprint(t.prefix, "player-", player), t.body(l.sent.Add(1)), patience)
-	if err == nil && bytes.Contains(reply.Data[:min(len(reply.Data), 64)], []byte(`"error"`)) {
-		err = fmt.Errorf("a request was refused: %.200s", reply.Data)
+	switch {
+	case err != nil || !bytes.Contains(reply.Data[:min(len(reply.Data), 64)], []byte(`"error"`)):
+		return err
+	case bytes.Contains(reply.Data, []byte(wire.ErrCannotAfford)):
+		return errors.New("the players have spent all their cash; use more --players, or fewer or shorter rounds")
 	}
-	return err
+	return fmt.Errorf("a request was refused: %.200s", reply.Data)
 }
 
 // closedLoop has each client wait for one reply before its next request. It
