@@ -133,6 +133,9 @@ func theRulesCanBeRead(w *world) {
 	hash, file, err := w.Player("new").Rules(w.Context())
 	require.NoError(w, err)
 	assert.Equal(w, w.game.Hash, hash)
+	w.ok(w.Player("new").Resume(w.Context(), client.WithRules(hash)))
+	_, err = w.Player("new").Resume(w.Context(), client.WithRules("0000"))
+	require.ErrorIs(w, err, wire.ErrStaleRules)
 	var shop struct {
 		Contents map[string]struct{ Generators map[string]json.RawMessage }
 	}

@@ -43,7 +43,7 @@ func (w *node) answer(in incoming, request wire.Request, d *draft) (wire.Reply, 
 			return catchup.Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
 		}
 		outcome := catchup.Decide(rules, p, request, now)
-		if outcome.Record != nil && outcome.Record.Request != nil {
+		if outcome.Record != nil && outcome.Record.Request != nil && !request.Quiet {
 			// The player is in the CPU's cache now, and no longer once the broker has answered.
 			reply, state, _ := outcome.Reply(request) // an error comes again below
 			_ = d.encode(&reply, state)

@@ -56,7 +56,9 @@ func ReadObject(text []byte) (members []Member, end int, fault *Fault) {
 	for decoder.PeekKind() != '}' {
 		var key, m Member
 		var err error
-		if key.Value, m.KeyOffset, err = next(); err == nil {
+		if kind := decoder.PeekKind(); kind != '"' && kind != 0 {
+			err = errors.New("a key must be a string")
+		} else if key.Value, m.KeyOffset, err = next(); err == nil {
 			m.Value, m.ValueOffset, err = next()
 		}
 		if err != nil {

@@ -40,6 +40,8 @@ func TestBadRequests(t *testing.T) {
 		"{\"id\": \"\xff\"}":            "not UTF-8",
 		`{"action": resume}`:            "invalid JSON",
 		`{"action": "resume"} x`:        "text follows",
+		`{{`:                            "beginning of object key",
+		`{"action": "resume",`:          "ends too soon",
 		`{}`:                            `needs an "action"`,
 		`{"action": "resum"}`:           `did you mean "resume"?`,
 		`{"Action": "resume"}`:          `did you mean "action"?`,
