@@ -276,9 +276,12 @@ func aFenceProvesTheLastSequence(t *testing.T, f fixture) {
 	require.NoError(t, f.Fence(t.Context(), "p", seqs[1]))
 
 	assert.Equal(t, map[string][]int64{"p": {1, 2}}, f.replay(t, eventlog.ReplayOptions{}))
+	_, err := f.Append(t.Context(), record("p", 3), seqs[1])
+	require.NoError(t, err)
+	assert.Equal(t, map[string][]int64{"p": {1, 2, 3}}, f.replay(t, eventlog.ReplayOptions{}), "a fence between records")
 	status, err := f.Status(t.Context(), f.Stream("p"))
 	require.NoError(t, err)
-	assert.EqualValues(t, 3, status.State.Msgs, "two records and the last fence")
+	assert.EqualValues(t, 4, status.State.Msgs, "three records and the last fence")
 }
 
 func anotherLayoutIsRefused(t *testing.T, f fixture) {

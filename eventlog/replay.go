@@ -126,13 +126,15 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 	start := nats.StartSequence(first)
 	if options.Latest {
 		start = nats.DeliverLastPerSubject()
+	} else if options.Player == "" {
+		subject = "" // the server matches a wildcard slowly, and it would keep out only fences
 	}
 	messages, stop, err := l.consume(stream, subject, start)
 	if err != nil {
 		return fail(err)
 	}
 	defer stop()
-	records := assembler{log: l, stream: stream}
+	records, fence := assembler{log: l, stream: stream}, l.fenceSubject(stream)
 	if options.Shallow {
 		if records.skimmer = new(skimmer); options.Borrow {
 			records.skimmer.lent = new(Entry)
@@ -147,6 +149,9 @@ func (l *Log) replayStream(ctx context.Context, stream int, options ReplayOption
 		}
 		if msg == nil {
 			return fail(nats.ErrConnectionClosed)
+		}
+		if msg.Subject == fence {
+			continue
 		}
 		meta, err := msg.Metadata()
 		if err != nil {
