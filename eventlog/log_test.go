@@ -135,6 +135,8 @@ func aConflictFailsNoOtherPlayer(t *testing.T, f fixture) {
 func readReturnsOnePlayersRange(t *testing.T, f fixture) {
 	f.fill(t, "other", 3)
 	seqs := f.fill(t, "p", 520)
+	singleReads, err := f.js.Conn().SubscribeSync("$JS.API.STREAM.MSG.GET." + f.StreamName(f.Stream("p")))
+	require.NoError(t, err)
 	var versions []int64
 	for entry, err := range f.Read(t.Context(), "p", seqs[2], seqs[518]) {
 		require.NoError(t, err)
@@ -142,6 +144,9 @@ func readReturnsOnePlayersRange(t *testing.T, f fixture) {
 	}
 	require.Len(t, versions, 517)
 	assert.Equal(t, []int64{3, 519}, []int64{versions[0], versions[516]})
+	asked, _, err := singleReads.Pending()
+	require.NoError(t, err)
+	assert.Less(t, asked, 500, "records come in batches, and one by one only where a replica lags")
 
 	last, err := f.Last(t.Context(), "p")
 	require.NoError(t, err)

@@ -1,18 +1,10 @@
 package eventlog
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
-	"time"
-
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/nats-io/nats.go/jetstream"
-	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"github.com/idlewell/idlewell/eventlog/event"
 )
@@ -20,50 +12,7 @@ import (
 const (
 	readBatch      = 500
 	readBatchBytes = 4 << 20
-	// readTimeout bounds one request, so that a lost one does not use up the caller's time.
-	readTimeout = 2 * time.Second
 )
-
-// stored is a message as the broker holds it.
-type stored struct {
-	Seq    uint64    `json:"seq"`
-	Header []byte    `json:"hdrs"`
-	Data   []byte    `json:"data"`
-	Time   time.Time `json:"time"`
-}
-
-type getRequest struct {
-	Seq     uint64 `json:"seq,omitempty"`
-	LastFor string `json:"last_by_subj,omitempty"`
-	NextFor string `json:"next_by_subj,omitempty"`
-}
-
-func (l *Log) apiPrefix() string {
-	return strings.TrimSuffix(cmp.Or(l.js.Options().APIPrefix, jetstream.DefaultAPIPrefix), ".") + "."
-}
-
-// askLeader gets a message, or nil, from the stream's leader. The client
-// library would ask any replica, and a replica can lag behind an acknowledgement.
-func (l *Log) askLeader(ctx context.Context, stream string, request getRequest) (*stored, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	body, _ := json.Marshal(request) // numbers and strings
-	reply, err := l.js.Conn().RequestWithContext(ctx, l.apiPrefix()+"STREAM.MSG.GET."+stream, body)
-	var response struct {
-		Error   *jetstream.APIError `json:"error"`
-		Message *stored             `json:"message"`
-	}
-	if err == nil {
-		err = jsonv2.Unmarshal(reply.Data, &response)
-	}
-	if err == nil && response.Error != nil && response.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
-		err = response.Error
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading stream %s: %w", stream, err)
-	}
-	return response.Message, nil
-}
 
 // Last returns a player's last record, or nil. It shows every append that was
 // acknowledged before the call. Of a record above 1 MiB it has only the last event.
@@ -108,20 +57,7 @@ func (l *Log) Read(ctx context.Context, player string, first, last uint64) iter.
 // readSome returns at least one message of the subject from a sequence on. It
 // prefers a batch from any replica, which may stop short but has no gaps.
 func (l *Log) readSome(ctx context.Context, stream, subject string, from uint64) ([]*stored, error) {
-	batchCtx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	var batch []*stored
-	messages, err := jetstreamext.GetBatch(batchCtx, l.js, stream, readBatch,
-		jetstreamext.GetBatchSubject(subject), jetstreamext.GetBatchSeq(from), jetstreamext.GetBatchMaxBytes(readBatchBytes))
-	if err == nil {
-		for m, err := range messages {
-			if err != nil {
-				break
-			}
-			batch = append(batch, &stored{Seq: m.Sequence, Data: m.Data, Time: m.Time})
-		}
-	}
-	if len(batch) > 0 {
+	if batch := l.askAnyReplica(ctx, stream, getRequest{Seq: from, NextFor: subject, Batch: readBatch, MaxBytes: readBatchBytes}); len(batch) > 0 {
 		return batch, nil
 	}
 	raw, err := l.askLeader(ctx, stream, getRequest{Seq: from, NextFor: subject})

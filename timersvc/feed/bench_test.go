@@ -95,7 +95,7 @@ func serviceBurst(b *testing.B, c *natstest.Cluster) {
 	log, g := boostedPlayers(b, c.JetStream(b), burst, func(i int) time.Time { return inWindow(from, i) })
 	var ahead atomic.Int64
 	now := func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
-	w, err := worker.Start(b.Context(), c.Connect(b), worker.Config{Game: g, Roles: worker.RoleWorker, Now: now, MaxClockSkew: 2 * time.Hour, Logger: quiet})
+	w, err := worker.Start(b.Context(), c.Connect(b), worker.Config{Game: g, Roles: worker.RoleWorker, LazySync: true, Now: now, MaxClockSkew: 2 * time.Hour, Logger: quiet})
 	require.NoError(b, err)
 	nc := c.Connect(b)
 	view, err := fleet.Survey(b.Context(), nc, g.ID, log.Layout().Partitions)
@@ -109,7 +109,9 @@ func serviceBurst(b *testing.B, c *natstest.Cluster) {
 		require.NoError(b, nc.Publish("idlewell.g.worker."+view.Members[0].ID+".wake."+player, nil))
 	})
 	ahead.Store(int64(time.Until(from) - time.Second))
-	natstest.Eventually(b, "every expiration", func() bool { return f.Pending() == 0 })
+	for pending := burst; pending > 0; pending = f.Pending() { // for as long as it gets on
+		natstest.Eventually(b, "an expiration", func() bool { return f.Pending() < pending })
+	}
 	stop()
 	require.NoError(b, w.Stop(b.Context()))
 	for entry, err := range log.Replay(b.Context(), eventlog.ReplayOptions{After: []uint64{burst}}) {
