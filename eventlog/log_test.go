@@ -30,13 +30,23 @@ type fixture struct {
 	js jetstream.JetStream
 }
 
+func newFixture(t *testing.T, c *natstest.Cluster, game string) fixture {
+	js := c.JetStream(t)
+	log, err := eventlog.Create(t.Context(), js, game, eventlog.Layout{Streams: 2, Replicas: len(c.Servers)})
+	require.NoError(t, err)
+	// A new stream is heard of on every node only a moment later. p0 and p1 are in one each.
+	for _, player := range []string{"p0", "p1"} {
+		natstest.Eventually(t, "the streams", func() bool { return errors.Is(log.Fence(t.Context(), player, 99), eventlog.ErrConflict) })
+	}
+	return fixture{log, js}
+}
+
 func TestLog(t *testing.T) {
 	natstest.OnOneAndThree(t, func(t *testing.T, c *natstest.Cluster) {
 		for name, test := range map[string]func(*testing.T, fixture){
 			"one_of_many_racing_appends_wins":  oneOfManyRacingAppendsWins,
 			"a_conflict_fails_no_other_player": aConflictFailsNoOtherPlayer,
 			"read_returns_one_players_range":   readReturnsOnePlayersRange,
-			"a_record_of_any_size_is_stored":   aRecordOfAnySizeIsStored,
 			"replay_covers_every_stream":       replayCoversEveryStream,
 			"follow_goes_on_after_catching_up": followGoesOnAfterCatchingUp,
 			"damage_is_reported_with_position": damageIsReportedWithPosition,
@@ -46,16 +56,7 @@ func TestLog(t *testing.T) {
 			"another_layout_is_refused":        anotherLayoutIsRefused,
 			"the_timeline_is_append_only":      theTimelineIsAppendOnly,
 		} {
-			t.Run(name, func(t *testing.T) {
-				js := c.JetStream(t)
-				log, err := eventlog.Create(t.Context(), js, name, eventlog.Layout{Streams: 2, Replicas: len(c.Servers)})
-				require.NoError(t, err)
-				// A new stream is heard of on every node only a moment later. p0 and p1 are in one each.
-				for _, player := range []string{"p0", "p1"} {
-					natstest.Eventually(t, "the streams", func() bool { return errors.Is(log.Fence(t.Context(), player, 99), eventlog.ErrConflict) })
-				}
-				test(t, fixture{log, js})
-			})
+			t.Run(name, func(t *testing.T) { test(t, newFixture(t, c, name)) })
 		}
 	})
 }
@@ -156,9 +157,17 @@ func readReturnsOnePlayersRange(t *testing.T, f fixture) {
 	assert.Nil(t, last)
 }
 
+func TestARecordOfAnySizeIsStored(t *testing.T) {
+	natstest.OnOneAndThree(t, func(t *testing.T, c *natstest.Cluster) {
+		aRecordOfAnySizeIsStored(t, newFixture(t, c, "big"))
+	}, natstest.SmallMessagesIfShort)
+}
+
 func aRecordOfAnySizeIsStored(t *testing.T, f fixture) {
+	limit := int(f.js.Conn().MaxPayload())
+	some, giant := limit*2/5, limit*5/2
 	for name, sizes := range map[string][]int{
-		"backlog": {400_000, 400_000, 400_000, 10}, "giant_first": {2_500_000, 10}, "giant_last": {10, 2_500_000}, "giant_alone": {1_100_000},
+		"backlog": {some, some, some, 10}, "giant_first": {giant, 10}, "giant_last": {10, giant}, "giant_alone": {limit + 1},
 	} {
 		big := record(name)
 		big.ID, big.Due = "the id", 99

@@ -22,7 +22,7 @@ import (
 func TestProtocol(t *testing.T) {
 	scenarios(t, anAbsencePaysExactly, badRequestsChangeNothing, aRepeatGetsTheFirstEvents, aRepeatedReceiptPaysNothing,
 		aReplySubjectAimedAtTheLogWritesNothing, aRequestNeedsNoReplySubject, theRulesCanBeRead, eventsArePublishedOnceStored,
-		aHugeStateLocksNobodyOut, aDamagedPlayerHarmsNoOther)
+		aDamagedPlayerHarmsNoOther)
 }
 
 func anAbsencePaysExactly(w *world) {
@@ -153,9 +153,17 @@ func eventsArePublishedOnceStored(w *world) {
 	}
 }
 
+func TestAHugeStateLocksNobodyOut(t *testing.T) {
+	natstest.OnOneAndThree(t, func(t *testing.T, c *natstest.Cluster) {
+		aHugeStateLocksNobodyOut(newWorld(t, c, "huge"))
+	}, natstest.SmallMessagesIfShort)
+}
+
 func aHugeStateLocksNobodyOut(w *world) {
+	// The event, the reply and the snapshot show each currency at least twice, and so outgrow a message.
+	count := int(w.nc.MaxPayload())/(2*2990) + 2
 	var currencies, pays []string
-	for i := range 190 {
+	for i := range count {
 		currencies, pays = append(currencies, fmt.Sprintf("c%d: {}", i)), append(pays, fmt.Sprintf("c%d: 7e2990", i))
 	}
 	w.game = w.parse(fmt.Sprintf("{game: %s, contents: {main: {currencies: {%s}, generators: {g: {start: 1, cycle: 1s, pays: {%s}}}}}}",
@@ -165,13 +173,16 @@ func aHugeStateLocksNobodyOut(w *world) {
 	w.ok(w.Player("p").Pause(w.Context(), client.Quiet()))
 	w.pass(time.Second)
 
-	// The event, the reply and the snapshot are each above a megabyte.
 	reply := w.ok(w.Player("p").Resume(w.Context()))
 	assert.False(w, reply.Duplicate)
-	assert.Len(w, client.Report(reply).Earned, 190)
+	assert.Len(w, client.Report(reply).Earned, count)
+	assert.Greater(w, w.raw("act.p", `{"action":"state"}`).Parts, 1)
+	stored, err := w.log().Status(w.Context(), 0)
+	require.NoError(w, err)
+	assert.Greater(w, stored.State.Msgs, uint64(3), "two records, one of them in pieces")
 	w.stop(first)
 	w.start(worker.RoleWorker)
-	assert.Equal(w, amount.MustParse("7e2990"), w.state("p").Instances["main"].Balances["c189"])
+	assert.Equal(w, amount.MustParse("7e2990"), w.state("p").Instances["main"].Balances[fmt.Sprint("c", count-1)])
 }
 
 func aDamagedPlayerHarmsNoOther(w *world) {

@@ -99,9 +99,17 @@ func (c *Cluster) JetStream(t testing.TB) jetstream.JetStream {
 }
 
 // OnOneAndThree runs a test on one server and on a cluster of three.
-func OnOneAndThree(t *testing.T, test func(t *testing.T, c *Cluster)) {
+func OnOneAndThree(t *testing.T, test func(t *testing.T, c *Cluster), adjust ...func(*server.Options)) {
 	for _, size := range []int{1, 3} {
-		t.Run(fmt.Sprint("R", size), func(t *testing.T) { test(t, Start(t, size)) })
+		t.Run(fmt.Sprint("R", size), func(t *testing.T) { test(t, Start(t, size, adjust...)) })
+	}
+}
+
+// SmallMessagesIfShort lowers the limit on a message in a short run, for a test of data above that limit.
+// The race detector takes seconds over a megabyte, and the product's timeouts would decide the test.
+func SmallMessagesIfShort(options *server.Options) {
+	if testing.Short() {
+		options.MaxPayload = 16 << 10
 	}
 }
 
