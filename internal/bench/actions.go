@@ -47,8 +47,9 @@ func (r run) syncAlways(ctx context.Context, players int, allLines bool) error {
 		if err != nil || !allLines {
 			return err
 		}
+		// A round has as many actions as one at full load, so that each holds its share of the collector's work.
 		_, err = r.compare(line{name: "p99 latency at a tenth of that load, open loop", unit: " ms", atMost: 2},
-			s.p99(s.product, full/10, r.Round), s.p99(s.relay, full/10, r.Round))
+			s.p99(s.product, full/10, 10*r.Round), s.p99(s.relay, full/10, 10*r.Round))
 		return err
 	})
 }

@@ -94,11 +94,15 @@ func (r run) compare(l line, product, baseline sample) (float64, error) {
 		target = verdict("at most "+figure(l.atMost), ratio <= l.atMost)
 	}
 	median := measure.Percentile(products, 50)
-	r.row(l.name, figure(median)+l.unit, figure(measure.Percentile(baselines, 50))+l.unit, figure(ratio), figure(ratios[0])+" to "+figure(ratios[len(ratios)-1]), target)
+	r.row(l.name, figure(median)+l.unit, figure(measure.Percentile(baselines, 50))+l.unit, figure(ratio), spread(ratios), target)
 	return median, nil
 }
 
 func (r run) row(cells ...string) { fmt.Fprintf(r.out, "| %s |\n", strings.Join(cells, " | ")) }
+
+func spread(samples []float64) string {
+	return figure(slices.Min(samples)) + " to " + figure(slices.Max(samples))
+}
 
 func verdict(target string, met bool) string {
 	if met {

@@ -29,16 +29,21 @@ func (r run) memory(ctx context.Context, s scene) error {
 	if err := s.stopWorkers(ctx); err != nil {
 		return err
 	}
-	var weights [3]float64
-	for i, use := range []func() error{func() error { return nil }, play, leave} {
-		var err error
-		if weights[i], err = s.weigh(ctx, use); err != nil {
-			return err
+	var cachedKiB, dormantBytes []float64
+	for range r.Rounds {
+		var weights [3]float64
+		for i, use := range []func() error{func() error { return nil }, play, leave} {
+			var err error
+			if weights[i], err = s.weigh(ctx, use); err != nil {
+				return err
+			}
 		}
+		cachedKiB = append(cachedKiB, (weights[1]-weights[0])/float64(s.players)/1024)
+		dormantBytes = append(dormantBytes, (weights[2]-weights[0])/float64(s.players))
 	}
-	cached, dormant := (weights[1]-weights[0])/float64(s.players), (weights[2]-weights[0])/float64(s.players)
-	r.row("memory for a cached player", figure(cached/1024)+" KiB", "", "", "", verdict("at most 16 KiB", cached <= 16<<10))
-	r.row("memory left for a dormant player", figure(dormant)+" bytes", "", "", "", "")
+	cached := measure.Percentile(cachedKiB, 50)
+	r.row("memory for a cached player", figure(cached)+" KiB", "", "", spread(cachedKiB), verdict("at most 16 KiB", cached <= 16))
+	r.row("memory left for a dormant player", figure(measure.Percentile(dormantBytes, 50))+" bytes", "", "", spread(dormantBytes), "")
 	return s.startWorker(ctx, worker.Config{})
 }
 

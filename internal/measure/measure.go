@@ -3,17 +3,26 @@ package measure
 
 import (
 	"cmp"
+	"math"
 	"runtime"
 	"slices"
 )
 
-// LiveHeap returns the bytes that survive a collection.
+// LiveHeap returns the bytes that survive collection. It collects until the heap
+// has stopped shrinking, as a broker lets go of its buffers in several steps.
 func LiveHeap() float64 {
-	runtime.GC()
-	runtime.GC() // the first only moves pooled objects aside
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
+	const noise = 16 << 10
+	for before := math.Inf(1); ; {
+		runtime.GC()
+		runtime.GC() // the first only moves pooled objects aside
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		live := float64(stats.HeapAlloc)
+		if before-live < noise {
+			return live
+		}
+		before = live
+	}
 }
 
 // Percentile sorts the samples, and returns the one that p percent are at most.
