@@ -49,13 +49,38 @@ func (c credentials) dial(url string, options ...nats.Option) (*nats.Conn, error
 	}
 	nc, err := nats.Connect(url, options...)
 	if errors.Is(err, nats.ErrAuthorization) {
-		err = fmt.Errorf("%w; check --nkey, --creds or --token", err)
+		err = blameCredentials(err)
 	}
 	if err != nil {
 		// What stands before the last @ may be a password.
 		return nil, fmt.Errorf("cannot connect to NATS at %s: %w", url[strings.LastIndex(url, "@")+1:], err)
 	}
 	return nc, nil
+}
+
+func blameCredentials(err error) error {
+	return fmt.Errorf("%w; check --nkey, --creds or --token", err)
+}
+
+// untilRefused runs do, and cancels it if the server refuses nc a subject. NATS reports that
+// apart from the call that caused it, which would wait for an answer that cannot come.
+func untilRefused(ctx context.Context, nc *nats.Conn, do func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	usual := nc.ErrorHandler()
+	defer nc.SetErrorHandler(usual)
+	nc.SetErrorHandler(func(nc *nats.Conn, sub *nats.Subscription, err error) {
+		if errors.Is(err, nats.ErrPermissionViolation) {
+			cancel(err)
+		} else {
+			usual(nc, sub, err)
+		}
+	})
+	err := do(ctx)
+	if cause := context.Cause(ctx); errors.Is(cause, nats.ErrPermissionViolation) {
+		return errors.Join(blameCredentials(cause), err)
+	}
+	return err
 }
 
 // remote holds the flags of a command that talks to a running game.
@@ -92,7 +117,12 @@ func (r remote) chooseGame(ctx context.Context, js jetstream.JetStream) (string,
 	if r.Game != "" {
 		return r.Game, ident.Check(r.Game)
 	}
-	switch games, err := eventlog.Games(ctx, js); {
+	var games []string
+	err := untilRefused(ctx, js.Conn(), func(ctx context.Context) (err error) {
+		games, err = eventlog.Games(ctx, js)
+		return err
+	})
+	switch {
 	case err != nil:
 		return "", fmt.Errorf("cannot list the server's games, so name one with --game: %w", err)
 	case len(games) == 0:

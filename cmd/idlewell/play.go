@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/client"
@@ -25,17 +26,19 @@ func (s sender) send(ctx context.Context, player string, backend bool, request w
 	err = s.withConn(ctx, func(js jetstream.JetStream, game string) error {
 		ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 		defer cancel()
-		if backend {
-			reply, err = client.New(js.Conn(), game).Backend(player).Do(ctx, request)
-			return err
+		nc := js.Conn()
+		do := client.New(nc, game).Backend(player).Do
+		if !backend {
+			if nc, err = s.dialAsPlayer(game, player); err != nil {
+				return err
+			}
+			defer nc.Close()
+			do = client.New(nc, game).Player(player).Do
 		}
-		nc, err := s.dialAsPlayer(game, player)
-		if err != nil {
+		return untilRefused(ctx, nc, func(ctx context.Context) error {
+			reply, err = do(ctx, request)
 			return err
-		}
-		defer nc.Close()
-		reply, err = client.New(nc, game).Player(player).Do(ctx, request)
-		return err
+		})
 	})
 	return reply, err
 }
@@ -114,29 +117,33 @@ type watchCommand struct {
 
 func (c watchCommand) Run(ctx context.Context) error {
 	return c.withConn(ctx, func(js jetstream.JetStream, game string) error {
-		messages, err := client.New(js.Conn(), game).Player(c.Player).Watch(ctx)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(os.Stderr, "Watching %s in %s. Ctrl-C stops.\n", c.Player, game)
-		for live := range messages {
-			if live.Gap {
-				fmt.Fprintln(os.Stderr, "Some events were missed.")
-			}
-			switch {
-			case c.JSON:
-				fmt.Printf("%s\n", live.JSON)
-			case live.Event != nil:
-				fmt.Println(display.EventLine(live.Event))
-			case live.Tick != nil:
-				fmt.Printf("%s  tick of %s, %s in  [%s]\n", display.Time(live.Tick.At), live.Tick.Item, display.Span(live.Tick.Elapsed), live.Tick.Instance)
-			case live.Notice != nil:
-				fmt.Printf("%s  notice of %s: %s  [%s]\n", display.Time(live.Notice.At), live.Notice.Item, live.Notice.Data, live.Notice.Instance)
-			}
-		}
-		if ctx.Err() == nil {
-			return errors.New("the connection to NATS was lost")
-		}
-		return nil
+		return untilRefused(ctx, js.Conn(), func(ctx context.Context) error { return c.watch(ctx, js.Conn(), game) })
 	})
+}
+
+func (c watchCommand) watch(ctx context.Context, nc *nats.Conn, game string) error {
+	messages, err := client.New(nc, game).Player(c.Player).Watch(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Watching %s in %s. Ctrl-C stops.\n", c.Player, game)
+	for live := range messages {
+		if live.Gap {
+			fmt.Fprintln(os.Stderr, "Some events were missed.")
+		}
+		switch {
+		case c.JSON:
+			fmt.Printf("%s\n", live.JSON)
+		case live.Event != nil:
+			fmt.Println(display.EventLine(live.Event))
+		case live.Tick != nil:
+			fmt.Printf("%s  tick of %s, %s in  [%s]\n", display.Time(live.Tick.At), live.Tick.Item, display.Span(live.Tick.Elapsed), live.Tick.Instance)
+		case live.Notice != nil:
+			fmt.Printf("%s  notice of %s: %s  [%s]\n", display.Time(live.Notice.At), live.Notice.Item, live.Notice.Data, live.Notice.Instance)
+		}
+	}
+	if ctx.Err() == nil {
+		return errors.New("the connection to NATS was lost")
+	}
+	return nil
 }
