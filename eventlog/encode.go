@@ -3,7 +3,7 @@ package eventlog
 import (
 	"encoding/base64"
 	"encoding/json"
-	"errors"
+	"fmt"
 
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/jsonout"
@@ -30,8 +30,11 @@ func (m *message) encode() []byte {
 
 // encode returns the messages that store r, each of at most limit bytes.
 func encode(r Record, limit int) ([][]byte, error) {
-	if len(r.Request) > 0 && !json.Valid(r.Request) {
-		return nil, errors.New("the record's request is not JSON")
+	if len(r.Request) > 0 {
+		var err error
+		if r.Request, err = json.Marshal(r.Request); err != nil { // checks it, and puts it on one line
+			return nil, fmt.Errorf("the record's request is not JSON: %w", err)
+		}
 	}
 	if whole := (&message{Record: r}).encode(); len(whole) <= limit {
 		return [][]byte{whole}, nil

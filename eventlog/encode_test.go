@@ -32,6 +32,12 @@ func TestARequestThatIsNotJSONIsNotStored(t *testing.T) {
 	require.ErrorContains(t, err, "not JSON")
 }
 
+func TestARequestIsStoredOnOneLine(t *testing.T) {
+	bodies, err := encode(Record{Request: json.RawMessage("{\n  \"action\": \"pause\"\n}\n")}, maxMessageSize)
+	require.NoError(t, err)
+	require.Contains(t, string(bodies[0]), `"request":{"action":"pause"},`)
+}
+
 // requireAgrees holds a shallow entry against the full decoding of its data.
 func requireAgrees(t require.TestingT, entry *Entry, data []byte) {
 	require.True(t, json.Valid(data))
