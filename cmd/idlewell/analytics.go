@@ -242,7 +242,7 @@ func (c botsCommand) Run(ctx context.Context) error {
 			return err
 		}
 		return c.show(result, func() error {
-			_, err := fmt.Printf("%d bots made %d events.\n", result.Players, result.Events)
+			_, err := fmt.Printf("%s made %s.\n", display.Count(result.Players, "bot"), display.Count(result.Events, "event"))
 			return err
 		})
 	})

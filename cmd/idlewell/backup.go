@@ -47,7 +47,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 	if err := os.Rename(file.Name(), c.File); err != nil {
 		return err
 	}
-	return c.say(summary, "Wrote %d records and %d revisions of %s to %s.", summary.Records, summary.Revisions, summary.Game, c.File)
+	return c.say(summary, "Wrote %s to %s.", contents(summary), c.File)
 }
 
 type restoreCommand struct {
@@ -97,5 +97,9 @@ func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, sum
 	if meter.Stop(); err != nil {
 		return err
 	}
-	return c.say(summary, "Restored %d records and %d revisions of %s. `idlewell rebuild` makes first loads quick.", summary.Records, summary.Revisions, summary.Game)
+	return c.say(summary, "Restored %s. `idlewell rebuild` makes first loads quick.", contents(summary))
+}
+
+func contents(s *backup.Summary) string {
+	return fmt.Sprintf("%s and %s of %s", display.Count(s.Records, "record"), display.Count(s.Revisions, "revision"), s.Game)
 }

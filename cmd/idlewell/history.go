@@ -126,7 +126,8 @@ func (c verifyCommand) Run(ctx context.Context) error {
 	}
 	return errors.Join(err, c.show(verdict, func() error {
 		if err == nil {
-			fmt.Printf("ok: %d events of %d players, and %d snapshots, agree with the rules\n", verdict.Events, verdict.Players, verdict.Snapshots)
+			fmt.Printf("ok: %s of %s, and %s, agree with the rules\n",
+				display.Count(verdict.Events, "event"), display.Count(verdict.Players, "player"), display.Count(verdict.Snapshots, "snapshot"))
 		}
 		return nil
 	}))
@@ -145,5 +146,5 @@ func (c rebuildCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.say(totals, "Rebuilt the snapshots of %d players from %d events.", totals.Players, totals.Events)
+	return c.say(totals, "Rebuilt the snapshots of %s from %s.", display.Count(totals.Players, "player"), display.Count(totals.Events, "event"))
 }

@@ -30,6 +30,14 @@ func Span(ms int64) string {
 	return duration.Format(max(ms, 0))
 }
 
+// Count writes a number of things whose plural ends in s.
+func Count[N int | int64 | uint64](n N, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
 // Amounts lists amounts, or says that there are none.
 func Amounts(m amount.Map) string {
 	if len(m) == 0 {

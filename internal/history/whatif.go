@@ -211,10 +211,10 @@ func shift(currency string, changes []Change) Shift {
 func (c *Comparison) Print(w io.Writer) error {
 	t := display.Table(w)
 	if c.Affected == 0 {
-		fmt.Fprintf(t, "No change for any of %d players.\n%s\n", c.Players, c.Caveat)
+		fmt.Fprintf(t, "No change for %s.\n%s\n", display.Count(c.Players, "player"), c.Caveat)
 		return t.Flush()
 	}
-	fmt.Fprintf(t, "%d of %d players are affected.\n\nEARNINGS\tPLAYERS\tP10\tMEDIAN\tP90\n", c.Affected, c.Players)
+	fmt.Fprintf(t, "This affects %d of %s.\n\nEARNINGS\tPLAYERS\tP10\tMEDIAN\tP90\n", c.Affected, display.Count(c.Players, "player"))
 	for _, s := range c.Earnings {
 		fmt.Fprintf(t, "%s\t%d\t%+.4g%%\t%+.4g%%\t%+.4g%%\n", s.Currency, s.Players, s.P10, s.Median, s.P90)
 	}
