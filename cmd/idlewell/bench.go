@@ -16,7 +16,7 @@ type benchCommand struct {
 	File    string        `arg:"" name:"game" default:"examples/lemonade.yaml" help:"The game file, which must have the ids of lemonade.yaml (default: examples/lemonade.yaml)."`
 	Players []int         `default:"10000,100000" help:"The numbers of players."`
 	Rounds  int           `default:"5" help:"How often each side of a line is measured."`
-	Round   time.Duration `default:"3s" help:"How long each side of a line of actions runs."`
+	Round   time.Duration `default:"3s" help:"The least time that each side of a line of actions runs. It also goes through all players."`
 	Only    []string      `help:"Run only these groups of lines: always, lazy, cluster, workers, catchup, history."`
 }
 

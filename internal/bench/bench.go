@@ -21,7 +21,7 @@ type Options struct {
 	// Players lists the populations. The first gets every line, and the others those of actions and returns.
 	Players []int
 	Rounds  int
-	// Round is how long each side of a line of actions runs.
+	// Round is the least time that each side of a line of actions runs.
 	Round time.Duration
 	// Only, unless empty, names the groups of lines to run.
 	Only []string

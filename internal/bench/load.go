@@ -74,17 +74,18 @@ func (l *load) send(nc *nats.Conn, t traffic, player int) error {
 	return fmt.Errorf("a request was refused: %.200s", reply.Data)
 }
 
-// closedLoop has each client wait for one reply before its next request. It
-// runs for a time or, if that is 0, once through all players. It returns the
-// replies a second, and their number.
-func (l *load) closedLoop(ctx context.Context, t traffic, length time.Duration) (rate, count float64, err error) {
+// closedLoop has each client wait for one reply before its next request, and
+// returns the replies a second and their number. It goes through all players,
+// however short the time: more players mean rarer and longer collections, which
+// a round of fixed length would hit or miss by chance.
+func (l *load) closedLoop(ctx context.Context, t traffic, atLeast time.Duration) (rate, count float64, err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	began, before := time.Now(), l.sent.Load()
 	// A client has its own players, so that no two requests of one player meet.
 	share := (l.players + len(l.conns) - 1) / len(l.conns)
 	for i, nc := range l.conns {
 		group.Go(func() error {
-			for n := 0; ctx.Err() == nil && (length == 0 && n < share || time.Since(began) < length); n++ {
+			for n := 0; ctx.Err() == nil && (n < share || time.Since(began) < atLeast); n++ {
 				if player := (int(before)/len(l.conns)+n)%share*len(l.conns) + i; player < l.players {
 					if err := l.send(nc, t, player); err != nil {
 						return err
@@ -99,9 +100,9 @@ func (l *load) closedLoop(ctx context.Context, t traffic, length time.Duration) 
 	return count / time.Since(began).Seconds(), count, err
 }
 
-func (l *load) rate(ctx context.Context, t traffic, length time.Duration) sample {
+func (l *load) rate(ctx context.Context, t traffic, atLeast time.Duration) sample {
 	return func() (float64, error) {
-		rate, _, err := l.closedLoop(ctx, t, length)
+		rate, _, err := l.closedLoop(ctx, t, atLeast)
 		return rate, err
 	}
 }
