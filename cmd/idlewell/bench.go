@@ -17,7 +17,7 @@ type benchCommand struct {
 	Players []int         `default:"10000,100000" help:"The numbers of players."`
 	Rounds  int           `default:"5" help:"How often each side of a line is measured."`
 	Round   time.Duration `default:"3s" help:"The least time that each side of a line of actions runs. It also goes through all players."`
-	Only    []string      `help:"Run only these groups of lines: always, lazy, cluster, workers, catchup, history."`
+	Only    []string      `help:"Run only these groups of lines: always (actions, latency), lazy (actions, replay, memory, returns), cluster (three nodes), workers (CPU, bytes stored), catchup, history (a long past)."`
 }
 
 func (c benchCommand) Run(ctx context.Context) error {
@@ -35,7 +35,7 @@ func (c benchCommand) Run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if g.ID != "lemonade" {
+	if g.ID != "lemonade" || len(g.Contents[0].Generators) == 0 {
 		return fmt.Errorf("the benchmark plays examples/lemonade.yaml, and %s is another game", c.File)
 	}
 	return bench.Run(ctx, bench.Options{Game: g, Players: c.Players, Rounds: c.Rounds, Round: c.Round, Only: c.Only}, os.Stdout)

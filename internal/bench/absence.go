@@ -49,11 +49,11 @@ func (r run) catchUp(ctx context.Context) error {
 	}
 	// Each round steps through its share of the day, and counts as a whole day at that pace.
 	stepped, steps := p, int(duration.Day/100)/r.Rounds
-	if _, err := r.compare(line{name: "stepping every 100 ms through 24 hours with three boosts, against catch-up", unit: " µs", atLeast: 10_000},
-		func() (float64, error) {
+	if _, err := r.compare(line{name: "catch-up of 24 hours with three boosts, times faster than steps of 100 ms", unit: " µs", atLeast: 10_000, speedup: true},
+		away(duration.Day), func() (float64, error) {
 			each, err := meanMicroseconds(steps, func() error { stepped = move(stepped, 100); return ctx.Err() })()
 			return each * float64(duration.Day/100), err
-		}, away(duration.Day)); err != nil {
+		}); err != nil {
 		return err
 	}
 	if at := move(p, stepped.At-p.At); at.Instances[0].Balances["cash"].Cmp(stepped.Instances[0].Balances["cash"]) != 0 {

@@ -49,7 +49,7 @@ func (r run) syncAlways(ctx context.Context, players int, allLines bool) error {
 		}
 		// A round has as many actions as one at full load, so that each holds its share of the collector's work.
 		_, err = r.compare(line{name: "p99 latency at a tenth of that load, open loop", unit: " ms", atMost: 2},
-			s.p99(s.product, full/10, 10*r.Round), s.p99(s.relay, full/10, 10*r.Round))
+			s.p99(ctx, s.product, full/10, 10*r.Round), s.p99(ctx, s.relay, full/10, 10*r.Round))
 		return err
 	})
 }

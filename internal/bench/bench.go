@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -55,7 +56,8 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 		} {
 			if group.applies && (len(r.Only) == 0 || slices.Contains(r.Only, group.name)) {
 				if err := group.measure(); err != nil {
-					return fmt.Errorf("%s: %w", group.name, err)
+					// An interrupt fails whatever was in flight, and those errors would only mislead.
+					return fmt.Errorf("%s: %w", group.name, cmp.Or(ctx.Err(), err))
 				}
 			}
 		}
@@ -67,6 +69,8 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 type line struct {
 	name, unit      string
 	atLeast, atMost float64
+	// speedup turns the ratio over, for a time that should be many times below the baseline's.
+	speedup bool
 }
 
 type sample func() (float64, error)
@@ -85,7 +89,11 @@ func (r run) compare(l line, product, baseline sample) (float64, error) {
 			}
 		}
 		p, b := results[0], results[1]
-		products, baselines, ratios = append(products, p), append(baselines, b), append(ratios, p/b)
+		ratio := p / b
+		if l.speedup {
+			ratio = b / p
+		}
+		products, baselines, ratios = append(products, p), append(baselines, b), append(ratios, ratio)
 	}
 	ratio, target := measure.Percentile(ratios, 50), ""
 	if l.atLeast > 0 {

@@ -109,13 +109,13 @@ func (l *load) rate(ctx context.Context, t traffic, atLeast time.Duration) sampl
 
 // p99 sends at a steady rate whatever comes back, and counts each latency, in
 // milliseconds, from when its request was due.
-func (l *load) p99(t traffic, perSecond float64, length time.Duration) sample {
+func (l *load) p99(ctx context.Context, t traffic, perSecond float64, length time.Duration) sample {
 	return func() (float64, error) {
-		var group errgroup.Group
+		group, sending := errgroup.WithContext(ctx)
 		var mu sync.Mutex
 		var latencies []float64
 		began := time.Now()
-		for n := range max(int(perSecond*length.Seconds()), 1) {
+		for n := 0; n < max(int(perSecond*length.Seconds()), 1) && sending.Err() == nil; n++ {
 			due := began.Add(time.Duration(float64(n) / perSecond * float64(time.Second)))
 			time.Sleep(time.Until(due))
 			group.Go(func() error {
@@ -126,7 +126,9 @@ func (l *load) p99(t traffic, perSecond float64, length time.Duration) sample {
 				return err
 			})
 		}
-		err := group.Wait()
-		return measure.Percentile(latencies, 99), err
+		if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+			return 0, err
+		}
+		return measure.Percentile(latencies, 99), nil
 	}
 }
