@@ -211,7 +211,7 @@ func shift(currency string, changes []Change) Shift {
 func (c *Comparison) Print(w io.Writer) error {
 	t := display.Table(w)
 	if c.Affected == 0 {
-		fmt.Fprintf(t, "No change for %s.\n%s\n", display.Count(c.Players, "player"), c.Caveat)
+		fmt.Fprintf(t, "No change: this affects none of %s.\n%s\n", display.Count(c.Players, "player"), c.Caveat)
 		return t.Flush()
 	}
 	fmt.Fprintf(t, "This affects %d of %s.\n\nEARNINGS\tPLAYERS\tP10\tMEDIAN\tP90\n", c.Affected, display.Count(c.Players, "player"))
