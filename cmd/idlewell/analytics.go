@@ -109,7 +109,7 @@ func (c replayCommand) create() (*os.File, error) {
 }
 
 func (c replayCommand) Run(ctx context.Context) error {
-	return c.withLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) (err error) {
+	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) (err error) {
 		var unreadable passedOver
 		options := export.Options{
 			Format: c.format(), Player: c.Player, Types: c.Type, Since: int64(c.Since), Until: int64(c.Until),
@@ -143,7 +143,7 @@ type reportCommand struct {
 }
 
 func (c reportCommand) Run(ctx context.Context) error {
-	return c.withLog(ctx, func(_ jetstream.JetStream, log *eventlog.Log) error {
+	return c.withLog(ctx, func(ctx context.Context, _ jetstream.JetStream, log *eventlog.Log) error {
 		var unreadable passedOver
 		figures, meter := report.New(int64(c.Since), int64(c.Until)), progress.Start("reading", "events")
 		for entry, err := range log.Replay(ctx, eventlog.ReplayOptions{}) {
@@ -184,7 +184,7 @@ func (c leaderboardCommand) Validate() error {
 }
 
 func (c leaderboardCommand) Run(ctx context.Context) error {
-	return c.withLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		projection, meter := projector.Leaderboard(), progress.Start("folding", "events")
 		projection.Progress = meter.Add
 		fold := projection.Update
@@ -235,7 +235,7 @@ func (c botsCommand) Validate() error {
 }
 
 func (c botsCommand) Run(ctx context.Context) error {
-	return c.withConn(ctx, func(js jetstream.JetStream, game string) error {
+	return c.withConn(ctx, func(ctx context.Context, js jetstream.JetStream, game string) error {
 		meter := progress.Start("playing", "events")
 		result, err := bots.Run(ctx, client.New(js.Conn(), game), bots.Options{Players: c.Players, Days: c.Days, Seed: c.Seed, Meter: meter})
 		if meter.Stop(); err != nil {

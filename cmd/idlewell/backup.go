@@ -35,7 +35,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 	defer os.Remove(file.Name()) //nolint:errcheck // after a success it is gone already
 	defer file.Close()
 	var summary *backup.Summary
-	err = c.withLog(ctx, func(_ jetstream.JetStream, log *eventlog.Log) error {
+	err = c.withLog(ctx, func(ctx context.Context, _ jetstream.JetStream, log *eventlog.Log) error {
 		meter := progress.Start("copying", "records")
 		defer meter.Stop()
 		summary, err = backup.Write(ctx, log, file, meter)
@@ -75,7 +75,9 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	return c.orGame(summary.Game).withConn(ctx, func(js jetstream.JetStream, _ string) error { return c.restore(ctx, js, summary, file) })
+	return c.orGame(summary.Game).withConn(ctx, func(ctx context.Context, js jetstream.JetStream, _ string) error {
+		return c.restore(ctx, js, summary, file)
+	})
 }
 
 func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, summary *backup.Summary, file io.Reader) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/ident"
@@ -77,10 +78,23 @@ func untilRefused(ctx context.Context, nc *nats.Conn, do func(context.Context) e
 		}
 	})
 	err := do(ctx)
-	if cause := context.Cause(ctx); errors.Is(cause, nats.ErrPermissionViolation) {
-		return errors.Join(blameCredentials(cause), err)
+	cause := context.Cause(ctx)
+	if !errors.Is(cause, nats.ErrPermissionViolation) {
+		return err
 	}
-	return err
+	// If it was only the reply that was refused, the request may have got through.
+	if unsettled, ok := errors.AsType[*client.UnsettledError](err); ok && unsettled.ID != "" && !strings.Contains(cause.Error(), "for Publish") {
+		return &client.UnsettledError{ID: unsettled.ID, Cause: blameCredentials(cause)}
+	}
+	return blameCredentials(cause)
+}
+
+func listGames(ctx context.Context, js jetstream.JetStream) (games []string, err error) {
+	err = untilRefused(ctx, js.Conn(), func(ctx context.Context) error {
+		games, err = eventlog.Games(ctx, js)
+		return err
+	})
+	return games, err
 }
 
 // remote holds the flags of a command that talks to a running game.
@@ -117,11 +131,7 @@ func (r remote) chooseGame(ctx context.Context, js jetstream.JetStream) (string,
 	if r.Game != "" {
 		return r.Game, ident.Check(r.Game)
 	}
-	var games []string
-	err := untilRefused(ctx, js.Conn(), func(ctx context.Context) (err error) {
-		games, err = eventlog.Games(ctx, js)
-		return err
-	})
+	games, err := listGames(ctx, js)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("cannot list the server's games, so name one with --game: %w", err)
@@ -134,8 +144,8 @@ func (r remote) chooseGame(ctx context.Context, js jetstream.JetStream) (string,
 	}
 }
 
-// withConn runs do with a connection and the id of the game.
-func (r remote) withConn(ctx context.Context, do func(js jetstream.JetStream, game string) error) error {
+// withConn runs do with a connection and the id of the game, until the server refuses it a subject.
+func (r remote) withConn(ctx context.Context, do func(ctx context.Context, js jetstream.JetStream, game string) error) error {
 	js, err := r.connect()
 	if err != nil {
 		return err
@@ -145,8 +155,9 @@ func (r remote) withConn(ctx context.Context, do func(js jetstream.JetStream, ga
 	if err != nil {
 		return err
 	}
-	if err = do(js, game); errors.Is(err, nats.ErrNoResponders) || errors.Is(err, eventlog.ErrNoGame) {
-		if games, listErr := eventlog.Games(ctx, js); listErr == nil && !slices.Contains(games, game) {
+	err = untilRefused(ctx, js.Conn(), func(ctx context.Context) error { return do(ctx, js, game) })
+	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, eventlog.ErrNoGame) {
+		if games, listErr := listGames(ctx, js); listErr == nil && !slices.Contains(games, game) {
 			return fmt.Errorf("the server has no game %q%s", game, ident.Suggest(game, slices.Values(games)))
 		}
 	}
@@ -154,8 +165,8 @@ func (r remote) withConn(ctx context.Context, do func(js jetstream.JetStream, ga
 }
 
 // withLog runs do with the game's log, unless a restore has left it half there.
-func (r remote) withLog(ctx context.Context, do func(jetstream.JetStream, *eventlog.Log) error) error {
-	return r.withAnyLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+func (r remote) withLog(ctx context.Context, do func(context.Context, jetstream.JetStream, *eventlog.Log) error) error {
+	return r.withAnyLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		status, err := log.Status(ctx, 0)
 		if err == nil {
 			_, err = eventlog.Epoch(status)
@@ -163,17 +174,17 @@ func (r remote) withLog(ctx context.Context, do func(jetstream.JetStream, *event
 		if err != nil {
 			return err
 		}
-		return do(js, log)
+		return do(ctx, js, log)
 	})
 }
 
-func (r remote) withAnyLog(ctx context.Context, do func(jetstream.JetStream, *eventlog.Log) error) error {
-	return r.withConn(ctx, func(js jetstream.JetStream, game string) error {
+func (r remote) withAnyLog(ctx context.Context, do func(context.Context, jetstream.JetStream, *eventlog.Log) error) error {
+	return r.withConn(ctx, func(ctx context.Context, js jetstream.JetStream, game string) error {
 		log, err := eventlog.Open(ctx, js, game)
 		if err != nil {
 			return err
 		}
-		return do(js, log)
+		return do(ctx, js, log)
 	})
 }
 

@@ -28,7 +28,7 @@ func (p playerID) Validate() error { return ident.Check(string(p)) }
 
 // study runs one question to the game's past, under a progress meter.
 func study[T any](ctx context.Context, r remote, ask func(*history.History, liveops.Game) (T, error)) (answer T, err error) {
-	err = r.withLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+	err = r.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		h, err := history.Open(ctx, log)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
@@ -46,9 +47,12 @@ func (c consent) ask(ctx context.Context, format string, args ...any) error {
 type statusCommand struct{ remote }
 
 func (c statusCommand) Run(ctx context.Context) error {
-	return c.withAnyLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
-		s, err := status.Gather(ctx, js.Conn(), log)
-		if err != nil {
+	return c.withAnyLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
+		s := status.OfLog(ctx, log)
+		err := untilRefused(ctx, js.Conn(), func(ctx context.Context) error { return s.AddProcesses(ctx, js.Conn()) })
+		if errors.Is(err, nats.ErrPermissionViolation) {
+			s.Problems = append(s.Problems, "these credentials may not see the processes; use operator.nk")
+		} else if err != nil {
 			return err
 		}
 		return c.show(s, func() error { return s.Print(os.Stdout) })
@@ -67,7 +71,7 @@ func (c publishCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.orGame(rules.ID).withLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+	return c.orGame(rules.ID).withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		g := liveops.Game{JS: js, Log: log}
 		at, err := c.time(ctx, log)
 		if err != nil {
@@ -130,7 +134,7 @@ type exportCommand struct {
 }
 
 func (c exportCommand) Run(ctx context.Context) error {
-	return c.withLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		export, err := liveops.Game{JS: js, Log: log}.Export(ctx, string(c.Player))
 		if err != nil {
 			return err
@@ -146,7 +150,7 @@ type eraseCommand struct {
 }
 
 func (c eraseCommand) Run(ctx context.Context) error {
-	return c.withLog(ctx, func(js jetstream.JetStream, log *eventlog.Log) error {
+	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		if err := c.ask(ctx, "Erase player %s from %s for good? The id cannot be used again.", c.Player, log.Game()); err != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/client"
@@ -23,20 +22,20 @@ type sender struct {
 }
 
 func (s sender) send(ctx context.Context, player string, backend bool, request wire.Request) (reply *wire.Reply, err error) {
-	err = s.withConn(ctx, func(js jetstream.JetStream, game string) error {
+	err = s.withConn(ctx, func(ctx context.Context, js jetstream.JetStream, game string) error {
 		ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 		defer cancel()
-		nc := js.Conn()
-		do := client.New(nc, game).Backend(player).Do
-		if !backend {
-			if nc, err = s.dialAsPlayer(game, player); err != nil {
-				return err
-			}
-			defer nc.Close()
-			do = client.New(nc, game).Player(player).Do
+		if backend {
+			reply, err = client.New(js.Conn(), game).Backend(player).Do(ctx, request)
+			return err
 		}
+		nc, err := s.dialAsPlayer(game, player)
+		if err != nil {
+			return err
+		}
+		defer nc.Close()
 		return untilRefused(ctx, nc, func(ctx context.Context) error {
-			reply, err = do(ctx, request)
+			reply, err = client.New(nc, game).Player(player).Do(ctx, request)
 			return err
 		})
 	})
@@ -116,13 +115,11 @@ type watchCommand struct {
 }
 
 func (c watchCommand) Run(ctx context.Context) error {
-	return c.withConn(ctx, func(js jetstream.JetStream, game string) error {
-		return untilRefused(ctx, js.Conn(), func(ctx context.Context) error { return c.watch(ctx, js.Conn(), game) })
-	})
+	return c.withConn(ctx, c.watch)
 }
 
-func (c watchCommand) watch(ctx context.Context, nc *nats.Conn, game string) error {
-	messages, err := client.New(nc, game).Player(c.Player).Watch(ctx)
+func (c watchCommand) watch(ctx context.Context, js jetstream.JetStream, game string) error {
+	messages, err := client.New(js.Conn(), game).Player(c.Player).Watch(ctx)
 	if err != nil {
 		return err
 	}

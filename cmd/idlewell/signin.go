@@ -75,7 +75,7 @@ func (c tokenCommand) Run(ctx context.Context) error {
 	if c.Creds == "" && c.NKey == "" {
 		c.NKey = keys.Seed(auth.Operator)
 	}
-	if err := c.withConn(ctx, func(_ jetstream.JetStream, game string) error { c.Game = game; return nil }); err != nil {
+	if err := c.withConn(ctx, func(_ context.Context, _ jetstream.JetStream, game string) error { c.Game = game; return nil }); err != nil {
 		return fmt.Errorf("name the game with --game, as the server did not: %w", err)
 	}
 	return sign(c.Game)

@@ -152,6 +152,9 @@ func Survey(ctx context.Context, nc *nats.Conn, game string, partitions int) (*V
 		return nil, err
 	}
 	defer f.Close()
+	if err := nc.Flush(); err != nil { // so that a slow link does not use up the wait
+		return nil, err
+	}
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()

@@ -66,6 +66,15 @@ type Process struct {
 
 // Gather asks the broker and every process. It takes half a second.
 func Gather(ctx context.Context, nc *nats.Conn, log *eventlog.Log) (*Status, error) {
+	s := OfLog(ctx, log)
+	if err := s.AddProcesses(ctx, nc); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// OfLog asks only the broker, which needs no more than the right to read the log.
+func OfLog(ctx context.Context, log *eventlog.Log) *Status {
 	s := &Status{Game: log.Game(), Partitions: log.Layout().Partitions, Processes: []Process{}, Problems: []string{}}
 	timeline, err := catchup.LoadTimeline(ctx, log, nil)
 	if err != nil {
@@ -77,9 +86,14 @@ func Gather(ctx context.Context, nc *nats.Conn, log *eventlog.Log) (*Status, err
 	for stream := range log.Layout().Streams {
 		s.addStream(ctx, log, stream)
 	}
+	return s
+}
+
+// AddProcesses listens to the processes for half a second.
+func (s *Status) AddProcesses(ctx context.Context, nc *nats.Conn) error {
 	view, err := fleet.Survey(ctx, nc, s.Game, s.Partitions)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, m := range view.Members {
 		s.addProcess(view, m)
@@ -90,7 +104,7 @@ func Gather(ctx context.Context, nc *nats.Conn, log *eventlog.Log) (*Status, err
 	if view.Timers == nil {
 		s.Problems = append(s.Problems, "no timer service is running, or has read the log yet, so expirations wait for the next action")
 	}
-	return s, nil
+	return nil
 }
 
 func (s *Status) addStream(ctx context.Context, log *eventlog.Log, index int) {
