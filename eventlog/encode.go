@@ -1,9 +1,10 @@
 package eventlog
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
+	"errors"
 
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/jsonout"
@@ -30,11 +31,11 @@ func (m *message) encode() []byte {
 
 // encode returns the messages that store r, each of at most limit bytes.
 func encode(r Record, limit int) ([][]byte, error) {
-	if len(r.Request) > 0 {
-		var err error
-		if r.Request, err = json.Marshal(r.Request); err != nil { // checks it, and puts it on one line
-			return nil, fmt.Errorf("the record's request is not JSON: %w", err)
-		}
+	if len(r.Request) > 0 && !json.Valid(r.Request) {
+		return nil, errors.New("the record's request is not JSON")
+	}
+	if bytes.ContainsAny(r.Request, "\r\n") { // a worker's never does, and is spared the copy
+		r.Request, _ = json.Marshal(r.Request) // valid, and now on one line
 	}
 	if whole := (&message{Record: r}).encode(); len(whole) <= limit {
 		return [][]byte{whole}, nil

@@ -27,7 +27,7 @@ type playerID string
 func (p playerID) Validate() error { return ident.Check(string(p)) }
 
 // study runs one question to the game's past, under a progress meter.
-func study[T any](ctx context.Context, r remote, ask func(*history.History, liveops.Game) (T, error)) (answer T, err error) {
+func study[T any](ctx context.Context, r remote, ask func(context.Context, *history.History, liveops.Game) (T, error)) (answer T, err error) {
 	err = r.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		h, err := history.Open(ctx, log)
 		if err != nil {
@@ -35,7 +35,7 @@ func study[T any](ctx context.Context, r remote, ask func(*history.History, live
 		}
 		h.Meter = progress.Start("reading", "events")
 		defer h.Meter.Stop()
-		answer, err = ask(h, liveops.Game{JS: js, Log: log})
+		answer, err = ask(ctx, h, liveops.Game{JS: js, Log: log})
 		return err
 	})
 	return answer, err
@@ -67,7 +67,7 @@ func (c stateCommand) read(ctx context.Context) (*wire.State, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--at: %w", err)
 	}
-	return study(ctx, c.remote, func(h *history.History, _ liveops.Game) (*wire.State, error) {
+	return study(ctx, c.remote, func(ctx context.Context, h *history.History, _ liveops.Game) (*wire.State, error) {
 		return h.StateAt(ctx, string(c.Player), at)
 	})
 }
@@ -80,7 +80,7 @@ type explainCommand struct {
 }
 
 func (c explainCommand) Run(ctx context.Context) error {
-	absence, err := study(ctx, c.remote, func(h *history.History, _ liveops.Game) (*history.Absence, error) {
+	absence, err := study(ctx, c.remote, func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Absence, error) {
 		return h.Explain(ctx, string(c.Player), c.Instance, c.Event, time.Now().UnixMilli())
 	})
 	if err != nil {
@@ -99,7 +99,7 @@ func (c whatifCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	comparison, err := study(ctx, c.orGame(other.ID), func(h *history.History, _ liveops.Game) (*history.Comparison, error) {
+	comparison, err := study(ctx, c.orGame(other.ID), func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Comparison, error) {
 		return h.WhatIf(ctx, other, time.Now().UnixMilli())
 	})
 	if err != nil {
@@ -111,7 +111,7 @@ func (c whatifCommand) Run(ctx context.Context) error {
 type verifyCommand struct{ remote }
 
 func (c verifyCommand) Run(ctx context.Context) error {
-	verdict, err := study(ctx, c.remote, func(h *history.History, g liveops.Game) (*history.Verdict, error) {
+	verdict, err := study(ctx, c.remote, func(ctx context.Context, h *history.History, g liveops.Game) (*history.Verdict, error) {
 		snapshots, err := g.Snapshots(ctx)
 		if err != nil {
 			return nil, err
@@ -136,7 +136,7 @@ func (c verifyCommand) Run(ctx context.Context) error {
 type rebuildCommand struct{ remote }
 
 func (c rebuildCommand) Run(ctx context.Context) error {
-	totals, err := study(ctx, c.remote, func(h *history.History, g liveops.Game) (history.Totals, error) {
+	totals, err := study(ctx, c.remote, func(ctx context.Context, h *history.History, g liveops.Game) (history.Totals, error) {
 		snapshots, err := g.Snapshots(ctx)
 		if err != nil {
 			return history.Totals{}, err

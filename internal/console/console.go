@@ -127,5 +127,6 @@ func (c *Console) game(context.Context, *http.Request) (gameInfo, error) {
 }
 
 func (c *Console) system(ctx context.Context, _ *http.Request) (*status.Status, error) {
-	return status.Gather(ctx, c.config.Game.JS.Conn(), c.config.Game.Log)
+	s := status.OfLog(ctx, c.config.Game.Log)
+	return s, s.AddProcesses(ctx, c.config.Game.JS.Conn())
 }

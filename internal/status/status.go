@@ -64,15 +64,6 @@ type Process struct {
 	fleet.Totals
 }
 
-// Gather asks the broker and every process. It takes half a second.
-func Gather(ctx context.Context, nc *nats.Conn, log *eventlog.Log) (*Status, error) {
-	s := OfLog(ctx, log)
-	if err := s.AddProcesses(ctx, nc); err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
 // OfLog asks only the broker, which needs no more than the right to read the log.
 func OfLog(ctx context.Context, log *eventlog.Log) *Status {
 	s := &Status{Game: log.Game(), Partitions: log.Layout().Partitions, Processes: []Process{}, Problems: []string{}}
