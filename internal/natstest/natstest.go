@@ -23,6 +23,8 @@ const Patience = 60 * time.Second
 type Cluster struct {
 	Servers  []*server.Server
 	identity nats.Option
+	// options holds what each server was started with.
+	options []*server.Options
 }
 
 // Start starts so many servers with JetStream, until the test ends.
@@ -54,17 +56,48 @@ func StartSecured(t testing.TB, size int, identity nats.Option, adjust ...func(*
 		for _, f := range adjust {
 			f(options)
 		}
-		s, err := server.NewServer(options)
-		require.NoError(t, err)
-		s.Start()
-		t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
-		require.True(t, s.ReadyForConnections(Patience))
-		c.Servers = append(c.Servers, s)
+		c.options = append(c.options, options.Clone())
+		c.Servers = append(c.Servers, startServer(t, options))
 	}
 	if size > 1 {
 		c.awaitJetStream(t)
 	}
 	return c
+}
+
+func startServer(t testing.TB, options *server.Options) *server.Server {
+	s, err := server.NewServer(options)
+	require.NoError(t, err)
+	s.Start()
+	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
+	require.True(t, s.ReadyForConnections(Patience))
+	return s
+}
+
+// FixedPort gives a server a port that it finds free again at a Restart.
+func FixedPort(t testing.TB) func(*server.Options) {
+	return func(options *server.Options) { options.Port = FreePorts(t, 1)[0] }
+}
+
+// Stop shuts every server down.
+func (c *Cluster) Stop() {
+	for _, s := range c.Servers {
+		s.Shutdown()
+		s.WaitForShutdown()
+	}
+}
+
+// Restart stops every server, and starts it again on its data. The cluster must have been started with FixedPort.
+func (c *Cluster) Restart(t testing.TB, adjust ...func(*server.Options)) {
+	t.Helper()
+	c.Stop()
+	for i, original := range c.options {
+		options := original.Clone()
+		for _, f := range adjust {
+			f(options)
+		}
+		c.Servers[i] = startServer(t, options)
+	}
 }
 
 // awaitJetStream waits until a stream can be placed on every server.

@@ -2,8 +2,8 @@
 //
 // Each record in the log says when its player is next due and which continuous
 // timers run, so a feed needs no storage and rebuilds itself from each player's
-// last record. It decides nothing: it asks a worker to look, and keeps asking
-// until a newer record arrives.
+// last record, one partition at a time. It decides nothing: it asks a worker to
+// look, and keeps asking until a newer record arrives.
 //
 // Several feeds may run. Each holds every timer and speaks only for the players
 // that it owns, so taking over from another needs no rebuild.
@@ -80,7 +80,8 @@ func (f *Feed) Run(ctx context.Context) {
 	defer f.cycle.Close()
 	defer f.engine.Close()
 	for ctx.Err() == nil {
-		options := eventlog.ReplayOptions{Latest: true, Shallow: true, Borrow: true, Follow: true, CaughtUp: func() { f.caughtUp.Store(true) }}
+		options := eventlog.ReplayOptions{Latest: true, Shallow: true, Borrow: true, Follow: true}
+		options.CaughtUp = func() { f.caughtUp.Store(true) }
 		for entry, err := range f.config.Log.Replay(ctx, options) {
 			switch {
 			case err == nil:
@@ -92,11 +93,21 @@ func (f *Feed) Run(ctx context.Context) {
 			}
 		}
 		f.caughtUp.Store(false)
+		if ctx.Err() == nil {
+			f.forgetPositions()
+		}
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Second):
 		}
 	}
+}
+
+// forgetPositions is for a rebuild, as the log may have become shorter.
+func (f *Feed) forgetPositions() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	clear(f.followed)
 }
 
 // CaughtUp reports whether the feed has read every player's last record.
@@ -121,7 +132,7 @@ func (f *Feed) follow(entry *eventlog.Entry) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	record := &entry.Record
-	f.followed[entry.Stream] = entry.Seq
+	f.followed[entry.Stream] = max(f.followed[entry.Stream], entry.Seq) // a rebuild goes partition by partition
 	f.followTicking(record)
 	t := f.due[record.Player]
 	if record.Due == 0 {
