@@ -109,6 +109,9 @@ func (c replayCommand) create() (*os.File, error) {
 }
 
 func (c replayCommand) Run(ctx context.Context) error {
+	if c.Follow {
+		c.remote = c.following()
+	}
 	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) (err error) {
 		var unreadable passedOver
 		options := export.Options{

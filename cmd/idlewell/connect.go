@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -104,10 +105,33 @@ type remote struct {
 	Analytics bool   `group:"Connection" help:"Read through the workers, as analytics.nk must."`
 	Game      string `placeholder:"ID" group:"Connection" help:"The game, if the server has several."`
 	JSON      bool   `help:"Print JSON, with every digit."`
+
+	// options is what the command asks of its connection, besides the flags.
+	options []nats.Option
+}
+
+// followerPing is how often a follower looks for a server that has vanished without closing the connection.
+const followerPing = 10 * time.Second
+
+// following is for a command that runs until it is stopped. Its connection never gives up.
+func (r remote) following() remote {
+	r.options = append(slices.Clip(r.options),
+		nats.MaxReconnects(-1),
+		// A server that is back refuses every token until a worker is back too.
+		nats.IgnoreAuthErrorAbort(),
+		nats.PingInterval(followerPing),
+		nats.DisconnectErrHandler(func(nc *nats.Conn, _ error) {
+			if !nc.IsClosed() {
+				fmt.Fprintln(os.Stderr, "The connection to NATS is lost. Waiting for it.")
+			}
+		}),
+		nats.ReconnectHandler(func(*nats.Conn) { fmt.Fprintln(os.Stderr, "The connection to NATS is back.") }),
+	)
+	return r
 }
 
 func (r remote) connect() (jetstream.JetStream, error) {
-	options, prefix := []nats.Option{}, jetstream.DefaultAPIPrefix
+	options, prefix := slices.Clip(r.options), jetstream.DefaultAPIPrefix
 	if r.Analytics {
 		options, prefix = append(options, nats.CustomInboxPrefix(auth.InboxPrefix)), auth.ReadPrefix+"."
 	}

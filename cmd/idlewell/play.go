@@ -115,7 +115,7 @@ type watchCommand struct {
 }
 
 func (c watchCommand) Run(ctx context.Context) error {
-	return c.withConn(ctx, c.watch)
+	return c.following().withConn(ctx, c.watch)
 }
 
 func (c watchCommand) watch(ctx context.Context, js jetstream.JetStream, game string) error {

@@ -2,8 +2,6 @@ package export
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,7 +9,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/ident"
 )
 
 // cursor holds a position in each stream, as c12 or c12.1_40. It starts with a
@@ -74,65 +71,4 @@ func (c cursor) whole() []uint64 {
 		after[i] = p.seq - min(p.events, 1)
 	}
 	return after
-}
-
-const bookmarkFormat = 1
-
-// bookmark is the cursor of a durable replay, as the broker keeps it.
-type bookmark struct {
-	Format int    `json:"format"`
-	Cursor string `json:"cursor"`
-	// Filter may not change, as the cursor has passed what it left out.
-	Filter string `json:"filter"`
-
-	bucket   jetstream.KeyValue
-	name     string
-	revision uint64
-}
-
-func openBookmark(ctx context.Context, js jetstream.JetStream, log *eventlog.Log, name, filter string) (*bookmark, error) {
-	if err := ident.Check(name); err != nil {
-		return nil, err
-	}
-	config := jetstream.KeyValueConfig{
-		Bucket: "idlewell_cursors_" + log.Game(), Description: "Positions of durable replays", Replicas: log.Layout().Replicas,
-	}
-	bucket, err := js.KeyValue(ctx, config.Bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = js.CreateKeyValue(ctx, config)
-	}
-	if err != nil {
-		return nil, err
-	}
-	b := &bookmark{Format: bookmarkFormat, Filter: filter, bucket: bucket, name: name}
-	entry, err := bucket.Get(ctx, name)
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		return b, nil
-	} else if err != nil {
-		return nil, err
-	}
-	b.revision = entry.Revision()
-	switch err := json.Unmarshal(entry.Value(), b); {
-	case b.Format != bookmarkFormat:
-		return nil, fmt.Errorf("its format is %d, and this release reads %d", b.Format, bookmarkFormat)
-	case err != nil:
-		return nil, err
-	case b.Filter != filter:
-		return nil, fmt.Errorf("it was started with the filters %q; give the same, or another name", b.Filter)
-	}
-	return b, nil
-}
-
-func (b *bookmark) save(ctx context.Context, cursor string) (err error) {
-	b.Cursor = cursor
-	data, _ := json.Marshal(b) // numbers and strings
-	if b.revision == 0 {
-		b.revision, err = b.bucket.Create(ctx, b.name, data)
-	} else {
-		b.revision, err = b.bucket.Update(ctx, b.name, data, b.revision)
-	}
-	if err != nil {
-		return fmt.Errorf("saving the position of %s, which only one replay may use at a time: %w", b.name, err)
-	}
-	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/outage"
 	"github.com/idlewell/idlewell/internal/progress"
 )
 
@@ -26,6 +27,8 @@ const (
 	// flushInterval bounds how long a line waits in the buffer, and how much a durable replay repeats after a crash.
 	flushInterval = 200 * time.Millisecond
 	bufferSize    = 256 << 10
+	// saveGrace is how long a replay that must end still tries to save its position.
+	saveGrace = 10 * time.Second
 )
 
 // Options selects events. The zero value is all that are stored, as JSON lines.
@@ -86,7 +89,10 @@ func Prepare(ctx context.Context, js jetstream.JetStream, log *eventlog.Log, opt
 		if x.bookmark, err = openBookmark(ctx, js, log, options.Durable, options.filter()); err != nil {
 			return nil, fmt.Errorf("durable replay %.70s: %w", options.Durable, err)
 		}
-		from = x.bookmark.Cursor
+		from = x.bookmark.saved.Cursor
+		if options.Follow {
+			x.bookmark.backoff.Limit = outage.Forever
+		}
 	}
 	if x.cursor, err = parseCursor(from, log.Layout().Streams); err != nil {
 		return nil, err
@@ -100,8 +106,12 @@ func (x *Export) Run(ctx context.Context, out io.Writer) error {
 	x.encoder = newEncoder(x.options.Format, x.buffer)
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
-	// A save that was cut short would leave the bookmark's revision unknown.
-	saving := context.WithoutCancel(ctx)
+	ending := ctx
+	if x.options.Follow {
+		ending = reading // its saves have no limit of their own
+	}
+	saving, release := withGrace(ending, saveGrace)
+	defer release()
 	var flusher sync.WaitGroup
 	var flushErr error
 	if x.options.Format != Parquet { // which cannot be read until it is closed
@@ -126,6 +136,16 @@ func (x *Export) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	return cmp.Or(x.flush(saving), readErr)
+}
+
+// withGrace returns a context that ends a while after its parent.
+func withGrace(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	unwatch := context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })
+	return ctx, func() {
+		unwatch()
+		cancel()
+	}
 }
 
 func (x *Export) read(ctx context.Context) error {
@@ -186,7 +206,7 @@ func (x *Export) flush(ctx context.Context) error {
 	x.mu.Lock()
 	err, reached := x.buffer.Flush(), string(x.cursor.append(nil))
 	x.mu.Unlock()
-	if err != nil || x.bookmark == nil || x.bookmark.Cursor == reached {
+	if err != nil || x.bookmark == nil || x.bookmark.saved.Cursor == reached {
 		return err
 	}
 	if file, ok := x.out.(*os.File); ok {
