@@ -19,7 +19,10 @@ func Fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 }
 
 func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) error {
-	rules := timeline.Game(entry.Revision)
+	rules, err := timeline.Load(entry.Revision)
+	if err != nil {
+		return err
+	}
 	if rules == nil {
 		return projector.ErrUnknownRevision
 	}

@@ -9,8 +9,37 @@ import (
 	"github.com/idlewell/idlewell/game"
 )
 
-// LoadTimeline returns known, which may be nil, with the revisions that the
-// broker holds after it.
+// OpenTimeline returns known, which may be nil, with the revisions that the
+// broker holds after it. Each is parsed when it is needed: see [game.Timeline.Defer].
+//
+// It parses the newest, and any that extends a known timeline. So rules from a
+// later release are an error here, and not in some player's request.
+func OpenTimeline(ctx context.Context, log *eventlog.Log, known game.Timeline) (game.Timeline, error) {
+	timeline := known
+	for {
+		file, err := log.GameFile(ctx, len(timeline)+1)
+		if err != nil {
+			return nil, err
+		}
+		if file == nil {
+			break
+		}
+		timeline = timeline.Defer(file.Source, file.Hash, file.At)
+	}
+	firstChecked := len(known) + 1
+	if len(known) == 0 {
+		firstChecked = len(timeline)
+	}
+	for revision := firstChecked; revision <= len(timeline); revision++ {
+		if _, err := timeline.Load(revision); err != nil {
+			return nil, err
+		}
+	}
+	return timeline, nil
+}
+
+// LoadTimeline is OpenTimeline, but parses each new revision at once and keeps
+// it in its Game. That suits a program that needs them all.
 func LoadTimeline(ctx context.Context, log *eventlog.Log, known game.Timeline) (game.Timeline, error) {
 	files, err := log.GameFiles(ctx, len(known))
 	if err != nil {

@@ -3,9 +3,11 @@ package eventlog
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 )
 
@@ -24,19 +26,31 @@ type storedGameFile struct {
 	GameFile
 }
 
+// GameFile returns a revision of the timeline, counted from 1, or nil if there is none.
+func (l *Log) GameFile(ctx context.Context, revision int) (*GameFile, error) {
+	raw, err := l.askLeader(ctx, rulesStreamPrefix+l.game, getRequest{LastFor: l.revisionSubject(revision)})
+	if raw == nil {
+		return nil, err
+	}
+	var file storedGameFile
+	if err := jsonv2.Unmarshal(raw.Data, &file); err != nil || file.Format != gameFileFormat {
+		return nil, fmt.Errorf("%w: revision %d of the rules is damaged, or of a newer format", ErrUnreadable, revision)
+	}
+	return &file.GameFile, nil
+}
+
 // GameFiles returns the entries of the timeline after the first so many.
 func (l *Log) GameFiles(ctx context.Context, known int) ([]GameFile, error) {
 	var files []GameFile
 	for revision := known + 1; ; revision++ {
-		raw, err := l.askLeader(ctx, rulesStreamPrefix+l.game, getRequest{LastFor: l.revisionSubject(revision)})
-		if raw == nil {
+		file, err := l.GameFile(ctx, revision)
+		if errors.Is(err, ErrUnreadable) {
+			return nil, err
+		}
+		if file == nil {
 			return files, err
 		}
-		var file storedGameFile
-		if err := json.Unmarshal(raw.Data, &file); err != nil || file.Format != gameFileFormat {
-			return nil, fmt.Errorf("%w: revision %d of the rules is damaged, or of a newer format", ErrUnreadable, revision)
-		}
-		files = append(files, file.GameFile)
+		files = append(files, *file)
 	}
 }
 

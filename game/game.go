@@ -31,6 +31,9 @@ type Game struct {
 	Source []byte
 	// Warnings names designs that players can farm or that cheat them, each as "name:line:column: cause".
 	Warnings []string
+
+	// deferred is set in the stand-in for a revision that Timeline.Defer added.
+	deferred *deferred
 }
 
 // Content returns the content of that id, or nil.
@@ -211,6 +214,8 @@ type Timer struct {
 	// Refill has it wait while the one currency of its reward is full. It implies Repeat.
 	Refill bool    `json:"refill,omitempty"`
 	Finish *Finish `json:"finish,omitempty"` // nil if it cannot be paid to end
+	// Quiet has it publish no ticks and, if it repeats, wake nobody at its ends. No amount depends on it.
+	Quiet bool `json:"quiet,omitempty"`
 }
 
 // Kind returns "currency" or "shared currency".

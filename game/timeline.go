@@ -1,14 +1,13 @@
 package game
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 )
 
 // Revision is a game file and the time, in Unix milliseconds, from which it applies.
 type Revision struct {
+	// Game has only its Hash if the revision is from Defer. Timeline.Game and Timeline.Load give the rules.
 	Game *Game
 	At   int64
 }
@@ -17,12 +16,47 @@ type Revision struct {
 // numbered from 1, so revision n is Timeline[n-1].
 type Timeline []Revision
 
-// Game returns the rules of revision n, or nil if there is none.
-func (t Timeline) Game(n int) *Game {
-	if n < 1 || n > len(t) {
-		return nil
+// Defer returns a longer timeline, whose last revision is parsed only when its
+// rules are asked for. The file must have been admitted after the others.
+//
+// Parsed revisions stay in memory while they are in use, and the most recently
+// used up to 8 MiB of their files.
+func (t Timeline) Defer(source []byte, hash string, at int64) Timeline {
+	name := fmt.Sprintf("revision %d of the rules", len(t)+1)
+	standIn := &Game{Hash: hash, deferred: newDeferred(name, hash, source, t.recent())}
+	return append(slices.Clip(t), Revision{Game: standIn, At: at})
+}
+
+// recent returns what the timeline's deferred revisions share, or a new one.
+func (t Timeline) recent() *recentGames {
+	for _, revision := range t {
+		if d := revision.Game.deferred; d != nil {
+			return d.recent
+		}
 	}
-	return t[n-1].Game
+	return newRecentGames(maxKeptSource)
+}
+
+// Load returns the rules of revision n, or nil if there is none. It does no
+// I/O, and fails only for a revision from Defer that cannot be parsed.
+func (t Timeline) Load(n int) (*Game, error) {
+	if n < 1 || n > len(t) {
+		return nil, nil
+	}
+	g := t[n-1].Game
+	if g == nil || g.deferred == nil {
+		return g, nil
+	}
+	return g.deferred.load()
+}
+
+// Game is Load for a caller that cannot fail. It panics with Load's error.
+func (t Timeline) Game(n int) *Game {
+	g, err := t.Load(n)
+	if err != nil {
+		panic(err)
+	}
+	return g
 }
 
 // Next returns the revision that follows revision n, or 0. A revision never
@@ -46,47 +80,4 @@ func (t Timeline) InForce(at int64) int {
 		n--
 	}
 	return n
-}
-
-// Admits returns an error if g may not be appended. It holds g against every
-// revision, because players keep the state of a removed item.
-func (t Timeline) Admits(g *Game) error {
-	if len(t) == 0 {
-		return nil
-	}
-	first := t[0].Game
-	if g.ID != first.ID {
-		return fmt.Errorf("the file is for game %q, not %q", g.ID, first.ID)
-	}
-	if was, is := first.Contents[0].ID, g.Contents[0].ID; was != is {
-		return fmt.Errorf("the first content may not change: it is %q, and the file has %q", was, is)
-	}
-	conflicts := map[string]error{}
-	for _, revision := range t {
-		for _, old := range revision.Game.Contents {
-			current := g.Content(old.ID)
-			if current == nil {
-				current = &Content{shared: g.Contents[0].shared}
-			}
-			for id := range old.ItemIDs() {
-				noteKindChange(conflicts, id, old.Item(id), current.Item(id))
-			}
-		}
-		for _, old := range revision.Game.Currencies {
-			for _, current := range g.Contents {
-				noteKindChange(conflicts, old.ID, old, current.Item(old.ID))
-			}
-		}
-	}
-	var errs []error
-	for _, id := range slices.Sorted(maps.Keys(conflicts)) {
-		errs = append(errs, conflicts[id])
-	}
-	return errors.Join(errs...)
-}
-
-func noteKindChange(conflicts map[string]error, id string, was, is Item) {
-	if is != nil && is.Kind() != was.Kind() {
-		conflicts[id] = fmt.Errorf("%q may not change its kind from %s to %s; give the new item another id", id, was.Kind(), is.Kind())
-	}
 }

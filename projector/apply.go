@@ -44,7 +44,11 @@ func (p *Player) apply(e *event.Event, timeline game.Timeline, release Release) 
 		p.Skipped += e.Duration
 		return p.post(nil, e)
 	case event.RulesChanged:
-		return p.changeRules(e, timeline.Game(e.Revision), release)
+		rules, err := timeline.Load(e.Revision)
+		if err != nil {
+			return err
+		}
+		return p.changeRules(e, rules, release)
 	case event.Installed:
 		if err := p.install(e); err != nil {
 			return err

@@ -25,17 +25,21 @@ type timeline struct {
 }
 
 func openTimeline(ctx context.Context, log *eventlog.Log, config Config, now int64) (*timeline, error) {
-	known, err := catchup.LoadTimeline(ctx, log, nil)
+	known, err := catchup.OpenTimeline(ctx, log, nil)
 	for err == nil && len(known) == 0 {
 		known, err = catchup.Publish(ctx, log, nil, game.Revision{Game: config.Game, At: now})
 		if errors.Is(err, eventlog.ErrConflict) { // another worker is creating the game
-			known, err = catchup.LoadTimeline(ctx, log, nil)
+			known, err = catchup.OpenTimeline(ctx, log, nil)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if inForce := known.Game(known.InForce(now)); inForce.Hash != config.Game.Hash {
+	inForce, err := known.Load(known.InForce(now))
+	if err != nil {
+		return nil, err
+	}
+	if inForce.Hash != config.Game.Hash {
 		config.Logger.Warn("the game file differs from the rules in force, which stay; change them with `idlewell publish`",
 			"file", config.Game.Hash, "in_force", inForce.Hash)
 	}
@@ -49,10 +53,10 @@ func (t *timeline) current() game.Timeline { return *t.known.Load() }
 func (t *timeline) update(ctx context.Context) error {
 	t.updating.Lock()
 	defer t.updating.Unlock()
-	longer, err := catchup.LoadTimeline(ctx, t.log, t.current())
+	longer, err := catchup.OpenTimeline(ctx, t.log, t.current())
 	if err == nil && len(longer) > len(t.current()) {
 		t.known.Store(&longer)
-		t.logger.Info("learned of new rules", "revision", len(longer), "rules", longer.Game(len(longer)).Hash)
+		t.logger.Info("learned of new rules", "revision", len(longer), "rules", longer[len(longer)-1].Game.Hash)
 	}
 	return err
 }

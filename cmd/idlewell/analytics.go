@@ -162,11 +162,14 @@ func (c reportCommand) Run(ctx context.Context) error {
 			}
 		}
 		meter.Stop()
-		timeline, err := catchup.LoadTimeline(ctx, log, nil)
+		timeline, err := catchup.OpenTimeline(ctx, log, nil)
 		if err != nil {
 			return err
 		}
-		result := figures.Result(timeline)
+		result, err := figures.Result(timeline)
+		if err != nil {
+			return err
+		}
 		return errors.Join(c.show(result, func() error { return result.Print(os.Stdout) }), unreadable.err())
 	})
 }

@@ -124,11 +124,15 @@ func (e *economy) update(ctx context.Context, next *figures) error {
 		e.after[entry.Stream] = entry.Seq
 		e.read.Add(int64(len(entry.Events)))
 	}
-	timeline, err := catchup.LoadTimeline(ctx, log, nil)
+	timeline, err := catchup.OpenTimeline(ctx, log, nil)
 	if err != nil {
 		return err
 	}
-	next.Report = e.accumulator.Result(timeline)
+	result, err := e.accumulator.Result(timeline)
+	if err != nil {
+		return err
+	}
+	next.Report = result
 	if err := projector.Leaderboard().Update(ctx, e.game.JS, log); err != nil {
 		return err
 	}

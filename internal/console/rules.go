@@ -26,7 +26,11 @@ func (c *Console) rules(ctx context.Context, _ *http.Request) (map[string][]revi
 		revisions := make([]revision, len(timeline))
 		for i, r := range timeline {
 			n, status := i+1, "past"
-			differences := liveops.Diff(timeline.Game(applied), r.Game)
+			rules, err := timeline.Load(n)
+			if err != nil {
+				return nil, err
+			}
+			differences := liveops.Diff(timeline.Game(applied), rules) // applied has been loaded before
 			switch {
 			case n > 1 && timeline.Next(applied) != n:
 				status = "withdrawn"
@@ -38,7 +42,7 @@ func (c *Console) rules(ctx context.Context, _ *http.Request) (map[string][]revi
 			if status != "withdrawn" {
 				applied = n
 			}
-			revisions[i] = revision{n, r.Game.Hash, r.At, status, differences, string(r.Game.Source)}
+			revisions[i] = revision{n, rules.Hash, r.At, status, differences, string(rules.Source)}
 		}
 		return map[string][]revision{"revisions": revisions}, nil
 	})

@@ -84,7 +84,11 @@ func (h *History) WhatIf(ctx context.Context, other *game.Game, now int64) (*Com
 	if err := h.timeline.Admits(other); err != nil {
 		return nil, err
 	}
-	present, twins := h.timeline.Game(h.timeline.InForce(now)), map[string]*twin{}
+	present, err := h.timeline.Load(h.timeline.InForce(now))
+	if err != nil {
+		return nil, err
+	}
+	twins := map[string]*twin{}
 	for entry, err := range h.covered(ctx, h.Log.Replay(ctx, eventlog.ReplayOptions{})) {
 		if err != nil {
 			return nil, err

@@ -15,13 +15,14 @@ const maxLength = 64
 // Check returns an error unless id is 1 to 64 of A-Z a-z 0-9 _ -. Such an id is
 // safe as a token of a subject, as a key, and in the name of a stream.
 func Check(id string) error {
-	if id == "" || len(id) > maxLength || strings.ContainsFunc(id, isForeign) {
+	if id == "" || len(id) > maxLength || strings.ContainsFunc(id, IsForeign) {
 		return fmt.Errorf("%.70q is not an id: use 1 to 64 of A-Z a-z 0-9 _ -", id)
 	}
 	return nil
 }
 
-func isForeign(r rune) bool {
+// IsForeign reports whether a character cannot be part of an id.
+func IsForeign(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
 }
 

@@ -17,12 +17,13 @@ import (
 type Accumulator struct {
 	since, until int64
 	players      map[string]*player
+	rules        rules
 }
 
 // New returns an accumulator for the times since ≤ at < until. 0 is no bound.
 // Feed it the whole log even so, as earlier events tell who is new.
 func New(since, until int64) *Accumulator {
-	return &Accumulator{since, cmp.Or(until, math.MaxInt64), map[string]*player{}}
+	return &Accumulator{since, cmp.Or(until, math.MaxInt64), map[string]*player{}, newRules()}
 }
 
 // Name is a currency or an item. Content is "" for a shared currency.

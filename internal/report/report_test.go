@@ -80,7 +80,9 @@ func feed(t *testing.T, a *report.Accumulator, without string) {
 func result(t *testing.T, a *report.Accumulator) *report.Result {
 	g, err := game.Parse("rules", []byte(rules))
 	require.NoError(t, err)
-	return a.Result(game.Timeline{{Game: g}})
+	r, err := a.Result(game.Timeline{{Game: g}})
+	require.NoError(t, err)
+	return r
 }
 
 func TestFigures(t *testing.T) {

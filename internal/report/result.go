@@ -79,9 +79,13 @@ type FirstPurchase struct {
 
 // Result works out the figures so far, which later records leave as they are.
 // The timeline tells which items are boosts, which currencies are shared
-// and when a player is away; it must reach the revision of every record.
-func (a *Accumulator) Result(timeline game.Timeline) *Result {
-	rules, r := readRules(timeline), new(Result)
+// and when a player is away. It must reach the revision of every record, and
+// extend that of an earlier call, whose revisions are not read again.
+func (a *Accumulator) Result(timeline game.Timeline) (*Result, error) {
+	if err := a.rules.extend(timeline); err != nil {
+		return nil, err
+	}
+	rules, r := a.rules, new(Result)
 	var end int64
 	for _, p := range a.players {
 		end = max(end, min(p.latest, a.until))
@@ -104,7 +108,7 @@ func (a *Accumulator) Result(timeline game.Timeline) *Result {
 	r.Players, r.Days = a.days()
 	r.Retention = []Retention{a.retention(1, end), a.retention(7, end), a.retention(30, end)}
 	r.Currencies, r.Boosts, r.FirstPurchases = a.currencies(rules), a.boosts(rules), a.firstPurchases()
-	return r
+	return r, nil
 }
 
 // rules is what the figures need of all revisions.
@@ -112,25 +116,34 @@ type rules struct {
 	shared    map[string]bool
 	boosts    map[Name]bool
 	awayAfter map[string]int64
+	// revisions counts those that have been read.
+	revisions int
 }
 
-func readRules(timeline game.Timeline) rules {
-	r := rules{map[string]bool{}, map[Name]bool{}, map[string]int64{}}
-	for _, revision := range timeline {
-		for _, c := range revision.Game.Currencies {
+func newRules() rules {
+	return rules{shared: map[string]bool{}, boosts: map[Name]bool{}, awayAfter: map[string]int64{}}
+}
+
+func (r *rules) extend(timeline game.Timeline) error {
+	for ; r.revisions < len(timeline); r.revisions++ {
+		g, err := timeline.Load(r.revisions + 1)
+		if err != nil {
+			return err
+		}
+		for _, c := range g.Currencies {
 			r.shared[c.ID] = true
 		}
-		for _, content := range revision.Game.Contents {
+		for _, content := range g.Contents {
 			r.awayAfter[content.ID] = content.Offline.After
 			for _, boost := range content.Boosts {
 				r.boosts[Name{content.ID, boost.ID}] = true
 			}
 		}
 	}
-	return r
+	return nil
 }
 
-func (r rules) currency(n Name) Name {
+func (r *rules) currency(n Name) Name {
 	if r.shared[n.ID] {
 		n.Content = ""
 	}

@@ -47,13 +47,14 @@ func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error 
 	if err != nil {
 		return err
 	}
-	timeline, err := catchup.LoadTimeline(ctx, log, nil)
+	timeline, err := catchup.OpenTimeline(ctx, log, nil)
 	if err != nil {
 		return err
 	}
 	// A file that was published since has had its say, even if that is scheduled or rolled back.
-	published := last.hash != "" && slices.ContainsFunc(timeline[min(last.revisions, len(timeline)):], func(r game.Revision) bool { return r.Game.Hash == g.Hash })
-	if len(timeline) == 0 || !published && timeline.Game(timeline.InForce(now)).Hash != g.Hash {
+	since := timeline[min(last.revisions, len(timeline)):]
+	published := last.hash != "" && slices.ContainsFunc(since, func(r game.Revision) bool { return r.Game.Hash == g.Hash })
+	if len(timeline) == 0 || !published && timeline[timeline.InForce(now)-1].Game.Hash != g.Hash {
 		if timeline, err = catchup.Publish(ctx, log, timeline, game.Revision{Game: g, At: now}); err != nil {
 			return fmt.Errorf("the game file cannot replace the stored rules: %w", err)
 		}
