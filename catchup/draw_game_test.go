@@ -202,6 +202,12 @@ func (d gameDraw) boost() object {
 }
 
 func (d gameDraw) timer(id string) object {
+	o := d.timerWithoutQuiet(id)
+	o["quiet"] = chance(d.t, 40)
+	return o
+}
+
+func (d gameDraw) timerWithoutQuiet(id string) object {
 	t := d.t
 	if id == "t2" && chance(t, 70) {
 		return d.item(object{"duration": ms(d.tick * pick(t, 2, 1, 5)), "refill": true, "autostart": chance(t, 85), "reward": object{"energy": pick(t, "1", "0.75", "2")}}, true)

@@ -7,6 +7,7 @@ import (
 
 // schedule says what the timer service must do for a player. The repeating
 // timers of an instance that is away wake nobody, so a dormant player costs nothing.
+// Nor do quiet ones.
 func schedule(p *projector.Player) (s eventlog.Schedule) {
 	wakeAt := func(at int64) {
 		if at -= p.Skipped; s.Due == 0 || at < s.Due {
@@ -24,10 +25,10 @@ func schedule(p *projector.Player) (s eventlog.Schedule) {
 		}
 		for _, def := range in.Content.Timers {
 			t, running := in.Timers[def.ID]
-			if running && !t.Waiting && (!def.Repeat || t.Ends <= in.AwayAt) {
+			if running && !t.Waiting && (!def.Repeat || !def.Quiet && t.Ends <= in.AwayAt) {
 				wakeAt(t.Ends)
 			}
-			if !running || !def.Continuous || in.AwayAt <= p.At {
+			if !running || !def.Continuous || def.Quiet || in.AwayAt <= p.At {
 				continue
 			}
 			ticking := eventlog.Ticking{

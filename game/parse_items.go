@@ -93,7 +93,9 @@ func (c contentParser) parseBoost(b *Boost, n node) {
 }
 
 func (c contentParser) parseTimer(t *Timer, n node) {
-	f := n.fields("duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "finish", "keep", "requires")
+	f := n.fields(
+		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish", "keep", "requires",
+	)
 	length := f.required("duration")
 	t.Duration = length.duration(c.game.Tick)
 	if err := duration.CheckMultiple(t.Duration, c.game.Tick); err != nil {
@@ -101,7 +103,7 @@ func (c contentParser) parseTimer(t *Timer, n node) {
 	}
 	t.Cost = c.parseCost(f.optional("cost"))
 	t.Continuous, t.Repeat, t.Autostart = f.optional("continuous").flag(), f.optional("repeat").flag(), f.optional("autostart").flag()
-	t.Refill = f.optional("refill").flag()
+	t.Refill, t.Quiet = f.optional("refill").flag(), f.optional("quiet").flag()
 	if t.Repeat = t.Repeat || t.Refill; t.Continuous || t.Repeat {
 		t.Reward = parseBundle(f.optional("reward"), func(p pair) amount.Amount {
 			c.checkSteadyCurrency(p.key, "a repeating or continuous timer")

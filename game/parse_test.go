@@ -54,12 +54,27 @@ func TestSpellingDoesNotChangeTheHash(t *testing.T) {
 		"quotes":    edited("3.738", `"3.738"`, "1e15", "'1e15'", "true", `"true"`),
 		"numbers":   edited("1000", "1_000", "0.02", "2e-2", "1/2", "0.5", "4h", "240m"),
 		"defaults":  edited("tick: 100ms\n", "", "after: 5m, ", "", "start: 1}", "start: 1, mode: auto, holds: 1}"),
+		"not quiet": edited("repeat: true", "repeat: true, quiet: false"),
 		"anchors":   edited("{cash: 1}, cost", "&p {cash: 1}, cost", "reward: {cash: 1}", "reward: *p"),
 		"merge key": edited("stand: {cycle: 600ms,", "stand: {<<: &c {cycle: 600ms, pays: {}},", "truck: {cycle: 600ms,", "truck: {<<: [*c, {cycle: 1s}],"),
 	} {
 		require.NotEqual(t, fixed, source, name)
 		assert.Equal(t, mustParse(t, fixed).Hash, mustParse(t, source).Hash, name)
 	}
+}
+
+func TestQuiet(t *testing.T) {
+	g := mustParse(t, edited("repeat: true", "repeat: true, quiet: true"))
+	assert.True(t, g.Contents[0].Timers[0].Quiet)
+	text, err := g.MarshalJSON()
+	require.NoError(t, err)
+	assert.Contains(t, string(text), `"quiet":true`)
+	assert.NotEqual(t, mustParse(t, fixed).Hash, g.Hash)
+
+	_, err = Parse("g", []byte(edited("repeat: true", "repeat: true, quite: true")))
+	assert.ErrorContains(t, err, `unknown key "quite"; did you mean "quiet"?`)
+	_, err = Parse("g", []byte(edited("repeat: true", "repeat: true, quiet: very")))
+	assert.ErrorContains(t, err, "quiet")
 }
 
 func TestMistakesAreListedAtOnce(t *testing.T) {

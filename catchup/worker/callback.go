@@ -30,6 +30,9 @@ const maxCallbacks = 4096
 // is also called at ticks while the instance is present. If the player moves to
 // another worker, the next Delta counts from the interval's start: Elapsed is exact.
 //
+// A quiet timer's is not called at ticks. If it repeats, it is called when the
+// player's next request or wake passes its ends, once for all of them.
+//
 // What it stages is stored with the expiration, so replay never calls it. If
 // that write loses a race it is called again, so it should act only through
 // the locator. If it returns an error, panics or outlives the context, the
@@ -79,7 +82,7 @@ func (t *turn) callAtTicks() {
 	}
 	// What has come due since the turn began is left to its own wake, which keeps calls in order.
 	rules := catchup.Rules{Timeline: t.timeline.current()}
-	if due, _ := catchup.Expire(rules, t.player, now); due != nil {
+	if due, _ := catchup.Expire(rules, t.player, now); due != nil && !canWait(due, t.player) {
 		return
 	}
 	p := catchup.Decide(rules, t.player, wire.Request{Action: wire.ReadState}, now).Present
@@ -90,7 +93,7 @@ func (t *turn) callAtTicks() {
 	for in := range p.Active {
 		for _, timer := range in.Content.Timers {
 			interval, running := in.Timers[timer.ID]
-			if !running || !timer.Continuous || t.config.Callbacks[timer.ID] == nil {
+			if !running || !timer.Continuous || timer.Quiet || t.config.Callbacks[timer.ID] == nil {
 				continue
 			}
 			key := tickKey{in.ID, timer.ID}

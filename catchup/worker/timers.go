@@ -7,6 +7,9 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/ident"
 	"github.com/idlewell/idlewell/projector"
 	"github.com/idlewell/idlewell/timersvc/feed"
@@ -74,8 +77,11 @@ func (w *node) wake(player string) {
 
 func (w *node) expire(player string) {
 	t := w.newTurn(player, func(rules catchup.Rules, p *projector.Player, now int64) (outcome catchup.Outcome) {
-		if p.Version > 0 {
-			outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
+		if p.Version == 0 {
+			return outcome
+		}
+		if record, next := catchup.Expire(rules, p, now); record != nil && !canWait(record, p) {
+			outcome.Record, outcome.Next = record, next
 		}
 		return outcome
 	})
@@ -84,6 +90,22 @@ func (w *node) expire(player string) {
 	} else if len(w.config.Callbacks) > 0 {
 		t.callAtTicks()
 	}
+}
+
+// canWait reports whether what has expired for p is only ends of quiet repeating
+// timers, at which no callback ran. A wake that came for another timer's tick leaves those.
+func canWait(expired *eventlog.Record, p *projector.Player) bool {
+	for i := range expired.Events {
+		e := &expired.Events[i]
+		if e.Type != event.TimerExpired || e.Callback != nil {
+			return false
+		}
+		timer, ok := p.Instance(e.Instance).Content.Item(e.Item).(*game.Timer)
+		if !ok || !timer.Quiet || !timer.Repeat {
+			return false
+		}
+	}
+	return true
 }
 
 // wakeSet holds the players who have a wake waiting, so that they have one at most.

@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -13,13 +14,15 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/fleet"
 	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/timersvc"
 )
 
 const bothRoles = worker.RoleWorker | worker.RoleTimers
 
 func TestTimers(t *testing.T) {
 	scenarios(t, anExpirationNeedsNoRequest, timersSurviveARestart, theServiceKeepsAsking, oldTimesNeverFire, ticksAddUpToTheDuration,
-		anAbsentInstanceWakesNobody, killsAroundTheDueInstantLogItOnce)
+		anAbsentInstanceWakesNobody, killsAroundTheDueInstantLogItOnce, quietTimersCostNoRecordAndNoTick,
+		aQuietTimersCallbackWaitsForARequest)
 }
 
 func anExpirationNeedsNoRequest(w *world) {
@@ -109,6 +112,57 @@ func anAbsentInstanceWakesNobody(w *world) {
 	w.pass(time.Second)
 	assert.Equal(w, "10", w.awaitLogged("present", event.TimerExpired)[0].Count.String())
 	assert.Empty(w, w.logged("absent", event.TimerExpired))
+}
+
+func quietTimersCostNoRecordAndNoTick(w *world) {
+	w.freeze()
+	w.game = w.edited("pulse: {cost: {}, duration: 100ms, repeat: true}",
+		"pulse: {cost: {}, duration: 100ms, repeat: true, continuous: true, quiet: true, reward: {gems: 1}}")
+	// Each tick of the spell wakes the player, for the sake of its callback.
+	ticks := make(chan timersvc.Tick, 100)
+	w.start(bothRoles, attach(map[string]worker.Callback{
+		"spell": func(_ context.Context, tick timersvc.Tick, _ *worker.Locator) error {
+			ticks <- tick
+			return nil
+		},
+	}))
+	w.awaitFleet("both roles", func(v *fleet.View) bool { return v.Timers != nil && v.Workers != nil })
+	live := w.watch()
+	w.ok(w.Player("p").Start(w.Context(), "pulse"))
+	w.ok(w.Player("p").Start(w.Context(), "spell"))
+
+	w.pass(319 * time.Millisecond)
+	assert.Equal(w, 300*time.Millisecond, natstest.Receive(w, ticks).Elapsed)
+	assert.Empty(w, w.logged("p", event.TimerExpired))
+	assert.Equal(w, "25", w.gems("p"), "10 at the start, and 15 ticks")
+
+	w.ok(w.Player("p").Pause(w.Context()))
+	assert.Equal(w, "3", w.logged("p", event.TimerExpired)[0].Count.String())
+	for paused := false; !paused; {
+		message := natstest.Receive(w, live)
+		assert.False(w, message.Tick != nil && message.Tick.Item == "pulse")
+		paused = message.Event != nil && message.Event.Type == event.Paused
+	}
+}
+
+func aQuietTimersCallbackWaitsForARequest(w *world) {
+	w.freeze()
+	w.game = w.edited("duration: 100ms, repeat: true", "duration: 100ms, repeat: true, continuous: true, quiet: true")
+	ticks := make(chan timersvc.Tick, 100)
+	w.start(bothRoles, attach(map[string]worker.Callback{
+		"pulse": func(_ context.Context, tick timersvc.Tick, _ *worker.Locator) error {
+			ticks <- tick
+			return nil
+		},
+	}))
+	w.ok(w.Player("p").Start(w.Context(), "pulse"))
+	w.ok(w.Player("witness").Start(w.Context(), "quick"))
+	w.pass(time.Second)
+	w.awaitLogged("witness", event.TimerExpired)
+	assert.Empty(w, ticks)
+
+	w.ok(w.Player("p").Resume(w.Context()))
+	assert.Equal(w, timersvc.Tick{Delta: time.Second, Elapsed: 100 * time.Millisecond, Last: true}, natstest.Receive(w, ticks))
 }
 
 func killsAroundTheDueInstantLogItOnce(w *world) {

@@ -75,6 +75,8 @@ export interface TimerRules extends ItemRules {
   repeat: boolean;
   autostart: boolean;
   refill?: boolean;
+  /** It sends no ticks and, if it repeats, its ends come only with the player's next events. */
+  quiet?: boolean;
   finish?: { cost: Amounts; per?: number };
 }
 
