@@ -8,8 +8,6 @@ import (
 	"math"
 	"sync"
 	"weak"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
 // maxKeptSource bounds the parsed revisions that a timeline keeps though nobody
@@ -25,25 +23,26 @@ var compressors = sync.Pool{New: func() any {
 // deferred is a game file that is parsed when its rules are needed. It is held
 // in memory, compressed, so that a decision never waits for the broker.
 type deferred struct {
-	name, hash string
+	revision   int
+	hash       string
 	compressed []byte
-	recent     *recentGames
+	kept       *keptGames
 
 	// mu has callers who come together share one parse.
 	mu sync.Mutex
-	// parsed lives as long as recent or any player holds it, so there is never a second copy.
+	// parsed lives as long as kept or any player holds it, so there is never a second copy.
 	parsed weak.Pointer[Game]
 	err    error
 }
 
-func newDeferred(name, hash string, source []byte, recent *recentGames) *deferred {
+func newDeferred(revision int, hash string, source []byte, kept *keptGames) *deferred {
 	var buffer bytes.Buffer
 	w := compressors.Get().(*flate.Writer)
 	defer compressors.Put(w)
 	w.Reset(&buffer)
 	_, _ = w.Write(source) // a buffer takes everything
 	_ = w.Close()
-	return &deferred{name: name, hash: hash, compressed: bytes.Clone(buffer.Bytes()), recent: recent}
+	return &deferred{revision: revision, hash: hash, compressed: bytes.Clone(buffer.Bytes()), kept: kept}
 }
 
 func (d *deferred) source() []byte {
@@ -55,7 +54,7 @@ func (d *deferred) source() []byte {
 func (d *deferred) load() (*Game, error) {
 	g, err := d.parse()
 	if err == nil {
-		d.recent.keep(g)
+		d.kept.keep(d.revision, g)
 	}
 	return g, err
 }
@@ -66,7 +65,7 @@ func (d *deferred) parse() (*Game, error) {
 	if g := d.parsed.Value(); g != nil || d.err != nil {
 		return g, d.err
 	}
-	g, err := Parse(d.name, d.source())
+	g, err := parseUnhashed(fmt.Sprintf("revision %d of the rules", d.revision), d.source())
 	if err != nil {
 		d.err = fmt.Errorf("this release cannot read the game's rules: %w", err)
 		return nil, d.err
@@ -76,29 +75,30 @@ func (d *deferred) parse() (*Game, error) {
 	return g, nil
 }
 
-// recentGames keeps the games that were used last from being collected.
-type recentGames struct {
-	mu    sync.Mutex
-	games *simplelru.LRU[*Game, struct{}]
+// keptGames keeps the newest revisions that were parsed from being collected.
+// Every player who returns passes through those. Keeping the ones used last
+// would not do: one long absence would push out each just before its turn.
+type keptGames struct {
+	mu         sync.Mutex
+	byRevision map[int]*Game
 	// size is that of their files, and stays within limit.
 	size, limit int
 }
 
-func newRecentGames(limit int) *recentGames {
-	games, _ := simplelru.NewLRU[*Game, struct{}](math.MaxInt, nil) // the count is above 0
-	return &recentGames{games: games, limit: limit}
-}
-
-func (r *recentGames) keep(g *Game) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if _, kept := r.games.Get(g); kept {
+func (k *keptGames) keep(revision int, g *Game) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.byRevision[revision] != nil {
 		return
 	}
-	r.games.Add(g, struct{}{})
-	r.size += len(g.Source)
-	for r.size > r.limit {
-		oldest, _, _ := r.games.RemoveOldest()
-		r.size -= len(oldest.Source)
+	k.byRevision[revision] = g
+	k.size += len(g.Source)
+	for k.size > k.limit {
+		oldest := math.MaxInt
+		for other := range k.byRevision {
+			oldest = min(oldest, other)
+		}
+		k.size -= len(k.byRevision[oldest].Source)
+		delete(k.byRevision, oldest)
 	}
 }

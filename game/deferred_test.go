@@ -31,12 +31,12 @@ func TestADeferredRevisionIsParsedWhenItIsNeeded(t *testing.T) {
 	assert.Nil(t, timeline.Game(3))
 }
 
-func TestOnlyRecentRevisionsAndThoseInUseStayParsed(t *testing.T) {
+func TestOnlyTheNewestRevisionsAndThoseInUseStayParsed(t *testing.T) {
 	timeline := deferAll(fixed, fixed, fixed, fixed, fixed, fixed)
-	timeline.recent().limit = 2 * len(fixed)
+	timeline.kept().limit = 2 * len(fixed)
 	inUse := timeline.Game(1)
-	for n := range timeline {
-		timeline.Game(n + 1)
+	for _, n := range []int{2, 3, 4, 5, 6, 2, 3} {
+		timeline.Game(n)
 	}
 	runtime.GC()
 	var parsed []int

@@ -29,6 +29,16 @@ func Load(path string) (*Game, error) {
 // Parse reads a game file in YAML or JSON. Its error has one line for each
 // mistake, in the form "name:line:column: cause".
 func Parse(name string, source []byte) (*Game, error) {
+	g, err := parseUnhashed(name, source)
+	if err != nil {
+		return nil, err
+	}
+	g.Hash, err = g.hash()
+	return g, err
+}
+
+// parseUnhashed is for a file whose hash is known. Hashing is a third of the work.
+func parseUnhashed(name string, source []byte) (*Game, error) {
 	mistakes := &mistake.List{File: name}
 	root, ok := readDocument(source, mistakes)
 	if !ok {
@@ -40,8 +50,7 @@ func Parse(name string, source []byte) (*Game, error) {
 		return nil, err
 	}
 	g.Source, g.Warnings = source, warnings(name, contents)
-	g.Hash, err = g.hash()
-	return g, err
+	return g, nil
 }
 
 func parseGame(root node) (*Game, []contentParser) {

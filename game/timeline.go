@@ -1,9 +1,6 @@
 package game
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Revision is a game file and the time, in Unix milliseconds, from which it applies.
 type Revision struct {
@@ -19,22 +16,21 @@ type Timeline []Revision
 // Defer returns a longer timeline, whose last revision is parsed only when its
 // rules are asked for. The file must have been admitted after the others.
 //
-// Parsed revisions stay in memory while they are in use, and the most recently
-// used up to 8 MiB of their files.
+// A parsed revision stays in memory while it is in use. So do the newest that
+// were parsed, up to 8 MiB of their files.
 func (t Timeline) Defer(source []byte, hash string, at int64) Timeline {
-	name := fmt.Sprintf("revision %d of the rules", len(t)+1)
-	standIn := &Game{Hash: hash, deferred: newDeferred(name, hash, source, t.recent())}
+	standIn := &Game{Hash: hash, deferred: newDeferred(len(t)+1, hash, source, t.kept())}
 	return append(slices.Clip(t), Revision{Game: standIn, At: at})
 }
 
-// recent returns what the timeline's deferred revisions share, or a new one.
-func (t Timeline) recent() *recentGames {
+// kept returns what the timeline's deferred revisions share, or a new one.
+func (t Timeline) kept() *keptGames {
 	for _, revision := range t {
 		if d := revision.Game.deferred; d != nil {
-			return d.recent
+			return d.kept
 		}
 	}
-	return newRecentGames(maxKeptSource)
+	return &keptGames{byRevision: map[int]*Game{}, limit: maxKeptSource}
 }
 
 // Load returns the rules of revision n, or nil if there is none. It does no
