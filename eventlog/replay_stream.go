@@ -92,7 +92,7 @@ func (r *streamReplay) run(ctx context.Context) (err error) {
 // The broker lists a consumer's subjects while it holds up the stream's writes,
 // so each partition has a consumer of its own. One exists at a time.
 func (r *streamReplay) readLatest(ctx context.Context) (uint64, error) {
-	limit, err := r.lastSeq(ctx, r.subject())
+	limit, err := r.end(ctx)
 	if err != nil || limit == 0 {
 		return 0, err
 	}
@@ -117,7 +117,7 @@ func (r *streamReplay) readLatest(ctx context.Context) (uint64, error) {
 
 // readAfter yields every record past a sequence.
 func (r *streamReplay) readAfter(ctx context.Context, after uint64) error {
-	end, err := r.lastSeq(ctx, r.subject())
+	end, err := r.end(ctx)
 	if err != nil {
 		return err
 	}
@@ -159,6 +159,24 @@ func (r *streamReplay) partitionFilters() (filters []string) {
 		filters = append(filters, r.log.subjects.Join("log", strconv.Itoa(partition), "*"))
 	}
 	return filters
+}
+
+// end returns a sequence that no record stored before the call is past, or 0.
+//
+// For a wildcard the broker may walk every subject that matches, and writes
+// wait meanwhile. So a replay of last records asks by partition here too.
+func (r *streamReplay) end(ctx context.Context) (end uint64, _ error) {
+	if !r.options.Latest {
+		return r.lastSeq(ctx, r.subject())
+	}
+	for _, filter := range r.partitionFilters() {
+		last, err := r.lastSeq(ctx, filter)
+		if err != nil {
+			return 0, err
+		}
+		end = max(end, last)
+	}
+	return end, nil
 }
 
 // lastSeq returns the last sequence that a filter matches, or 0. It asks the

@@ -183,7 +183,7 @@ func TestLatestReadsByPartitionAndFollowsWithNoGap(t *testing.T) {
 	t.Parallel()
 	const partitions, players = 8, 40
 	// With room for one consumer, each must be gone before the next is of use.
-	s := newOneStream(t, 1, partitions, func(options *server.Options) { options.JetStreamLimits.DefaultMaxConsumers = 1 })
+	s := newOneStream(t, 1, partitions, func(o *server.Options) { o.JetStreamLimits.DefaultMaxConsumers = 1 })
 	for i := range players {
 		s.fill(t, fmt.Sprint("p", i), 2)
 	}

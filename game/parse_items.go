@@ -94,7 +94,8 @@ func (c contentParser) parseBoost(b *Boost, n node) {
 
 func (c contentParser) parseTimer(t *Timer, n node) {
 	f := n.fields(
-		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish", "keep", "requires",
+		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish",
+		"keep", "requires",
 	)
 	length := f.required("duration")
 	t.Duration = length.duration(c.game.Tick)

@@ -162,7 +162,8 @@ func aQuietTimersCallbackWaitsForARequest(w *world) {
 	assert.Empty(w, ticks)
 
 	w.ok(w.Player("p").Resume(w.Context()))
-	assert.Equal(w, timersvc.Tick{Delta: time.Second, Elapsed: 100 * time.Millisecond, Last: true}, natstest.Receive(w, ticks))
+	allEnds := timersvc.Tick{Delta: time.Second, Elapsed: 100 * time.Millisecond, Last: true}
+	assert.Equal(w, allEnds, natstest.Receive(w, ticks))
 }
 
 func killsAroundTheDueInstantLogItOnce(w *world) {

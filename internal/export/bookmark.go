@@ -23,7 +23,7 @@ const (
 )
 
 var (
-	errSecondReplay = errors.New("another replay has moved it, or it was deleted; only one replay may use a name at a time")
+	errSecondReplay = errors.New("it was deleted, or moved by another replay; only one may use a name at a time")
 	errNotSaved     = errors.New("the broker did not answer in time, so the next replay may repeat events")
 )
 

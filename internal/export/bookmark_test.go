@@ -25,7 +25,8 @@ func (f fixture) through(intercept func(subject string, request *nats.Msg) bool)
 			subject = jetstream.DefaultAPIPrefix + subject
 		}
 		if !intercept(subject, msg) {
-			assert.NoError(f, nc.PublishMsg(&nats.Msg{Subject: subject, Reply: msg.Reply, Header: msg.Header, Data: msg.Data}))
+			passed := &nats.Msg{Subject: subject, Reply: msg.Reply, Header: msg.Header, Data: msg.Data}
+			assert.NoError(f, nc.PublishMsg(passed))
 		}
 	})
 	require.NoError(f, err)
@@ -55,9 +56,9 @@ func TestDurableOutlastsALostMessage(t *testing.T) {
 		of      func(subject string) bool
 		arrives bool
 	}{
-		"a read":                      {of: isRead},
-		"a save":                      {of: isSave},
-		"the acknowledgement of save": {of: isSave, arrives: true},
+		"a read":            {of: isRead},
+		"a save":            {of: isSave},
+		"the ack of a save": {of: isSave, arrives: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// Limit is how long work that has an end waits for the broker, and Forever how long a follower does.
-	Limit   = 2 * time.Minute
+	// Limit is how long work that has an end waits for the broker.
+	Limit = 2 * time.Minute
+	// Forever is how long a follower waits.
 	Forever = time.Duration(math.MaxInt64)
 
 	firstPause = 20 * time.Millisecond

@@ -52,9 +52,9 @@ func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error 
 		return err
 	}
 	// A file that was published since has had its say, even if that is scheduled or rolled back.
-	since := timeline[min(last.revisions, len(timeline)):]
-	published := last.hash != "" && slices.ContainsFunc(since, func(r game.Revision) bool { return r.Game.Hash == g.Hash })
-	if len(timeline) == 0 || !published && timeline[timeline.InForce(now)-1].Game.Hash != g.Hash {
+	isFile := func(r game.Revision) bool { return r.Game.Hash == g.Hash }
+	published := last.hash != "" && slices.ContainsFunc(timeline[min(last.revisions, len(timeline)):], isFile)
+	if len(timeline) == 0 || !published && !isFile(timeline[timeline.InForce(now)-1]) {
 		if timeline, err = catchup.Publish(ctx, log, timeline, game.Revision{Game: g, At: now}); err != nil {
 			return fmt.Errorf("the game file cannot replace the stored rules: %w", err)
 		}
