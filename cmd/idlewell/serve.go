@@ -34,6 +34,9 @@ type serveCommand struct {
 	Streams   int      `placeholder:"N" help:"Spread a new game over N streams (default: 1)."`
 	LogFormat string   `default:"text" enum:"text,json" help:"Write logs as text or json."`
 
+	HTTPCert string `name:"http-cert" placeholder:"FILE" and:"https" help:"Serve --http over TLS, with this certificate."`
+	HTTPKey  string `name:"http-key" placeholder:"FILE" and:"https" help:"That certificate's key."`
+
 	Data   string `placeholder:"DIR" xor:"data" group:"Embedded server" help:"Where the game is stored (default: idlewell-data)."`
 	Listen string `placeholder:"HOST:PORT" xor:"listen" group:"Embedded server" help:"Where clients connect (default: 127.0.0.1:4222)."`
 	Sync   string `default:"" enum:"always,lazy," placeholder:"always|lazy" group:"Embedded server" help:"always (default) syncs to disk before it acknowledges; lazy can lose two minutes to a power cut."`
@@ -64,6 +67,8 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--keys does nothing without --auth, and the server would be open")
 	case c.Guests && (!c.Auth || c.HTTP == ""):
 		return errors.New("--guests needs --auth and --http")
+	case c.HTTPCert != "" && c.HTTP == "":
+		return errors.New("--http-cert and --http-key need --http")
 	case c.Auth && (c.Creds != "" || c.NKey != ""):
 		return errors.New("with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
 	case slices.ContainsFunc(c.Origins, isNotOrigin):
@@ -85,12 +90,11 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	options := c.options(g)
-	if c.NATS == "" && c.TLSCert != "" {
-		certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
-		if err != nil {
-			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
-		}
-		options.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	if err := c.loadCertificates(&options); err != nil {
+		return err
+	}
+	if c.NATS == "" {
+		c.warnOfIgnoredCredentials(options.Worker.Logger)
 	}
 	s, err := server.Start(ctx, options)
 	if err != nil {
@@ -108,7 +112,47 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		options.Worker.Logger.Info("draining")
 		return s.Stop()
 	case <-s.Lost:
-		return errors.Join(fmt.Errorf("NATS closed the connection for good: %w", s.Conn.LastError()), s.Stop())
+		return errors.Join(fmt.Errorf("NATS closed the connection for good: %w", s.LostBecause), s.Stop())
+	}
+}
+
+// loadCertificates gives --http its own certificate or, failing that, the embedded server's.
+func (c *serveCommand) loadCertificates(options *server.Options) (err error) {
+	if c.NATS == "" && c.TLSCert != "" {
+		if options.TLS, err = loadCertificate(c.TLSCert, c.TLSKey); err != nil {
+			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+	}
+	options.HTTPTLS = options.TLS
+	if c.HTTPCert != "" {
+		if options.HTTPTLS, err = loadCertificate(c.HTTPCert, c.HTTPKey); err != nil {
+			return fmt.Errorf("--http-cert and --http-key: %w", err)
+		}
+	}
+	return nil
+}
+
+func loadCertificate(file, keyFile string) (*tls.Config, error) {
+	certificate, err := tls.LoadX509KeyPair(file, keyFile)
+	if err != nil {
+		return nil, err
+	}
+	return &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}, nil
+}
+
+// warnOfIgnoredCredentials names the flags that could be taken to guard the embedded server.
+// They are no error, as they may come from an environment that is set up for other commands.
+func (c *serveCommand) warnOfIgnoredCredentials(logger *slog.Logger) {
+	for _, flag := range []struct{ name, variable, value string }{
+		{"--creds", "NATS_CREDS", c.Creds},
+		{"--nkey", "NATS_NKEY", c.NKey},
+		{"--token", "NATS_TOKEN", c.Token},
+		{"--tls-ca", "NATS_CA", c.TLSCA},
+	} {
+		if flag.value != "" {
+			logger.Warn("the embedded server ignores this flag, which is for joining another with --nats; only --auth guards it",
+				"flag", flag.name, "variable", flag.variable)
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ func TestGuests(t *testing.T) {
 	player := func(secret string) string {
 		var session struct{ Player, Token string }
 		require.NoError(t, json.Unmarshal(post("127.0.0.1", "https://game.example", secret).Body.Bytes(), &session))
-		named, _, err := keys.Verify("g", session.Token)
+		named, _, err := keys.Verifier().Verify("g", session.Token)
 		require.NoError(t, err)
 		require.Equal(t, session.Player, named)
 		return named

@@ -1,10 +1,13 @@
 package auth
 
 import (
+	"crypto"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -42,13 +45,29 @@ func (k Keys) Sign(game, player string, expires time.Time) (string, error) {
 	return token.SignedString(key)
 }
 
+// Verifier checks tokens against the trusted keys of a folder. It is safe for concurrent use.
+type Verifier struct {
+	keys Keys
+	// known maps a key's id to its *trustedKey.
+	known sync.Map
+}
+
+// trustedKey is a public key, and the file that it was read from.
+type trustedKey struct {
+	public crypto.PublicKey
+	file   fs.FileInfo
+}
+
+// Verifier returns one that reads a key at its first use, and again only if its file changes.
+func (k Keys) Verifier() *Verifier { return &Verifier{keys: k} }
+
 // Verify returns whom a token of the game names, and until when.
-func (k Keys) Verify(game, token string) (player string, expires time.Time, err error) {
+func (v *Verifier) Verify(game, token string) (player string, expires time.Time, err error) {
 	if len(token) > maxTokenSize {
 		return "", expires, errors.New("the token is too long")
 	}
 	var claims jwt.RegisteredClaims
-	_, err = jwt.ParseWithClaims(token, &claims, k.trusted,
+	_, err = jwt.ParseWithClaims(token, &claims, v.trusted,
 		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithAudience(game), jwt.WithExpirationRequired())
 	if err != nil {
 		return "", expires, err
@@ -60,14 +79,34 @@ func (k Keys) Verify(game, token string) (player string, expires time.Time, err 
 	return claims.Subject, claims.ExpiresAt.Time, ident.Check(claims.Subject)
 }
 
-func (k Keys) trusted(token *jwt.Token) (any, error) {
+// trusted looks at the key's file each time, so that deleting it takes effect at once.
+// That needs no file descriptor, of which a crowd of connections may have left none.
+func (v *Verifier) trusted(token *jwt.Token) (any, error) {
 	id, _ := token.Header["kid"].(string)
 	if ident.Check(id) != nil {
 		return nil, errors.New("the token names no key")
 	}
-	text, err := os.ReadFile(k.tokenKey(id, ".pub.pem"))
+	path := v.keys.tokenKey(id, ".pub.pem")
+	file, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("the key %q is not trusted", id)
 	}
-	return jwt.ParseEdPublicKeyFromPEM(text)
+	known, _ := v.known.Load(id)
+	if key, ok := known.(*trustedKey); ok && isUnchanged(key.file, file) {
+		return key.public, nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	public, err := jwt.ParseEdPublicKeyFromPEM(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	v.known.Store(id, &trustedKey{public, file})
+	return public, nil
+}
+
+func isUnchanged(before, now fs.FileInfo) bool {
+	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
 }

@@ -62,7 +62,9 @@ func ask[T any](t *testing.T, h http.Handler, path, body string) (answer T) {
 
 func TestAccess(t *testing.T) {
 	open := serve(t)
-	local, exposed, secured := open(console.Config{Access: console.Access{Loopback: true}}), open(console.Config{}), open(console.Config{Access: console.Access{Password: "secret"}})
+	local, exposed := open(console.Config{Access: console.Access{Loopback: true}}), open(console.Config{})
+	secured := open(console.Config{Access: console.Access{Password: func() string { return "secret" }}})
+	emptied := open(console.Config{Access: console.Access{Password: func() string { return "" }, Loopback: true}})
 	header := func(name, value string) func(*http.Request) {
 		return func(r *http.Request) { r.Header.Set(name, value) }
 	}
@@ -83,6 +85,7 @@ func TestAccess(t *testing.T) {
 		"beyond loopback":      {request(exposed, "/api/players/p/admin", grant, nil), http.StatusForbidden},
 		"no password":          {request(secured, "/api/players/p/admin", grant, nil), http.StatusUnauthorized},
 		"a wrong password":     {request(secured, "/", "", password("guess")), http.StatusUnauthorized},
+		"an empty password":    {request(emptied, "/api/game", "", password("")), http.StatusForbidden},
 		"the password":         {request(secured, "/api/game", "", password("secret")), http.StatusOK},
 	} {
 		assert.Equal(t, test.status, test.response.Code, why)

@@ -7,8 +7,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -42,8 +44,8 @@ type Options struct {
 	Broker broker.Options
 	// HTTP is the HOST:PORT of the console, /healthz, /readyz and /metrics, or "".
 	HTTP string
-	// TLS, if set, secures HTTP and the listeners of Broker.
-	TLS *tls.Config
+	// TLS, if set, secures the listeners of Broker, and HTTPTLS secures HTTP.
+	TLS, HTTPTLS *tls.Config
 	// Keys, if set, turns sign-in on. Guests then adds /guest to HTTP, for pages from Broker.Origins.
 	Keys   auth.Keys
 	Guests bool
@@ -55,10 +57,13 @@ type Server struct {
 	Conn *nats.Conn
 	// NATS and HTTP are the addresses in use.
 	NATS, HTTP string
-	// Lost is closed if the connection is closed for good.
-	Lost chan struct{}
+	// Lost is closed if a connection is closed for good. LostBecause then says why.
+	Lost        chan struct{}
+	LostBecause error
 
+	lose    sync.Once
 	dial    func(...nats.Option) (*nats.Conn, error)
+	signIn  *nats.Conn
 	broker  *broker.Broker
 	worker  *worker.Worker
 	web     net.Listener
@@ -80,15 +85,18 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 
 func (s *Server) start(ctx context.Context, options Options) (err error) {
 	if options.HTTP != "" {
-		if s.web, err = net.Listen("tcp", options.HTTP); err != nil {
-			return fmt.Errorf("--http: %w", err)
-		}
-		if s.HTTP = "http://" + s.web.Addr().String(); options.TLS != nil {
-			s.web, s.HTTP = tls.NewListener(s.web, options.TLS), "https://"+s.web.Addr().String()
+		if err := s.listen(options); err != nil {
+			return err
 		}
 	}
 	if err := s.connect(options); err != nil {
 		return err
+	}
+	// The version is unknown only during a reconnect. Each sign-in checks it again.
+	if version := s.Conn.ConnectedServerVersion(); options.Keys != "" && version != "" {
+		if err := auth.CheckServer(version, options.Worker.Logger); err != nil {
+			return err
+		}
 	}
 	if s.broker != nil {
 		if err := adoptEditedFile(ctx, s.Conn, options); err != nil {
@@ -102,7 +110,7 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	if options.Keys != "" {
-		if err := auth.Serve(s.Conn, options.Keys, options.Worker.Game.ID, options.Worker.Logger); err != nil {
+		if err := s.serveSignIn(options); err != nil {
 			return err
 		}
 	}
@@ -116,8 +124,28 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	return nil
 }
 
+func (s *Server) listen(options Options) (err error) {
+	if s.web, err = net.Listen("tcp", options.HTTP); err != nil {
+		return fmt.Errorf("--http: %w", err)
+	}
+	address := s.web.Addr().String()
+	if options.HTTPTLS != nil {
+		s.web = tls.NewListener(s.web, options.HTTPTLS)
+		s.HTTP = "https://" + address
+		return nil
+	}
+	s.HTTP = "http://" + address
+	if options.Keys != "" && !s.isHTTPOnLoopback() {
+		options.Worker.Logger.Warn("the console's password and guests' secrets cross the network in the clear; " +
+			"add --http-cert and --http-key, unless a proxy ends TLS")
+	}
+	return nil
+}
+
+func (s *Server) isHTTPOnLoopback() bool { return s.web.Addr().(*net.TCPAddr).IP.IsLoopback() }
+
 func (s *Server) connect(options Options) (err error) {
-	logger, dial := options.Worker.Logger, options.Dial
+	dial := options.Dial
 	if dial == nil {
 		if s.broker, err = startBroker(options); err != nil {
 			return err
@@ -130,13 +158,39 @@ func (s *Server) connect(options Options) (err error) {
 			return fmt.Errorf("%w; `idlewell keys` makes the keys", err)
 		}
 	}
-	faults := &rate.Sometimes{First: 10, Interval: time.Second}
 	s.dial = func(options ...nats.Option) (*nats.Conn, error) { return dial(append(options, identity)...) }
-	s.Conn, err = s.dial(
+	if s.Conn, err = s.dialLasting(options.Worker.Logger); err != nil {
+		return err
+	}
+	s.NATS = s.Conn.ConnectedUrlRedacted()
+	return nil
+}
+
+// serveSignIn uses a connection of its own. The server reads each connection in order,
+// so on the worker's a crowd that signs in would hold up the players who are in.
+func (s *Server) serveSignIn(options Options) (err error) {
+	logger := options.Worker.Logger
+	if s.signIn, err = s.dialLasting(logger.With("connection", "sign-in")); err != nil {
+		return err
+	}
+	config := auth.Config{Keys: options.Keys, Game: options.Worker.Game.ID, Logger: logger}
+	config.GoClientWait = auth.FirstPing
+	return auth.Serve(s.signIn, config)
+}
+
+// dialLasting opens a connection that reconnects for as long as NATS lets it.
+func (s *Server) dialLasting(logger *slog.Logger) (*nats.Conn, error) {
+	faults := &rate.Sometimes{First: 10, Interval: time.Second}
+	return s.dial(
 		nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond),
 		// A frozen server closes no socket, so only pings find it out.
 		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3),
-		nats.ClosedHandler(func(*nats.Conn) { close(s.Lost) }),
+		nats.ClosedHandler(func(nc *nats.Conn) {
+			s.lose.Do(func() {
+				s.LostBecause = nc.LastError()
+				close(s.Lost)
+			})
+		}),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
 			if err != nil {
 				logger.Warn("disconnected from NATS", "error", err)
@@ -147,10 +201,6 @@ func (s *Server) connect(options Options) (err error) {
 			faults.Do(func() { logger.Warn("NATS reports a fault", "error", err) })
 		}),
 	)
-	if err == nil {
-		s.NATS = s.Conn.ConnectedUrlRedacted()
-	}
-	return err
 }
 
 func startBroker(options Options) (_ *broker.Broker, err error) {
@@ -177,9 +227,9 @@ func (s *Server) newConsole(ctx context.Context, options Options) (*console.Cons
 	}
 	config := console.Config{Game: liveops.Game{JS: js, Log: log}, AllowSkip: options.Worker.AllowSkip}
 	if options.Keys == "" {
-		config.Access.Loopback = s.web.Addr().(*net.TCPAddr).IP.IsLoopback()
+		config.Access.Loopback = s.isHTTPOnLoopback()
 	} else {
-		config.Access.Password = options.Keys.ConsolePassword()
+		config.Access.Password = options.Keys.ConsolePassword
 		config.DialAs = func(player string) (*nats.Conn, error) {
 			return s.dial(nats.CustomInboxPrefix(protocol.Subjects(log.Game()).Inbox(player)))
 		}
@@ -219,6 +269,9 @@ func (s *Server) Stop() (err error) {
 	}
 	if s.console != nil {
 		s.console.Close()
+	}
+	if s.signIn != nil {
+		s.signIn.Close()
 	}
 	if s.Conn != nil {
 		s.Conn.Close()
