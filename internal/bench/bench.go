@@ -19,6 +19,10 @@ import (
 type Options struct {
 	// Game must be examples/lemonade.yaml, or have its ids.
 	Game *game.Game
+	// File is where Game came from, and Program is the idlewell binary, for a server in a process of its own.
+	File, Program string
+	// Crowd is how many clients reconnect at once.
+	Crowd int
 	// Players lists the populations. The first gets every line, and the others those of actions and returns.
 	Players []int
 	Rounds  int
@@ -29,7 +33,7 @@ type Options struct {
 }
 
 // Groups names the groups of lines.
-var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "history"}
+var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "history", "signin"}
 
 type run struct {
 	Options
@@ -53,6 +57,7 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 			{"workers", first, func() error { return r.moreWorkers(ctx, players) }},
 			{"catchup", first, func() error { return r.catchUp(ctx) }},
 			{"history", first, func() error { return r.longHistory(ctx) }},
+			{"signin", first, func() error { return r.signIn(ctx) }},
 		} {
 			if group.applies && (len(r.Only) == 0 || slices.Contains(r.Only, group.name)) {
 				if err := group.measure(); err != nil {
