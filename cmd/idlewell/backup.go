@@ -44,6 +44,10 @@ func (c backupCommand) Run(ctx context.Context) error {
 	if err := cmp.Or(err, file.Sync()); err != nil {
 		return err
 	}
+	// Windows cannot rename a file that is open.
+	if err := file.Close(); err != nil {
+		return err
+	}
 	if err := os.Rename(file.Name(), c.File); err != nil {
 		return err
 	}
