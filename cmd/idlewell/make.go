@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/buildinfo"
 	"github.com/idlewell/idlewell/internal/demo"
+	"github.com/idlewell/idlewell/internal/ignorefile"
 	"github.com/idlewell/idlewell/internal/starter"
 )
 
@@ -52,8 +55,22 @@ func (c initCommand) Run() error {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
+	if err := ignoreSecrets(filepath.Dir(c.File)); err != nil {
+		return fmt.Errorf("wrote %s, but cannot keep keys and players out of git and images: %w", c.File, err)
+	}
 	fmt.Printf("Wrote %s. Run it with: idlewell serve %[1]s\n", c.File)
+	fmt.Println("The .gitignore and .dockerignore beside it leave out stored players and keys.")
 	return nil
+}
+
+// ignoreSecrets does for a project's folder what a folder of keys cannot: Docker reads only the file at the top.
+func ignoreSecrets(project string) error {
+	const comment = "Idlewell's stored players and keys."
+	patterns := append([]string{"**/" + defaultData}, auth.Patterns("**/")...)
+	return errors.Join(
+		ignorefile.Add(filepath.Join(project, ".gitignore"), 0o644, comment, patterns),
+		ignorefile.Add(filepath.Join(project, ".dockerignore"), 0o644, comment, patterns),
+	)
 }
 
 type checkCommand struct{ gameFile }

@@ -35,11 +35,13 @@ func (c keysCommand) Run() error {
 	if _, err := os.Stat(keys.Seed(auth.Operator)); c.Rotate && err != nil {
 		return fmt.Errorf("there are no keys to rotate: %w", err)
 	}
-	if err := keys.Ensure(); err != nil || !c.Rotate {
-		if err == nil {
-			fmt.Printf("The keys are in %s.\n", keys)
-		}
+	if err := keys.Ensure(); err != nil {
 		return err
+	}
+	if !c.Rotate {
+		fmt.Printf("The keys are in %s.\n", keys)
+		fmt.Println("Git ignores them. docker build does not, unless the .dockerignore of its context names them.")
+		return nil
 	}
 	id, err := keys.Rotate()
 	if err == nil {

@@ -18,6 +18,8 @@ import (
 	"strings"
 
 	"github.com/nats-io/nkeys"
+
+	"github.com/idlewell/idlewell/internal/ignorefile"
 )
 
 //go:embed sign-in.conf
@@ -51,9 +53,23 @@ func (k Keys) ConsolePassword() string {
 	return strings.TrimSpace(string(text))
 }
 
-// Ensure makes the keys that are missing, and leaves the others alone.
+// Patterns matches the files of a folder of keys, each after a prefix.
+func Patterns(prefix string) []string {
+	patterns := []string{prefix + "token-*.pem", prefix + "console.password", prefix + "nats.env"}
+	for _, name := range natsKeys {
+		patterns = append(patterns, prefix+name+".nk")
+	}
+	return patterns
+}
+
+// Ensure makes the keys that are missing, leaves the others alone, and has git ignore them all.
 func (k Keys) Ensure() error {
 	if err := os.MkdirAll(string(k), 0o700); err != nil {
+		return err
+	}
+	// It names the keys, and not "*", as the folder may hold a project.
+	err := ignorefile.Add(filepath.Join(string(k), ".gitignore"), 0o600, "Idlewell's keys.", Patterns("/"))
+	if err != nil {
 		return err
 	}
 	for _, name := range natsKeys {
