@@ -4,6 +4,8 @@
 //
 //	check dockerfile < Dockerfile
 //	check kubernetes < manifests.yaml
+//	check values < values.yaml
+//	check ignored PATH... < .dockerignore
 package main
 
 import (
@@ -16,6 +18,8 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 	"github.com/moby/buildkit/frontend/dockerfile/linter"
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
+	"github.com/moby/patternmatcher"
+	"github.com/moby/patternmatcher/ignorefile"
 	apps "k8s.io/api/apps/v1"
 	core "k8s.io/api/core/v1"
 	networking "k8s.io/api/networking/v1"
@@ -26,9 +30,14 @@ import (
 )
 
 func main() {
-	checks := map[string]func(io.Reader) error{"dockerfile": dockerfile, "kubernetes": kubernetes}
-	if len(os.Args) != 2 || checks[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, "usage: check dockerfile|kubernetes < FILE")
+	checks := map[string]func(io.Reader) error{
+		"dockerfile": dockerfile,
+		"kubernetes": kubernetes,
+		"values":     values,
+		"ignored":    func(r io.Reader) error { return ignored(r, os.Args[2:]) },
+	}
+	if len(os.Args) < 2 || checks[os.Args[1]] == nil {
+		fmt.Fprintln(os.Stderr, "usage: check dockerfile|kubernetes|values|ignored [PATH...] < FILE")
 		os.Exit(2)
 	}
 	if err := checks[os.Args[1]](os.Stdin); err != nil {
@@ -48,6 +57,28 @@ func dockerfile(r io.Reader) error {
 	}})
 	_, _, err = instructions.Parse(parsed.AST, lint)
 	return errors.Join(err, warnings)
+}
+
+// ignored fails for each path that a .dockerignore lets into the context of a build.
+func ignored(r io.Reader, paths []string) error {
+	patterns, err := ignorefile.ReadAll(r)
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return errors.New("no path to check")
+	}
+	var leaks error
+	for _, path := range paths {
+		matches, err := patternmatcher.MatchesOrParentMatches(path, patterns)
+		if err != nil {
+			return err
+		}
+		if !matches {
+			leaks = errors.Join(leaks, fmt.Errorf("docker build would take %s", path))
+		}
+	}
+	return leaks
 }
 
 // kubernetes refuses an unknown kind, an unknown or repeated field, and a value of the wrong type.

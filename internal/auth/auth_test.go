@@ -79,8 +79,8 @@ func start(t *testing.T, clustered bool) site {
 	return s
 }
 
-// startCluster runs the file in deploy/ as an operator would, with nats.env in the environment.
-func (s site) startCluster() (url string) {
+// exportKeys makes the keys, and puts nats.env in the environment.
+func (s site) exportKeys() {
 	require.NoError(s, s.keys.Ensure())
 	env, err := os.ReadFile(filepath.Join(string(s.keys), "nats.env"))
 	require.NoError(s, err)
@@ -88,6 +88,11 @@ func (s site) startCluster() (url string) {
 		name, value, _ := strings.Cut(line, "=")
 		s.Setenv(name, value)
 	}
+}
+
+// startCluster runs the file in deploy/ as an operator would.
+func (s site) startCluster() (url string) {
+	s.exportKeys()
 	return natstest.StartSecured(s, 3, s.identity(auth.Operator), func(o *natsserver.Options) {
 		require.NoError(s, o.ProcessConfigFile("../../deploy/nats/sign-in.conf"))
 	}).URL()
