@@ -1,7 +1,7 @@
 # Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: bench build run cluster test race chaos lint fuzz clean
+.PHONY: bench build run cluster test race chaos lint cross fuzz clean
 
 build:
 	go build -o bin/idlewell ./cmd/idlewell
@@ -19,6 +19,13 @@ lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run
+
+# Vets the builds for other systems. Nothing is linked, so the compiler need not optimise.
+# The chaos tests stop processes with signals that Windows lacks.
+CROSS_VET := go vet -gcflags='all=-N -l -dwarf=false'
+cross:
+	GOOS=windows GOARCH=amd64 $(CROSS_VET) $$(GOOS=windows go list ./... | grep -v /internal/chaos)
+	GOOS=darwin GOARCH=arm64 $(CROSS_VET) ./...
 
 FUZZTIME ?= 20s
 fuzz:
