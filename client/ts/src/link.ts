@@ -8,7 +8,13 @@ import { readClaims } from "./token.js";
 
 const FIRST_REDIAL = 100;
 const LONGEST_REDIAL = 5_000;
-const DIAL_TIMEOUT = 10_000;
+// It outlasts the time for which a server keeps a sign-in waiting.
+const DIAL_TIMEOUT = 20_000;
+// A server refuses a bad token at once. One that is too busy to check it gives the same refusal, but after 5 s or more.
+const SLOW_FAILURE = 4_000;
+const LONGEST_BUSY_REDIAL = 20_000;
+// On a slow network every refusal is slow, so a token is replaced after this many all the same.
+const SLOW_FAILURES_PER_TOKEN = 4;
 const PING_INTERVAL = 15_000;
 
 /** Gives a new token. It is called at the start, and whenever the last one has expired or was refused. */
@@ -37,6 +43,8 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
   readonly #options: ConnectOptions;
   #connection: NatsConnection | undefined;
   #token: string | undefined;
+  /** How many dials in a row have failed slowly. */
+  #slowFailures = 0;
 
   constructor(options: ConnectOptions) {
     super();
@@ -99,10 +107,11 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
       if (this.isClosed()) return;
       this.#become("reconnecting");
       for (let pause = FIRST_REDIAL; this.status === "reconnecting"; pause = Math.min(2 * pause, LONGEST_REDIAL)) {
-        await this.rest(pause);
+        await this.rest(Math.max(pause, Math.min(this.#slowFailures * LONGEST_REDIAL, LONGEST_BUSY_REDIAL)));
         if (this.isClosed()) return;
         await this.#dial().catch((error: unknown) => {
-          this.#dropTokenAfter(error);
+          // A crowd that is kept waiting must not all ask for new tokens too.
+          if (this.#slowFailures % SLOW_FAILURES_PER_TOKEN === 0) this.#dropTokenAfter(error);
           this.emit("error", error);
         });
       }
@@ -150,7 +159,15 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
     } else if (connect === wsconnect && typeof WebSocket === "undefined") {
       throw new TypeError("there is no global WebSocket: pass the option webSocket or connect");
     }
-    const connection = await connect(options);
+    const began = performance.now();
+    let connection: NatsConnection;
+    try {
+      connection = await connect(options);
+    } catch (error) {
+      this.#slowFailures = performance.now() - began >= SLOW_FAILURE ? this.#slowFailures + 1 : 0;
+      throw error;
+    }
+    this.#slowFailures = 0;
     if (this.isClosed()) return connection.close();
     connection.subscribe(this.subject("live"), {
       callback: (error, message) => {
