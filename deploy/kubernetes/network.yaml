@@ -1,4 +1,4 @@
-# Sign-in is off, so these policies are all that guards the game. They do
+# Without sign-in, these policies are all that guards the game. They do
 # nothing on a cluster whose network plugin does not enforce them.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
