@@ -97,7 +97,8 @@ func TestAChangedConsolePasswordTakesEffect(t *testing.T) {
 	data := t.TempDir()
 	w := serveWeb(t, nil, "--data", data, "--listen", "127.0.0.1:0", "--auth")
 	with := func(password string) int { return w.status(http.MethodGet, "/api/game", password, "") }
-	old, file := auth.Keys(filepath.Join(data, "keys")).ConsolePassword(), filepath.Join(data, "keys", "console.password")
+	old := auth.Keys(filepath.Join(data, "keys")).ConsolePassword()
+	file := filepath.Join(data, "keys", "console.password")
 	assert.Equal(t, http.StatusOK, with(old))
 
 	require.NoError(t, os.WriteFile(file, []byte("new\n"), 0o600))

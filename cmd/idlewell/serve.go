@@ -34,7 +34,7 @@ type serveCommand struct {
 	Streams   int      `placeholder:"N" help:"Spread a new game over N streams (default: 1)."`
 	LogFormat string   `default:"text" enum:"text,json" help:"Write logs as text or json."`
 
-	HTTPCert string `name:"http-cert" placeholder:"FILE" and:"https" help:"Serve --http over TLS, with this certificate."`
+	HTTPCert string `name:"http-cert" placeholder:"FILE" and:"https" help:"A certificate, for TLS on --http."`
 	HTTPKey  string `name:"http-key" placeholder:"FILE" and:"https" help:"That certificate's key."`
 
 	Data   string `placeholder:"DIR" xor:"data" group:"Embedded server" help:"Where the game is stored (default: idlewell-data)."`
@@ -150,7 +150,7 @@ func (c *serveCommand) warnOfIgnoredCredentials(logger *slog.Logger) {
 		{"--tls-ca", "NATS_CA", c.TLSCA},
 	} {
 		if flag.value != "" {
-			logger.Warn("the embedded server ignores this flag, which is for joining another with --nats; only --auth guards it",
+			logger.Warn("the embedded server ignores this flag, which is for --nats; only --auth guards it",
 				"flag", flag.name, "variable", flag.variable)
 		}
 	}

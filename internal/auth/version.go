@@ -25,7 +25,7 @@ func CheckServer(version string, logger *slog.Logger) error {
 		return err
 	}
 	if semver.MajorMinor("v"+version) == "v2.12" {
-		logger.Warn("NATS 2.12 ignores the cap on a player's subscriptions, so one player can fill its memory; upgrade it",
+		logger.Warn("NATS 2.12 ignores the cap on a player's subscriptions, so one player can fill its memory",
 			"version", version, "cap", playerSubscriptions)
 	}
 	return nil

@@ -26,7 +26,7 @@ const (
 
 // signIn has a crowd sign in a few at a time, and has one reconnect all at once.
 func (r run) signIn(ctx context.Context) error {
-	var fewestBack, attempts = r.Crowd, 0
+	fewestBack, attempts := r.Crowd, 0
 	rate := func(measure func(*crowd) (time.Duration, error)) sample {
 		return func() (perSecond float64, err error) {
 			err = r.withCrowd(ctx, func(c *crowd) error {
@@ -52,7 +52,8 @@ func (r run) signIn(ctx context.Context) error {
 	if _, err := r.compare(line{name: name, unit: "/s", atLeast: 0.5}, atOnce, calm); err != nil {
 		return err
 	}
-	r.row("of those, got in, in the worst round", fmt.Sprint(fewestBack), "", "", "", verdict("all", fewestBack == r.Crowd))
+	target := verdict("all", fewestBack == r.Crowd)
+	r.row("of those, got in, in the worst round", fmt.Sprint(fewestBack), "", "", "", target)
 	r.row("attempts for each of those", figure(float64(attempts)/float64(r.Rounds*r.Crowd)), "", "", "", "")
 	return nil
 }

@@ -71,7 +71,8 @@ func startOn(t *testing.T, version string, keys auth.Keys) (string, error) {
 		Worker: worker.Config{Game: g, Logger: slog.New(slog.NewTextHandler(log, nil))},
 		Keys:   keys,
 		Dial: func(options ...nats.Option) (*nats.Conn, error) {
-			return nats.Connect(url, append(options, nats.SetCustomDialer(relabel(version)), nats.Timeout(natstest.Patience))...)
+			options = append(options, nats.SetCustomDialer(relabel(version)), nats.Timeout(natstest.Patience))
+			return nats.Connect(url, options...)
 		},
 	})
 	if err != nil {
