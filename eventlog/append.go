@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/jsapi"
+	"github.com/idlewell/idlewell/internal/storage"
 )
 
 const (
@@ -27,6 +30,9 @@ var (
 	// ErrFull means that the stream, the account or the disk has no room.
 	ErrFull = errors.New("the broker has no room")
 )
+
+// AnySequence lets Append store a record whatever the player's last one. It is for an erasure or a repair.
+const AnySequence = math.MaxUint64
 
 // Append stores a record if the player's last is at sequence after, which is 0
 // for a new player, and returns the new last sequence.
@@ -55,20 +61,64 @@ func (l *Log) append(ctx context.Context, record *Record, after uint64, shared b
 		return 0, err
 	}
 	stream, subject := l.place(record.Player)
-	messages := make([]*nats.Msg, len(bodies))
-	for i, body := range bodies {
-		messages[i] = &nats.Msg{Subject: subject, Data: body}
+	for {
+		messages := make([]*nats.Msg, len(bodies))
+		for i, body := range bodies {
+			messages[i] = &nats.Msg{Subject: subject, Data: body}
+		}
+		messages[0].Header = expecting(after)
+		var seq uint64
+		switch {
+		case record.IsTombstone():
+			seq, err = l.publishTombstone(ctx, stream, messages[0], after)
+		case shared && len(messages) == 1:
+			seq, err = l.publishGrouped(ctx, stream, messages[0])
+		default:
+			seq, err = l.publish(ctx, messages...)
+		}
+		end, isCut := l.endOfCut(ctx, record.Player, after, err)
+		if !isCut {
+			return seq, err
+		}
+		after = end
 	}
-	if messages[0].Header = expecting(after); record.IsTombstone() {
-		messages[0].Header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+}
+
+func (l *Log) publishTombstone(ctx context.Context, stream int, message *nats.Msg, after uint64) (uint64, error) {
+	replaced, err := jsapi.Count(ctx, l.js, l.StreamName(stream), message.Subject)
+	if err != nil {
+		return 0, err
 	}
-	if shared && len(messages) == 1 && !record.IsTombstone() {
-		return l.publishGrouped(ctx, stream, messages[0])
+	message.Header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	message.Header.Set(storage.ReplacesHeader, strconv.FormatUint(replaced, 10))
+	return l.publish(ctx, message)
+}
+
+// endOfCut reports whether a write was refused only because a cut record lies
+// after the player's last whole one, and if so where it ends.
+func (l *Log) endOfCut(ctx context.Context, player string, after uint64, refusal error) (end uint64, isCut bool) {
+	if !errors.Is(refusal, ErrConflict) {
+		return 0, false
 	}
-	return l.publish(ctx, messages...)
+	stream, subject := l.place(player)
+	last, _ := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: subject}) // after any fault the refusal stands
+	for part := last; part != nil && part.Seq > after; {
+		m, err := decode(part.Data)
+		if err != nil || !m.Continued {
+			break
+		}
+		part, err = l.beforeCut(ctx, stream, part)
+		if err == nil && (part == nil && after == 0 || part != nil && part.Seq == after) {
+			return last.Seq, true
+		}
+	}
+	return 0, false
 }
 
 func expecting(lastSeq uint64) nats.Header {
+	if lastSeq == AnySequence {
+		return nats.Header{}
+	}
 	return nats.Header{jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(lastSeq, 10)}}
 }
 

@@ -92,28 +92,28 @@ func (c *consumer) close() {
 	}
 }
 
-// next returns the stream's next message, and its subject.
-func (c *consumer) next(ctx context.Context) (*stored, string, error) {
+// next returns the stream's next message, or nil if the consumer's replica has no more for now.
+func (c *consumer) next(ctx context.Context) (*stored, error) {
 	for {
 		msg, err := c.receive(ctx)
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		if msg.Subject == c.subscription.Subject {
-			if err := c.control(msg); err != nil {
-				return nil, "", err
+			if isIdle, err := c.control(msg); isIdle || err != nil {
+				return nil, err
 			}
 			continue
 		}
 		meta, err := msg.Metadata()
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		c.received++
 		if meta.Sequence.Consumer != c.received {
-			return nil, "", interrupted("a message was lost on the way")
+			return nil, interrupted("a message was lost on the way")
 		}
-		return &stored{Seq: meta.Sequence.Stream, Data: msg.Data, Time: meta.Timestamp}, msg.Subject, nil
+		return &stored{Subject: msg.Subject, Seq: meta.Sequence.Stream, Data: msg.Data, Time: meta.Timestamp}, nil
 	}
 }
 
@@ -140,20 +140,20 @@ func (c *consumer) receive(ctx context.Context) (*nats.Msg, error) {
 }
 
 // control takes a heartbeat or a request of flow control. All messages before it have been read.
-func (c *consumer) control(msg *nats.Msg) error {
+func (c *consumer) control(msg *nats.Msg) (isIdle bool, err error) {
 	if status := msg.Header.Get(statusHeader); status != controlStatus {
-		return interrupted("the consumer ended with status " + status)
+		return false, interrupted("the consumer ended with status " + status)
 	}
 	if sent := msg.Header.Get(lastConsumerHeader); sent != "" && sent != fmt.Sprint(c.received) {
-		return interrupted("a message was lost on the way")
+		return false, interrupted("a message was lost on the way")
 	}
 	// A heartbeat repeats a request that is still open.
 	for _, request := range []string{msg.Reply, msg.Header.Get(stalledHeader)} {
 		if request != "" {
-			return c.log.js.Conn().Publish(request, nil)
+			return false, c.log.js.Conn().Publish(request, nil)
 		}
 	}
-	return nil
+	return true, nil
 }
 
 func interrupted(reason string) error { return fmt.Errorf("%w: %s", outage.ErrInterrupted, reason) }

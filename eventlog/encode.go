@@ -20,7 +20,11 @@ func (m *message) encode() []byte {
 	if len(m.Request) > 0 {
 		t = append(t.Key("request"), m.Request...)
 	}
-	t = t.String("rules", m.Rules).Int("revision", int64(m.Revision)).Events(m.Events).MaybeInt("due", m.Due)
+	t = t.String("rules", m.Rules).Int("revision", int64(m.Revision)).Events(m.Events)
+	if len(m.State) > 0 {
+		t = append(t.Key("state"), m.State...)
+	}
+	t = t.MaybeInt("due", m.Due)
 	if len(m.Ticking) > 0 {
 		ticking, _ := json.Marshal(m.Ticking) // numbers and strings
 		t = append(t.Key("ticking"), ticking...)
@@ -33,6 +37,9 @@ func (m *message) encode() []byte {
 func encode(r Record, limit int) ([][]byte, error) {
 	if len(r.Request) > 0 && !json.Valid(r.Request) {
 		return nil, errors.New("the record's request is not JSON")
+	}
+	if len(r.State) > 0 && !json.Valid(r.State) {
+		return nil, errors.New("the record's state is not JSON")
 	}
 	if bytes.ContainsAny(r.Request, "\r\n") { // a worker's never does, and is spared the copy
 		r.Request, _ = json.Marshal(r.Request) // valid, and now on one line

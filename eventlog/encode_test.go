@@ -63,6 +63,7 @@ func TestSkimmingAgreesWithDecoding(t *testing.T) {
 		whole := rapid.Bool().Draw(t, "whole")
 		if whole {
 			m = &message{Record: m.Record}
+			m.State = nil
 			for i := range m.Events {
 				m.Events[i].Type = event.Bought
 			}

@@ -1,63 +1,27 @@
 package eventlog
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/internal/jsapi"
 )
 
-// readTimeout bounds one request, so that a lost one does not use up the caller's time.
-const readTimeout = 2 * time.Second
+type (
+	stored     = jsapi.Message
+	getRequest = jsapi.Query
+)
 
-// stored is a message as the broker holds it.
-type stored struct {
-	Seq    uint64    `json:"seq"`
-	Header []byte    `json:"hdrs"`
-	Data   []byte    `json:"data"`
-	Time   time.Time `json:"time"`
-}
+func (l *Log) apiPrefix() string { return jsapi.Prefix(l.js) }
 
-type getRequest struct {
-	Seq      uint64 `json:"seq,omitempty"`
-	LastFor  string `json:"last_by_subj,omitempty"`
-	NextFor  string `json:"next_by_subj,omitempty"`
-	Batch    int    `json:"batch,omitempty"`
-	MaxBytes int    `json:"max_bytes,omitempty"`
-}
-
-func (l *Log) apiPrefix() string {
-	return strings.TrimSuffix(cmp.Or(l.js.Options().APIPrefix, jetstream.DefaultAPIPrefix), ".") + "."
-}
-
-// askLeader gets a message, or nil, from the stream's leader. The client
-// library would ask any replica, and a replica can lag behind an acknowledgement.
+// askLeader gets a message, or nil, from the stream's leader.
 func (l *Log) askLeader(ctx context.Context, stream string, request getRequest) (*stored, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	body, _ := json.Marshal(request) // numbers and strings
-	reply, err := l.js.Conn().RequestWithContext(ctx, l.apiPrefix()+"STREAM.MSG.GET."+stream, body)
-	var response struct {
-		Error   *jetstream.APIError `json:"error"`
-		Message *stored             `json:"message"`
-	}
-	if err == nil {
-		err = jsonv2.Unmarshal(reply.Data, &response)
-	}
-	if err == nil && response.Error != nil && response.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
-		err = response.Error
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading stream %s: %w", stream, err)
-	}
-	return response.Message, nil
+	return jsapi.Get(ctx, l.js, stream, request)
 }
 
 // askAnyReplica gets a batch of messages, as far as it comes before any fault.
@@ -65,7 +29,7 @@ func (l *Log) askLeader(ctx context.Context, stream string, request getRequest) 
 // jetstreamext.GetBatch would do, but it makes a channel of 512 KiB for each
 // call, which was half of the cost of loading a player with no snapshot.
 func (l *Log) askAnyReplica(ctx context.Context, stream string, request getRequest) (batch []*stored) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jsapi.Timeout)
 	defer cancel()
 	// With room for all replies none is dropped, so the batch has no gaps.
 	nc, replies := l.js.Conn(), make(chan *nats.Msg, request.Batch+1)

@@ -19,13 +19,15 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/storage"
 )
 
 const (
 	layoutFormat      = 1
 	defaultPartitions = 64
-	rulesStreamPrefix = "IDLEWELL_RULES_"
+	rulesStreamPrefix = storage.RulesPrefix
 
 	formatKey     = "idlewell.format"
 	partitionsKey = "idlewell.partitions"
@@ -35,7 +37,7 @@ const (
 // ErrNoGame means that the broker holds no game of that id.
 var ErrNoGame = errors.New("no such game on this server")
 
-// Layout says how a game is spread over the broker. It is fixed when the game is created.
+// Layout says how a game is spread over the broker. All but MaxBytes is fixed when the game is created.
 type Layout struct {
 	// Partitions is the number of groups that players hash into. The default is 64.
 	Partitions int
@@ -43,6 +45,9 @@ type Layout struct {
 	Streams int
 	// Replicas is the number of copies of each stream. The default is 1.
 	Replicas int
+	// MaxBytes is the most that each stream and bucket may hold, from 1 MB up.
+	// A negative number lifts the limit, and by default there is none.
+	MaxBytes int64
 }
 
 // Log is one game's storage. It is safe for concurrent use.
@@ -71,7 +76,7 @@ func Open(ctx context.Context, js jetstream.JetStream, game string) (*Log, error
 		n, _ := strconv.Atoi(config.Metadata[key]) // 0 is refused below
 		return n
 	}
-	layout := Layout{number(partitionsKey), number(streamsKey), config.Replicas}
+	layout := Layout{number(partitionsKey), number(streamsKey), config.Replicas, storage.Limit(config)}
 	if format := number(formatKey); format > layoutFormat {
 		return nil, fmt.Errorf("game %s is stored in format %d, and this release reads up to %d; upgrade idlewell", game, format, layoutFormat)
 	} else if format < 1 || layout.Partitions < 1 || layout.Streams < 1 {
@@ -81,8 +86,11 @@ func Open(ctx context.Context, js jetstream.JetStream, game string) (*Log, error
 }
 
 // Create opens a game, and makes its streams first if it is new. A field of
-// want that is not 0 must agree with a game that exists.
+// want that is not 0 must agree with a game that exists, but for MaxBytes, which becomes its limit.
 func Create(ctx context.Context, js jetstream.JetStream, game string, want Layout) (*Log, error) {
+	if want.MaxBytes > 0 && want.MaxBytes < storage.MinLimit {
+		return nil, fmt.Errorf("a limit of %d bytes is too small; the least is 1 MB", want.MaxBytes)
+	}
 	l, err := Open(ctx, js, game)
 	if errors.Is(err, ErrNoGame) {
 		if err = createRulesStream(ctx, js, game, want); err == nil {
@@ -100,6 +108,12 @@ func Create(ctx context.Context, js jetstream.JetStream, game string, want Layou
 			return nil, fmt.Errorf("game %s is stored with %s = %d, not %d", game, field.name, field.have, field.want)
 		}
 	}
+	if want.MaxBytes != 0 && max(want.MaxBytes, 0) != l.layout.MaxBytes {
+		if err := storage.Resize(ctx, js, game, l.layout.Streams, max(want.MaxBytes, -1)); err != nil {
+			return nil, err
+		}
+		l.layout.MaxBytes = max(want.MaxBytes, 0)
+	}
 	return l, l.ensureLogStreams(ctx)
 }
 
@@ -110,8 +124,8 @@ func createRulesStream(ctx context.Context, js jetstream.JetStream, game string,
 	if layout.Streams < 0 || layout.Streams > layout.Partitions {
 		return fmt.Errorf("a game has from 1 to %d streams, not %d", layout.Partitions, layout.Streams)
 	}
-	_, err := js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: rulesStreamPrefix + game, Description: "The timeline of game files",
+	config := jetstream.StreamConfig{
+		Name: storage.RulesStream(game), Description: "The timeline of game files",
 		Subjects: []string{protocol.Subjects(game).Join("rules", "*")},
 		Storage:  jetstream.FileStorage, Replicas: layout.Replicas,
 		Discard: jetstream.DiscardNew, DenyDelete: true,
@@ -120,9 +134,14 @@ func createRulesStream(ctx context.Context, js jetstream.JetStream, game string,
 			partitionsKey: strconv.Itoa(layout.Partitions),
 			streamsKey:    strconv.Itoa(max(layout.Streams, 1)),
 		},
-	})
+	}
+	if layout.MaxBytes > 0 {
+		config.MaxBytes = storage.RulesLimit(layout.MaxBytes)
+		config.Metadata[storage.MaxBytesKey] = strconv.FormatInt(layout.MaxBytes, 10)
+	}
+	_, err := js.CreateStream(ctx, config)
 	if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-		return fmt.Errorf("creating game %s: %w", game, err)
+		return fmt.Errorf("creating game %s: %w", game, storage.Explain(err))
 	}
 	return nil
 }
@@ -130,17 +149,32 @@ func createRulesStream(ctx context.Context, js jetstream.JetStream, game string,
 // ensureLogStreams makes the streams only while the game has no rules. Later, a
 // missing one means lost players, who must not quietly start again from nothing.
 func (l *Log) ensureLogStreams(ctx context.Context) error {
-	files, err := l.GameFiles(ctx, 0)
+	rules, err := jsapi.Info(ctx, l.js, storage.RulesStream(l.game), jsapi.Details{})
 	if err != nil {
 		return err
 	}
+	if rules.State.Msgs == 0 {
+		return l.createMissingStreams(ctx)
+	}
+	for stream := range l.layout.Streams {
+		_, err := l.Status(ctx, stream)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Log) createMissingStreams(ctx context.Context) error {
 	for stream := range l.layout.Streams {
 		_, err := l.js.Stream(ctx, l.StreamName(stream))
-		if errors.Is(err, jetstream.ErrStreamNotFound) && len(files) == 0 {
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			_, err = l.js.CreateStream(ctx, l.streamConfig(stream))
 		}
 		if err != nil {
-			return fmt.Errorf("stream %s: %w", l.StreamName(stream), err)
+			return fmt.Errorf("stream %s: %w", l.StreamName(stream), storage.Explain(err))
 		}
 	}
 	return nil
@@ -156,7 +190,7 @@ func (l *Log) streamConfig(stream int) jetstream.StreamConfig {
 	}
 	return jetstream.StreamConfig{
 		Name: l.StreamName(stream), Description: "The event log", Subjects: append(subjects, l.fenceSubject(stream)),
-		Storage: jetstream.FileStorage, Replicas: l.layout.Replicas,
+		Storage: jetstream.FileStorage, Replicas: l.layout.Replicas, MaxBytes: l.layout.MaxBytes,
 		// At a limit, refuse new records and keep the old.
 		Discard: jetstream.DiscardNew, DenyDelete: true,
 		AllowDirect: true, AllowAtomicPublish: true, AllowRollup: true,
@@ -179,13 +213,14 @@ func Games(ctx context.Context, js jetstream.JetStream) ([]string, error) {
 // Game returns the game's id.
 func (l *Log) Game() string { return l.game }
 
+// JetStream returns the broker that the log was opened on.
+func (l *Log) JetStream() jetstream.JetStream { return l.js }
+
 // Layout returns the game's layout.
 func (l *Log) Layout() Layout { return l.layout }
 
 // StreamName returns the name of one of the log's streams, counted from 0.
-func (l *Log) StreamName(stream int) string {
-	return "IDLEWELL_LOG" + strconv.Itoa(stream) + "_" + l.game
-}
+func (l *Log) StreamName(stream int) string { return storage.LogStream(l.game, stream) }
 
 // Partition returns the partition of a player: FNV-1a of the id, as in the
 // partition function of a NATS subject mapping.
@@ -198,5 +233,5 @@ func (l *Log) Partition(player string) int {
 // place returns the stream and the subject that hold a player's records.
 func (l *Log) place(player string) (stream int, subject string) {
 	partition := l.Partition(player)
-	return partition % l.layout.Streams, l.subjects.Join("log", strconv.Itoa(partition), player)
+	return partition % l.layout.Streams, storage.PlayerSubject(l.game, partition, player)
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strconv"
+
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog/event"
 )
@@ -19,48 +22,122 @@ const (
 func (l *Log) Last(ctx context.Context, player string) (*Entry, error) {
 	stream, subject := l.place(player)
 	raw, err := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: subject})
-	if raw == nil {
-		return nil, err
+	for raw != nil {
+		records := assembler{log: l, stream: stream}
+		if entry, err := records.add(ctx, raw); entry != nil || err != nil {
+			return entry, err
+		}
+		raw, err = l.beforeCut(ctx, stream, raw)
 	}
-	entry, err := (&assembler{log: l, stream: stream}).add(ctx, raw)
-	if entry == nil && err == nil {
-		err = l.unreadable(stream, raw.Seq, errors.New("no record ends there"))
+	return nil, err
+}
+
+// beforeCut returns the player's last message from before a cut record, or nil.
+// The record's first message names it, as the condition of the write.
+func (l *Log) beforeCut(ctx context.Context, stream int, part *stored) (*stored, error) {
+	for {
+		after, err := strconv.ParseUint(part.HeaderValue(jetstream.ExpectedLastSubjSeqHeader), 10, 64)
+		switch {
+		case err == nil && after == 0:
+			return nil, nil
+		case err == nil:
+			return l.at(ctx, stream, after)
+		case part.Seq == 1:
+			return nil, l.unreadable(stream, part.Seq, spoilt{errors.New("no record starts there")})
+		}
+		previous, err := l.at(ctx, stream, part.Seq-1)
+		if err != nil {
+			return nil, err
+		}
+		if previous.Subject != part.Subject {
+			return nil, l.unreadable(stream, part.Seq, spoilt{errors.New("no record starts there")})
+		}
+		part = previous
 	}
-	return entry, err
 }
 
 // Read yields a player's records with sequences from first to last, in order.
 // A record must exist at last. After an error it yields no more.
 func (l *Log) Read(ctx context.Context, player string, first, last uint64) iter.Seq2[*Entry, error] {
-	stream, subject := l.place(player)
 	return func(yield func(*Entry, error) bool) {
-		records := assembler{log: l, stream: stream}
-		for next := max(first, 1); next <= last; {
-			batch, err := l.readSome(ctx, l.StreamName(stream), subject, next)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, raw := range batch {
-				if next = raw.Seq + 1; raw.Seq > last {
-					return
-				}
-				entry, err := records.add(ctx, raw)
-				if (entry != nil || err != nil) && !yield(entry, err) || err != nil {
-					return
-				}
-			}
+		r := reading{log: l, player: player, next: max(first, 1), last: last, isFromStart: first == 0}
+		if !r.readFrom(ctx, r.anyReplica, yield) {
+			r.isSure = true
+			r.readFrom(ctx, r.leader, yield)
 		}
 	}
 }
 
-// readSome returns at least one message of the subject from a sequence on. It
-// prefers a batch from any replica, which may stop short but has no gaps.
-func (l *Log) readSome(ctx context.Context, stream, subject string, from uint64) ([]*stored, error) {
-	if batch := l.askAnyReplica(ctx, stream, getRequest{Seq: from, NextFor: subject, Batch: readBatch, MaxBytes: readBatchBytes}); len(batch) > 0 {
-		return batch, nil
+// reading is a Read in progress. It takes batches from any replica, which is
+// quick. That replica may lag or be damaged, so from the first thing amiss it asks the leader.
+type reading struct {
+	log    *Log
+	player string
+	// next is the sequence after the last record yielded, and version is that of its last event.
+	next, last  uint64
+	version     int64
+	isFromStart bool
+	// isSure says that the messages come from the leader, so there is nobody else to ask.
+	isSure bool
+}
+
+// readFrom reports whether the reading has ended.
+func (r *reading) readFrom(ctx context.Context, get getMessages, yield func(*Entry, error) bool) bool {
+	records := assembler{log: r.log, stream: r.log.Stream(r.player)}
+	for from := r.next; from <= r.last; {
+		batch, err := get(ctx, from)
+		if err != nil {
+			yield(nil, err)
+			return true
+		}
+		if len(batch) == 0 {
+			return false
+		}
+		for _, raw := range batch {
+			if raw.Seq > r.last {
+				return false
+			}
+			from = raw.Seq + 1
+			entry, err := records.add(ctx, raw)
+			if err != nil {
+				yield(nil, err)
+				return true
+			}
+			if entry == nil {
+				continue
+			}
+			if !r.isSure && !r.follows(entry) {
+				return false
+			}
+			r.next, r.version = from, entry.Events[len(entry.Events)-1].Version
+			if !yield(entry, nil) {
+				return true
+			}
+		}
 	}
-	raw, err := l.askLeader(ctx, stream, getRequest{Seq: from, NextFor: subject})
+	return true
+}
+
+// follows reports whether nothing can be missing before an entry.
+func (r *reading) follows(entry *Entry) bool {
+	if r.version == 0 && !r.isFromStart {
+		return entry.Seq == r.next
+	}
+	return entry.Events[0].Version == r.version+1
+}
+
+// getMessages returns some of a player's messages, from a sequence on.
+type getMessages func(ctx context.Context, from uint64) ([]*stored, error)
+
+func (r *reading) anyReplica(ctx context.Context, from uint64) ([]*stored, error) {
+	stream, subject := r.log.place(r.player)
+	request := getRequest{Seq: from, NextFor: subject, Batch: readBatch, MaxBytes: readBatchBytes}
+	return r.log.askAnyReplica(ctx, r.log.StreamName(stream), request), nil
+}
+
+func (r *reading) leader(ctx context.Context, from uint64) ([]*stored, error) {
+	stream, subject := r.log.place(r.player)
+	raw, err := r.log.askLeader(ctx, r.log.StreamName(stream), getRequest{Seq: from, NextFor: subject})
 	if raw == nil && err == nil {
 		err = fmt.Errorf("%s has no record from sequence %d on", subject, from)
 	}
@@ -89,64 +166,9 @@ func (l *Log) Events(ctx context.Context, player string, seq uint64) ([]event.Ev
 func (l *Log) at(ctx context.Context, stream int, seq uint64) (*stored, error) {
 	raw, err := l.askLeader(ctx, l.StreamName(stream), getRequest{Seq: seq})
 	if raw == nil && err == nil {
-		err = l.unreadable(stream, seq, errors.New("it is missing"))
+		err = l.unreadable(stream, seq, spoilt{errors.New("it is missing")})
 	}
 	return raw, err
-}
-
-// message decodes a message or, if it counts pieces, the one that they make up.
-// Its Backlog then counts the pieces too.
-func (l *Log) message(ctx context.Context, stream int, raw *stored) (message, error) {
-	m, err := decode(raw.Data)
-	if pieces := m.Pieces; err == nil && pieces > 0 {
-		var text []byte
-		for seq := raw.Seq - uint64(pieces); seq < raw.Seq; seq++ {
-			piece, err := l.at(ctx, stream, seq)
-			if err != nil {
-				return message{}, err
-			}
-			m, _ = decode(piece.Data) // damage shows when the whole is decoded
-			text = append(text, m.Piece...)
-		}
-		if m, err = decode(text); m.Backlog > 0 {
-			m.Backlog += pieces
-		}
-	}
-	if err != nil {
-		return message{}, l.unreadable(stream, raw.Seq, err)
-	}
-	return m, nil
-}
-
-// assembler makes records of a stream's messages. Those of one record are adjacent.
-type assembler struct {
-	log     *Log
-	stream  int
-	skimmer *skimmer // nil unless entries may be shallow
-	backlog Record
-}
-
-// add returns the record that ends in a message, or nil if more is to come.
-func (a *assembler) add(ctx context.Context, raw *stored) (*Entry, error) {
-	if a.skimmer != nil {
-		if entry := a.skimmer.skim(raw.Data); entry != nil {
-			entry.Stream, entry.Seq, entry.Stored = a.stream, raw.Seq, raw.Time
-			return entry, nil
-		}
-	}
-	m, err := a.log.message(ctx, a.stream, raw)
-	if err != nil {
-		a.backlog = Record{}
-		return nil, err
-	}
-	if (m.Continued || m.Backlog > 0) && a.backlog.Player == m.Player {
-		m.Events = append(a.backlog.Events, m.Events...)
-	}
-	if a.backlog = (Record{}); m.Continued {
-		a.backlog = m.Record
-		return nil, nil
-	}
-	return &Entry{Record: m.Record, Stream: a.stream, Seq: raw.Seq, Stored: raw.Time}, nil
 }
 
 func (l *Log) unreadable(stream int, seq uint64, cause error) error {

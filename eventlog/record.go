@@ -15,8 +15,24 @@ import (
 // recordFormat is the version of the JSON of a record.
 const recordFormat = 1
 
-// ErrUnreadable marks a stored message that is damaged, or of a newer format.
-var ErrUnreadable = errors.New("unreadable record")
+var (
+	// ErrUnreadable marks a stored message that is damaged, or of a newer format.
+	ErrUnreadable = errors.New("unreadable record")
+	// ErrDamaged means that something that was stored is lost or spoilt.
+	ErrDamaged = errors.New("the log is damaged")
+)
+
+// newerFormat is the format of a message that only a later release can read.
+type newerFormat int
+
+func (f newerFormat) Error() string {
+	return fmt.Sprintf("its format is %d, and this release reads up to %d; upgrade idlewell", int(f), recordFormat)
+}
+
+// spoilt is why a message of a known format cannot be read. It is an ErrDamaged.
+type spoilt struct{ error }
+
+func (spoilt) Is(target error) bool { return target == ErrDamaged }
 
 // Record holds the events of one request, which are stored together or not at all.
 type Record struct {
@@ -31,6 +47,9 @@ type Record struct {
 	Rules    string        `json:"rules"`
 	Revision int           `json:"revision"`
 	Events   []event.Event `json:"events"`
+	// State is set only by a repair, in a record of "restored" events. It is a
+	// snapshot of the player after the lost events that those stand for.
+	State json.RawMessage `json:"state,omitempty"`
 	Schedule
 }
 
@@ -80,6 +99,9 @@ type Entry struct {
 // Continued. An event too large even alone has its record's JSON cut into
 // messages that hold a Piece each, followed by one that counts the Pieces.
 // Only the last message of a batch carries the request and the schedule.
+//
+// A single server that meets a limit stores the start of a batch and refuses the
+// rest. Such a cut record was never acknowledged, and every reader passes over it.
 type message struct {
 	Format int `json:"format"`
 	Record
@@ -98,11 +120,11 @@ func decode(data []byte) (message, error) {
 	err := jsonv2.Unmarshal(data, &m, lenient)
 	switch {
 	case m.Format > recordFormat:
-		return m, fmt.Errorf("its format is %d, and this release reads up to %d; upgrade idlewell", m.Format, recordFormat)
+		return m, newerFormat(m.Format)
 	case err != nil:
-		return m, err
+		return m, spoilt{err}
 	case m.Format < 1 || len(m.Events) == 0 && m.Piece == nil && m.Pieces == 0:
-		return m, errors.New("it has no format or no events")
+		return m, spoilt{errors.New("it has no format or no events")}
 	}
 	return m, nil
 }

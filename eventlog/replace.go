@@ -13,15 +13,28 @@ import (
 const (
 	epochKey        = "idlewell.epoch"
 	restoringPrefix = "restoring "
+	mendingPrefix   = restoringPrefix + "some players "
 )
 
 // ErrRestoring means that the log is being replaced, or that doing so was cut short.
 var ErrRestoring = errors.New("a backup is being restored; if that was cut short, run `idlewell restore` again")
 
+// errMending is the ErrRestoring of a Mend.
+type errMending struct{}
+
+func (errMending) Is(target error) bool { return target == ErrRestoring }
+
+func (errMending) Error() string {
+	return "the game is being repaired; if that was cut short, run `idlewell repair` again"
+}
+
 // Epoch names the history that the log holds, given the status of its first
-// stream. It changes with each Replace, during which the error is ErrRestoring.
+// stream. It changes with each Replace and Mend, during which the error is ErrRestoring.
 func Epoch(status *jetstream.StreamInfo) (string, error) {
 	epoch := status.Config.Metadata[epochKey]
+	if strings.HasPrefix(epoch, mendingPrefix) {
+		return epoch, errMending{}
+	}
 	if strings.HasPrefix(epoch, restoringPrefix) {
 		return epoch, ErrRestoring
 	}
@@ -34,16 +47,46 @@ func Epoch(status *jetstream.StreamInfo) (string, error) {
 //
 // Sequences go on from where they were, so no write decided on the old history can succeed.
 func (l *Log) Replace(ctx context.Context, quiesce, fill func() error) error {
-	epoch := uuid.NewString()
-	if err := l.setEpoch(ctx, restoringPrefix+epoch); err != nil {
-		return err
+	err := l.withMark(ctx, restoringPrefix, quiesce, func() error { return l.empty(ctx) }, fill)
+	if err != nil {
+		return fmt.Errorf("the game is down until a restore succeeds: %w", err)
 	}
-	for _, step := range []func() error{quiesce, func() error { return l.empty(ctx) }, fill} {
-		if err := step(); err != nil {
-			return fmt.Errorf("the game is down until a restore succeeds: %w", err)
+	return nil
+}
+
+// Mend is Replace for a history that is changed in part: it removes nothing.
+// It fails with ErrRestoring while a Replace is unfinished.
+func (l *Log) Mend(ctx context.Context, quiesce, change func() error) error {
+	if status, err := l.Status(ctx, 0); err == nil {
+		if _, err := Epoch(status); errors.Is(err, ErrRestoring) && !errors.Is(err, errMending{}) {
+			return err
 		}
 	}
-	return l.setEpoch(ctx, epoch)
+	if err := l.withMark(ctx, mendingPrefix, quiesce, change); err != nil {
+		return fmt.Errorf("the game is down until a repair succeeds: %w", err)
+	}
+	return nil
+}
+
+// withMark runs steps while the log is marked, and then starts a new epoch. A stream that is missing is made again.
+func (l *Log) withMark(ctx context.Context, mark string, steps ...func() error) error {
+	// Epochs sort by time, so one that comes back with an old copy of the stream is known.
+	epoch, err := uuid.NewV7()
+	if err != nil {
+		return err
+	}
+	if err := l.createMissingStreams(ctx); err != nil {
+		return err
+	}
+	if err := l.setEpoch(ctx, mark+epoch.String()); err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return l.setEpoch(ctx, epoch.String())
 }
 
 func (l *Log) setEpoch(ctx context.Context, epoch string) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/outage"
 )
 
@@ -167,7 +168,7 @@ func (r *streamReplay) partitionFilters() (filters []string) {
 // wait meanwhile. So a replay of last records asks by partition here too.
 func (r *streamReplay) end(ctx context.Context) (end uint64, _ error) {
 	if !r.options.Latest {
-		return r.lastSeq(ctx, r.subject())
+		return r.endOfAll(ctx)
 	}
 	for _, filter := range r.partitionFilters() {
 		last, err := r.lastSeq(ctx, filter)
@@ -177,6 +178,27 @@ func (r *streamReplay) end(ctx context.Context) (end uint64, _ error) {
 		end = max(end, last)
 	}
 	return end, nil
+}
+
+// endOfAll is end for a replay of every record.
+func (r *streamReplay) endOfAll(ctx context.Context) (uint64, error) {
+	end, err := r.lastSeq(ctx, r.subject())
+	if end > 0 || err != nil {
+		return end, err
+	}
+	// The broker also says that there is no last message if its checksum is wrong.
+	err = r.backoff.Retry(ctx, func() error {
+		var details jsapi.Details
+		if r.options.Player != "" {
+			details.Subjects = r.subject()
+		}
+		info, err := jsapi.Info(ctx, r.log.js, r.log.StreamName(r.stream), details)
+		if err == nil && info.State.Msgs > 0 && (r.options.Player == "" || len(info.State.Subjects) > 0) {
+			end = info.State.LastSeq
+		}
+		return err
+	})
+	return end, err
 }
 
 // lastSeq returns the last sequence that a filter matches, or 0. It asks the
@@ -257,47 +279,4 @@ func (r *streamReplay) open(ctx context.Context, s *scan) (*consumer, error) {
 		r.openTimeout = firstOpenTimeout
 	}
 	return c, err
-}
-
-// consume reads from one consumer, and returns why it stopped.
-func (r *streamReplay) consume(ctx context.Context, s *scan) error {
-	c, err := r.open(ctx, s)
-	if err != nil {
-		return err
-	}
-	defer c.close()
-	records, fence := assembler{log: r.log, stream: r.stream, skimmer: r.skimmer}, r.log.fenceSubject(r.stream)
-	for {
-		raw, subject, err := c.next(ctx)
-		if err != nil {
-			return err
-		}
-		r.note(raw)
-		// Last-per-subject has no start but its first message. It is in order of sequence too.
-		if raw.Seq > s.done && raw.Seq <= s.limit && subject != fence {
-			entry, err := records.add(ctx, raw)
-			if err := r.pass(s, raw.Seq, replayed{entry, err}); err != nil {
-				return err
-			}
-		}
-		if s.end != 0 && (raw.Seq >= s.end || raw.Seq > s.limit) {
-			s.end = 0
-			if err := s.caughtUp(); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-// pass yields what came of the message at seq, if a record ends there.
-func (r *streamReplay) pass(s *scan, seq uint64, item replayed) error {
-	if item.err != nil && !errors.Is(item.err, ErrUnreadable) || item.entry == nil && item.err == nil {
-		return item.err
-	}
-	s.done = seq
-	r.backoff.Reset()
-	if !r.deliver(item) {
-		return errStopped
-	}
-	return nil
 }

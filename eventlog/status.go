@@ -3,11 +3,13 @@ package eventlog
 import (
 	"context"
 	"fmt"
-	"strconv"
+	"maps"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/internal/storage"
 )
 
 // Status asks the leader of one of the log's streams how it is.
@@ -45,14 +47,30 @@ func (l *Log) Stream(player string) int { return l.Partition(player) % l.layout.
 // Last trusts whichever server believes that it leads, and one that was cut off
 // or frozen believes so for some seconds too long. A fence is an empty write,
 // on the same condition as an append, so a quorum vouches for it. Each replaces
-// the one before, outside the subjects of the records.
+// the ones before, outside the subjects of the records. The gaps that this
+// leaves can hide a loss in the same half second, so prefer Confirm.
 func (l *Log) Fence(ctx context.Context, player string, seq uint64) error {
-	stream, subject := l.place(player)
-	header := expecting(seq)
-	header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, subject)
-	header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
-	_, err := l.publish(ctx, &nats.Msg{Subject: l.fenceSubject(stream), Header: header})
-	return err
+	return l.fence(ctx, player, seq, nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}})
 }
 
-func (l *Log) fenceSubject(stream int) string { return l.subjects.Join("fence", strconv.Itoa(stream)) }
+// Confirm is Fence with a write that replaces none, and so leaves no gap in the stream.
+func (l *Log) Confirm(ctx context.Context, player string, seq uint64) error {
+	return l.fence(ctx, player, seq, nil)
+}
+
+func (l *Log) fence(ctx context.Context, player string, seq uint64, extra nats.Header) error {
+	stream, subject := l.place(player)
+	for {
+		header := expecting(seq)
+		header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, subject)
+		maps.Copy(header, extra)
+		_, err := l.publish(ctx, &nats.Msg{Subject: l.fenceSubject(stream), Header: header})
+		end, isCut := l.endOfCut(ctx, player, seq, err)
+		if !isCut {
+			return err
+		}
+		seq = end
+	}
+}
+
+func (l *Log) fenceSubject(stream int) string { return storage.FenceSubject(l.game, stream) }

@@ -61,6 +61,24 @@ func (p *Player) Stored(r *eventlog.Record, seq uint64) error {
 	return nil
 }
 
+// Moved returns the memory of a snapshot for a log in which the player's records
+// have other sequences. A trace takes the sequence that it has in before, or else seq.
+func (m Memory) Moved(before Memory, seq uint64) Memory {
+	move := func(traces, before []byte) []byte {
+		seqs := map[string][]byte{}
+		for trace := range slices.Chunk(before, traceSize) {
+			seqs[string(trace[:keySize])] = trace[keySize+digestSize:]
+		}
+		moved := slices.Clone(traces)
+		for trace := range slices.Chunk(moved, traceSize) {
+			binary.BigEndian.PutUint64(trace[keySize+digestSize:], seq)
+			copy(trace[keySize+digestSize:], seqs[string(trace[:keySize])])
+		}
+		return moved
+	}
+	return Memory{move(m.Actions, before.Actions), move(m.BackendActions, before.BackendActions), move(m.Receipts, before.Receipts)}
+}
+
 // Recall returns the sequence of the record that an id made, or 0, and whether
 // its request was the same.
 func (m Memory) Recall(backend bool, id string, request []byte) (seq uint64, same bool) {

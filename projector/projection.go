@@ -14,6 +14,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/storage"
 )
 
 var (
@@ -46,9 +47,8 @@ func (p Projection[S]) open(ctx context.Context, js jetstream.JetStream, log *ev
 	if !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return s, err
 	}
-	if _, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{
-		Bucket: projectionBucket(log.Game()), Description: "Projections of the log; safe to delete", Replicas: log.Layout().Replicas,
-	}); err != nil && !errors.Is(err, jetstream.ErrBucketExists) {
+	const description = "Projections of the log; safe to delete"
+	if _, err := storage.Projections.Open(ctx, js, log.Game(), description, log.Layout().Replicas); err != nil {
 		return nil, err
 	}
 	return openStore(ctx, js, log.Game())
@@ -199,7 +199,7 @@ func (p Projection[S]) advance(ctx context.Context, s *store, log *eventlog.Log,
 			copy(saved, after)
 			return checkpoint(after)
 		})
-		if !lostRace(err) {
+		if !storage.IsConflict(err) {
 			return saved, err
 		}
 	}

@@ -14,11 +14,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/storage"
 )
 
 const (
 	// snapshotFormat must rise with any change to what Player's JSON means. A
-	// snapshot of another format is passed over, and made again from the log.
+	// snapshot of another format is passed over, and made again from the log. But
+	// a repair puts snapshots in the log, so every format must stay readable.
 	snapshotFormat  = 1
 	snapshotTimeout = 2 * time.Second
 )
@@ -41,12 +43,22 @@ func (p *Player) MarshalSnapshot() ([]byte, error) {
 	return fmt.Appendf(nil, `{"format":%d,"checksum":%d,"player":%s}`, snapshotFormat, crc32.ChecksumIEEE(body), body), nil
 }
 
-// UnmarshalSnapshot decodes a player and binds them to their rules.
-func UnmarshalSnapshot(data []byte, timeline game.Timeline) (*Player, error) {
+// DecodeSnapshot decodes a player who is yet to be bound to their rules.
+func DecodeSnapshot(data []byte) (*Player, error) {
 	var s snapshot
 	p := new(Player)
-	if jsonv2.Unmarshal(data, &s) != nil || s.Format != snapshotFormat || s.Checksum != crc32.ChecksumIEEE(s.Player) || jsonv2.Unmarshal(s.Player, p) != nil {
+	isSound := jsonv2.Unmarshal(data, &s) == nil && s.Format == snapshotFormat && s.Checksum == crc32.ChecksumIEEE(s.Player)
+	if !isSound || jsonv2.Unmarshal(s.Player, p) != nil {
 		return nil, fmt.Errorf("%w: it is damaged, or of another format", ErrNoSnapshot)
+	}
+	return p, nil
+}
+
+// UnmarshalSnapshot decodes a player and binds them to their rules.
+func UnmarshalSnapshot(data []byte, timeline game.Timeline) (*Player, error) {
+	p, err := DecodeSnapshot(data)
+	if err != nil {
+		return nil, err
 	}
 	rules := timeline.Game(p.Revision)
 	if rules == nil {
@@ -59,16 +71,15 @@ func UnmarshalSnapshot(data []byte, timeline game.Timeline) (*Player, error) {
 // Snapshots keeps the latest known state of each player in a key-value bucket.
 // It gives speed only: the log can replace any snapshot, and all of them.
 type Snapshots struct {
-	js     jetstream.JetStream
-	config jetstream.KeyValueConfig
-	bucket jetstream.KeyValue
+	js       jetstream.JetStream
+	game     string
+	replicas int
+	bucket   jetstream.KeyValue
 }
 
 // OpenSnapshots opens a game's bucket, and makes it if need be.
 func OpenSnapshots(ctx context.Context, js jetstream.JetStream, game string, replicas int) (*Snapshots, error) {
-	s := &Snapshots{js: js, config: jetstream.KeyValueConfig{
-		Bucket: "idlewell_snapshots_" + game, Description: "Snapshots of players; safe to delete", Replicas: replicas,
-	}}
+	s := &Snapshots{js: js, game: game, replicas: replicas}
 	var err error
 	if s.bucket, err = s.ensureBucket(ctx); err != nil {
 		return nil, fmt.Errorf("opening the snapshots of %s: %w", game, err)
@@ -77,11 +88,7 @@ func OpenSnapshots(ctx context.Context, js jetstream.JetStream, game string, rep
 }
 
 func (s *Snapshots) ensureBucket(ctx context.Context) (jetstream.KeyValue, error) {
-	bucket, err := s.js.KeyValue(ctx, s.config.Bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		return s.js.CreateKeyValue(ctx, s.config)
-	}
-	return bucket, err
+	return storage.Snapshots.Open(ctx, s.js, s.game, "Snapshots of players; safe to delete", s.replicas)
 }
 
 // Raw returns a player's snapshot as it is stored, or nil.
@@ -144,4 +151,6 @@ func (s *Snapshots) Save(ctx context.Context, p *Player) error {
 }
 
 // Drop deletes all snapshots, for a log that is being replaced.
-func (s *Snapshots) Drop(ctx context.Context) error { return s.js.DeleteKeyValue(ctx, s.config.Bucket) }
+func (s *Snapshots) Drop(ctx context.Context) error {
+	return s.js.DeleteKeyValue(ctx, storage.Snapshots.Name(s.game))
+}

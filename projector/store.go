@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/storage"
 )
 
 // projectionFormat is the version of the JSON of head and held.
@@ -41,7 +42,7 @@ type store struct {
 	stream jetstream.Stream
 }
 
-func projectionBucket(game string) string { return "idlewell_projections_" + game }
+func projectionBucket(game string) string { return storage.Projections.Name(game) }
 
 func stateKey(name, generation, player string) string {
 	return "state." + name + "." + generation + "." + player
@@ -105,13 +106,6 @@ func saveStored[T any](ctx context.Context, s *store, key string, value T, revis
 	return err
 }
 
-// lostRace reports whether a write failed because another came first, or is in flight.
-func lostRace(err error) bool {
-	const writeInFlight = 10164
-	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == writeInFlight)
-}
-
 func (s *store) head(ctx context.Context, name string) (head, error) {
 	h, _, err := loadStored[head](ctx, s, "head."+name)
 	return h, err
@@ -129,7 +123,7 @@ func (s *store) changeHead(ctx context.Context, name string, edit func(*head) er
 		if err := edit(&next); err != nil {
 			return old, err
 		}
-		if err := saveStored(ctx, s, "head."+name, next, revision); !lostRace(err) {
+		if err := saveStored(ctx, s, "head."+name, next, revision); !storage.IsConflict(err) {
 			return old, err
 		}
 	}

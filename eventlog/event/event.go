@@ -33,6 +33,10 @@ const (
 // has of them. Whatever was derived from their earlier events should go too.
 const Erased Type = "erased"
 
+// Restored stands for one event that was lost, where a repair had a snapshot from after it. The
+// last in a row carries what all of them produced, gained and lost, so the ledger still adds up.
+const Restored Type = "restored"
+
 // The events that time causes.
 const (
 	BoostExpired Type = "boost_expired"

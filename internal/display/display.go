@@ -58,6 +58,8 @@ func Event(e *event.Event) string {
 		}
 	case event.GoalReached:
 		words = []string{"goal", e.Item, "reached"}
+	case event.Restored:
+		words = []string{"lost, and made good from a snapshot"}
 	case event.Ended:
 		words = []string{"the event ended"}
 	case event.Skipped:

@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/outage"
+	"github.com/idlewell/idlewell/internal/storage"
 )
 
 const (
@@ -39,11 +40,11 @@ type savedPosition struct {
 
 // bookmark is the cursor of a durable replay, which the broker keeps.
 type bookmark struct {
-	name   string
-	writer string
-	bucket jetstream.KeyValue
-	// leader reads the bucket's stream from its leader. The bucket's own Get asks any replica, which may lag.
-	leader  nats.JetStreamManager
+	name    string
+	writer  string
+	bucket  jetstream.KeyValue
+	js      jetstream.JetStream
+	game    string
 	backoff outage.Backoff
 
 	saved    savedPosition
@@ -56,17 +57,14 @@ func openBookmark(
 	if err := ident.Check(name); err != nil {
 		return nil, err
 	}
-	leader, err := js.Conn().JetStream(nats.APIPrefix(js.Options().APIPrefix), nats.Domain(js.Options().Domain))
-	if err != nil {
-		return nil, err
-	}
 	b := &bookmark{
-		name: name, writer: uuid.NewString(), leader: leader,
+		name: name, writer: uuid.NewString(), js: js, game: log.Game(),
 		backoff: outage.Backoff{Conn: js.Conn(), Limit: outage.Limit},
 	}
 	var value []byte
-	err = b.backoff.Retry(ctx, func() (err error) {
-		if b.bucket, err = openBucket(ctx, js, log); err != nil {
+	err := b.backoff.Retry(ctx, func() (err error) {
+		b.bucket, err = storage.Cursors.Open(ctx, js, b.game, "Positions of durable replays", log.Layout().Replicas)
+		if err != nil {
 			return err
 		}
 		value, b.revision, err = b.read(ctx)
@@ -90,31 +88,15 @@ func openBookmark(
 	return b, nil
 }
 
-func openBucket(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) (jetstream.KeyValue, error) {
-	config := jetstream.KeyValueConfig{
-		Bucket: "idlewell_cursors_" + log.Game(), Description: "Positions of durable replays",
-		Replicas: log.Layout().Replicas,
-	}
-	bucket, err := js.KeyValue(ctx, config.Bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		return js.CreateKeyValue(ctx, config)
-	}
-	return bucket, err
-}
-
 // read returns the key's value, which is empty if it is new or deleted, and its revision.
+// It asks the leader. The bucket's own Get asks any replica, which may lag.
 func (b *bookmark) read(ctx context.Context) ([]byte, uint64, error) {
-	ctx, cancel := context.WithTimeout(ctx, bookmarkTimeout)
-	defer cancel()
-	bucket := b.bucket.Bucket()
-	msg, err := b.leader.GetLastMsg("KV_"+bucket, "$KV."+bucket+"."+b.name, nats.Context(ctx))
-	if errors.Is(err, nats.ErrMsgNotFound) {
-		return nil, 0, nil
-	}
-	if err != nil {
+	query := jsapi.Query{LastFor: storage.Cursors.Subject(b.game, b.name)}
+	msg, err := jsapi.Get(ctx, b.js, storage.Cursors.Stream(b.game), query)
+	if msg == nil {
 		return nil, 0, err
 	}
-	return msg.Data, msg.Sequence, nil
+	return msg.Data, msg.Seq, nil
 }
 
 // save stores a cursor, through an outage if need be.

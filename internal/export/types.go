@@ -10,7 +10,7 @@ import (
 var types = []event.Type{
 	event.Awarded, event.BoostExpired, event.Bought, event.Closed, event.Collected, event.Ended, event.Erased, event.Finished,
 	event.GoalReached, event.Granted, event.Installed, event.ItemsInstalled, event.Paused, event.Prestiged, event.Redeemed,
-	event.Resumed, event.Revoked, event.RulesChanged, event.Skipped, event.Started, event.Stopped, event.TimerExpired,
+	event.Restored, event.Resumed, event.Revoked, event.RulesChanged, event.Skipped, event.Started, event.Stopped, event.TimerExpired,
 }
 
 // CheckTypes refuses a filter that could match nothing.

@@ -81,22 +81,35 @@ func FixedPort(t testing.TB) func(*server.Options) {
 
 // Stop shuts every server down.
 func (c *Cluster) Stop() {
-	for _, s := range c.Servers {
-		s.Shutdown()
-		s.WaitForShutdown()
+	for i := range c.Servers {
+		c.StopNode(i)
 	}
 }
+
+// StopNode shuts one server down.
+func (c *Cluster) StopNode(i int) {
+	c.Servers[i].Shutdown()
+	c.Servers[i].WaitForShutdown()
+}
+
+// StartNode starts a server that was stopped, on its data. The cluster must have been started with FixedPort.
+func (c *Cluster) StartNode(t testing.TB, i int, adjust ...func(*server.Options)) {
+	options := c.options[i].Clone()
+	for _, f := range adjust {
+		f(options)
+	}
+	c.Servers[i] = startServer(t, options)
+}
+
+// Store is the folder of one server's data.
+func (c *Cluster) Store(i int) string { return c.options[i].StoreDir }
 
 // Restart stops every server, and starts it again on its data. The cluster must have been started with FixedPort.
 func (c *Cluster) Restart(t testing.TB, adjust ...func(*server.Options)) {
 	t.Helper()
 	c.Stop()
-	for i, original := range c.options {
-		options := original.Clone()
-		for _, f := range adjust {
-			f(options)
-		}
-		c.Servers[i] = startServer(t, options)
+	for i := range c.Servers {
+		c.StartNode(t, i, adjust...)
 	}
 }
 
@@ -117,7 +130,14 @@ func (c *Cluster) URL() string { return c.Servers[0].ClientURL() }
 // Connect opens a connection that lasts until the test ends.
 func (c *Cluster) Connect(t testing.TB, options ...nats.Option) *nats.Conn {
 	t.Helper()
-	nc, err := nats.Connect(c.URL(), append([]nats.Option{c.identity, nats.MaxReconnects(-1), nats.ReconnectWait(50 * time.Millisecond)}, options...)...)
+	return c.ConnectTo(t, 0, options...)
+}
+
+// ConnectTo is Connect to a server of the caller's choice.
+func (c *Cluster) ConnectTo(t testing.TB, i int, options ...nats.Option) *nats.Conn {
+	t.Helper()
+	lasting := []nats.Option{c.identity, nats.MaxReconnects(-1), nats.ReconnectWait(50 * time.Millisecond)}
+	nc, err := nats.Connect(c.Servers[i].ClientURL(), append(lasting, options...)...)
 	require.NoError(t, err)
 	t.Cleanup(nc.Close)
 	return nc

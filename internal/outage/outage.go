@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/internal/jsapi"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 var ErrInterrupted = errors.New("interrupted")
 
 var transient = []error{
-	ErrInterrupted, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, nats.ErrDisconnected,
+	ErrInterrupted, jsapi.ErrNoLeader, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, nats.ErrDisconnected,
 	nats.ErrConnectionReconnecting, nats.ErrReconnectBufExceeded,
 	jetstream.ErrNoStreamResponse, jetstream.ErrMaximumConsumersLimit,
 }

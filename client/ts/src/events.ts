@@ -4,7 +4,7 @@ import { amount, amounts, map, object, optional } from "./decode.js";
 /** Later releases may add types. */
 export type EventType =
   | "resumed" | "paused" | "bought" | "started" | "stopped" | "collected" | "prestiged" | "redeemed" | "finished"
-  | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased"
+  | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased" | "restored"
   | "boost_expired" | "timer_expired" | "goal_reached" | "ended" | "rules_changed" | "items_installed"
   | (string & {});
 
