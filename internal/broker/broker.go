@@ -14,7 +14,12 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/idlewell/idlewell/internal/blocks"
 )
+
+// ErrInUse means that the data folder has a server already.
+var ErrInUse = errors.New("in use by another process")
 
 // Options describes a broker. Data, Listen and Logger are required.
 type Options struct {
@@ -27,6 +32,8 @@ type Options struct {
 	// WebSocket is a second address like Listen, for pages from the Origins.
 	WebSocket string
 	Origins   []string
+	// Domain is a JetStream domain to answer in too, or "".
+	Domain string
 	// SignIn is the config that turns sign-in on.
 	SignIn string
 	TLS    *tls.Config
@@ -35,8 +42,9 @@ type Options struct {
 
 // Broker is a running server.
 type Broker struct {
-	server *server.Server
-	lock   *flock.Flock
+	server    *server.Server
+	lock      *flock.Flock
+	stopGuard func()
 }
 
 // Start returns once the server takes connections.
@@ -49,7 +57,14 @@ func Start(options Options) (*Broker, error) {
 	if b.lock, err = lockFolder(options.Data); err != nil {
 		return nil, err
 	}
-	if err := b.start(options, serverOptions); err != nil {
+	err = blocks.Protect(options.Data, options.Logger)
+	if err == nil {
+		err = b.start(options, serverOptions)
+	}
+	if err == nil {
+		b.stopGuard, err = guardDisk(b.server, options.Data, options.Logger)
+	}
+	if err != nil {
 		return nil, errors.Join(err, b.Stop())
 	}
 	return b, nil
@@ -63,7 +78,7 @@ func lockFolder(folder string) (*flock.Flock, error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("the data folder: %w", err)
 	} else if !locked {
-		return nil, fmt.Errorf("the data folder %s is in use by another process; stop that one, or choose another with --data", folder)
+		return nil, fmt.Errorf("the data folder %s is %w; stop that one, or choose another with --data", folder, ErrInUse)
 	}
 	return lock, nil
 }
@@ -98,6 +113,9 @@ func (b *Broker) Connect(options ...nats.Option) (*nats.Conn, error) {
 
 // Stop shuts the server down and frees the data folder.
 func (b *Broker) Stop() error {
+	if b.stopGuard != nil {
+		b.stopGuard()
+	}
 	if b.server != nil {
 		b.server.Shutdown()
 		b.server.WaitForShutdown()

@@ -16,7 +16,8 @@ func (o Options) serverOptions() (*server.Options, error) {
 	}
 	options.ServerName, options.NoSigs = "idlewell", true
 	options.JetStream, options.StoreDir, options.SyncAlways = true, o.Data, !o.LazySync
-	options.TLSConfig = o.TLS.Clone()
+	options.JetStreamMaxStore = noLimit // or it would be fixed at the start; guardDisk sets one that moves
+	options.JetStreamDomain, options.TLSConfig = o.Domain, o.TLS.Clone()
 	var err error
 	if options.Host, options.Port, err = o.address("--listen", o.Listen); err != nil || o.WebSocket == "" {
 		return options, err
