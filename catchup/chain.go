@@ -46,6 +46,7 @@ type chainSolver struct {
 	round          uint64
 	links          []link
 	vector, matrix track
+	meter          *meter
 }
 
 // track is the rows as progress grows, each a combination of the first state's columns.
@@ -119,7 +120,8 @@ func (c *chainSolver) sortLinks() {
 	slices.SortStableFunc(c.links, func(a, b link) int { return a.depth - b.depth })
 }
 
-func (l *link) complete(rows [][]big.Int) {
+// complete returns what it cost.
+func (l *link) complete(rows [][]big.Int) (cost int) {
 	var product big.Int
 	for _, f := range l.feeds {
 		for column := range rows[l.row] {
@@ -131,8 +133,10 @@ func (l *link) complete(rows [][]big.Int) {
 				term = product.Mul(term, f.weight)
 			}
 			total.Add(total, term)
+			cost += costOfTerm(total)
 		}
 	}
+	return cost
 }
 
 // after returns the rows, of one column each, after so much progress.
@@ -166,6 +170,7 @@ func (c *chainSolver) transform(matrix, state [][]big.Int) [][]big.Int {
 		for column := range c.size {
 			result[row][0].Add(&result[row][0], product.Mul(&matrix[row][column], &state[column][0]))
 		}
+		c.meter.spend(2 * c.size * costOfTerm(&result[row][0]))
 	}
 	return result
 }
@@ -173,6 +178,7 @@ func (c *chainSolver) transform(matrix, state [][]big.Int) [][]big.Int {
 // follow returns a track's rows at some progress, and extends its checkpoints on the way.
 func (c *chainSolver) follow(t *track, to uint64) [][]big.Int {
 	from := (*t)[sort.Search(len(*t), func(i int) bool { return (*t)[i].at > to })-1]
+	c.meter.spend(4 * termCost * len(from.rows) * len(from.rows[0]))
 	rows, next := cloneRows(from.rows), make([]uint64, len(c.links))
 	for i, l := range c.links {
 		if next[i] = l.first; from.at >= l.first {
@@ -186,7 +192,7 @@ func (c *chainSolver) follow(t *track, to uint64) [][]big.Int {
 		}
 		for i := range c.links {
 			if next[i] == at {
-				c.links[i].complete(rows)
+				c.meter.spend(termCost + c.links[i].complete(rows))
 				next[i] += c.links[i].cycle
 			}
 		}

@@ -18,6 +18,9 @@ type Rules struct {
 	AllowSkip bool
 	// Callback may be nil.
 	Callback Callback
+	// Costly, if set, is called once a decision has done a millisecond's work. It
+	// may wait, so that cheaper ones go first. If it panics, no player is changed.
+	Costly func()
 }
 
 // Callback is called as a timer ends count times, with the player at that
@@ -38,6 +41,8 @@ type Outcome struct {
 	Forecast *wire.Forecast
 	// DuplicateOf is the sequence of the record that already carried out the request, or 0.
 	DuplicateOf uint64
+	// Work is what the decision cost: see MaxWork.
+	Work int64
 }
 
 // Reply returns the answer to the request, but for two things that the caller
@@ -64,11 +69,17 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projecto
 // &projector.Player{ID: id}.
 func Decide(rules Rules, p *projector.Player, request wire.Request, now int64) Outcome {
 	r, now := begin(rules, p, now)
+	outcome := r.decide(rules, request, now)
+	outcome.Work = r.meter.units()
+	return outcome
+}
+
+func (r *run) decide(rules Rules, request wire.Request, now int64) Outcome {
+	storedVersion := r.player.Version
 	r.advance(now)
 	// A read or a refusal stores nothing, unless it ran a callback: what that
 	// staged is about to be relied on, and could differ the next time.
 	var passive Outcome
-	storedVersion := p.Version
 	if r.called {
 		passive.Record, passive.Next, storedVersion = r.record(r.logged), r.logged, r.logged.Version
 	}
@@ -144,7 +155,8 @@ func Expire(rules Rules, p *projector.Player, now int64) (*eventlog.Record, *pro
 // begin starts a run on a copy of p, and returns now on the player's clock,
 // which never goes back.
 func begin(rules Rules, p *projector.Player, now int64) (*run, int64) {
-	r := &run{player: p.Clone(), timeline: rules.Timeline, callback: rules.Callback}
+	r := &run{timeline: rules.Timeline, callback: rules.Callback, meter: &meter{costly: rules.Costly}}
+	r.player = r.meter.copyOf(p)
 	now = max(now+p.Skipped, p.At)
 	if p.Version == 0 {
 		revision := rules.Timeline.InForce(now)

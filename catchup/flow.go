@@ -54,7 +54,8 @@ func (r *run) step(length int64, warped string) int64 {
 			probe = min(length, firstProbe)
 		}
 		length = firstTrue(probe, length, func(length int64) bool {
-			trial := &run{player: r.player.Clone(), timeline: r.timeline, awaited: r.awaited, replaying: !goals}
+			trial := r.fork(r.player)
+			trial.awaited, trial.replaying = r.awaited, !goals
 			defer spare.Players.Put(trial.player)
 			return s.pass(trial, length) || trial.interrupted()
 		})
@@ -102,10 +103,11 @@ func (s *span) pass(r *run, length int64) (changed bool) {
 		if inWarp && in.ID != s.warped {
 			continue
 		}
+		r.meter.spend(itemCost * (1 + len(in.Content.Generators) + len(in.Content.Timers) + len(in.Content.Goals)))
 		part := stretch{in: in, from: p.At, to: p.At + length, away: !inWarp && p.At >= in.AwayAt, unpaid: r.replaying}
 		if inWarp || p.At < cappedAt(in) {
 			for _, chain := range in.Content.Chains {
-				part.runChain(chain, s.solver(in, chain, part.away))
+				part.runChain(chain, s.solver(in, chain, part.away, r.meter))
 			}
 			part.runGenerators()
 		}
@@ -125,13 +127,14 @@ func (s *span) pass(r *run, length int64) (changed bool) {
 	return changed
 }
 
-func (s *span) solver(in *projector.Instance, chain *game.Chain, away bool) *chainSolver {
+func (s *span) solver(in *projector.Instance, chain *game.Chain, away bool, m *meter) *chainSolver {
 	key := chainKey{in.ID, chain}
 	if s.solvers == nil {
 		s.solvers = map[chainKey]*chainSolver{}
 	}
 	if s.solvers[key] == nil {
 		s.solvers[key] = newChainSolver(in, chain, away)
+		s.solvers[key].meter = m
 	}
 	return s.solvers[key]
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -30,6 +31,9 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 		*p = projector.Player{ID: p.ID, Version: entry.Events[0].Version, At: entry.Events[0].At, Seq: entry.Seq, Erased: true}
 		p.Bind(entry.Revision, rules)
 		return nil
+	}
+	if entry.Events[0].Type == event.Restored {
+		return foldRestored(timeline, p, entry)
 	}
 	replay := run{player: p, replaying: true}
 	for i := range entry.Events {

@@ -9,7 +9,7 @@ import (
 
 // forecast lets time pass for a copy of the player, until what the request asks about is so.
 func (r *run) forecast(request wire.Request) (*wire.Forecast, *wire.Error) {
-	future := &run{player: r.player.Clone(), timeline: r.timeline}
+	future := r.fork(r.player)
 	p := future.player
 	if request.Instance == "" {
 		request.Instance = p.Rules.Contents[0].ID
@@ -36,7 +36,10 @@ func (r *run) forecast(request wire.Request) (*wire.Forecast, *wire.Error) {
 		in := p.Instance(request.Instance)
 		return in != nil && in.Content != nil && isSo(p, in)
 	}
-	if future.advance(horizon); future.awaited(p) {
+	if !r.meter.within(MaxWork, func() { future.advance(horizon) }) {
+		return nil, refuse(wire.ErrAtLimit, "this forecast takes more work than one request may")
+	}
+	if future.awaited(p) {
 		return &wire.Forecast{When: when, At: &p.At}, nil
 	}
 	return &wire.Forecast{When: when}, nil
@@ -79,7 +82,7 @@ func (r *run) question(in *projector.Instance, request wire.Request) (wire.When,
 		if offer, ok := p.Instance(in.ID).Content.Item(action.Item).(*game.Offer); ok && offer.Backend {
 			action.Action = wire.Award
 		}
-		return (&run{player: p.Clone(), timeline: r.timeline}).act(action, false)
+		return r.fork(p).act(action, false)
 	}
 	if refusal := try(r.player); refusal != nil && (refusal.Code == wire.ErrNotForSale || refusal.Code == wire.ErrBadRequest) {
 		return when, nil, refusal

@@ -7,6 +7,7 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -21,14 +22,19 @@ type Loader struct {
 // folded. It starts from known if that is not nil, and returns known itself if
 // that is current. The result shows every append acknowledged before the call.
 //
-// With projector.ErrUnknownRevision, extend the timeline and load again.
+// With projector.ErrUnknownRevision, extend the timeline and load again. With
+// eventlog.ErrDamaged, the log lacks some of the player's records.
 func (l Loader) Load(ctx context.Context, timeline game.Timeline, id string, known *projector.Player) (p *projector.Player, folded int, err error) {
-	last, err := l.Log.Last(ctx, id)
-	if err != nil || last == nil {
-		return &projector.Player{ID: id}, 0, err
-	}
+	// The snapshot is read first, so the log can only be behind it if something is lost.
 	if known == nil && l.Snapshots != nil {
 		known, _ = l.Snapshots.Load(ctx, id, timeline) // without one, the log has it all
+	}
+	last, err := l.Log.Last(ctx, id)
+	if err != nil {
+		return &projector.Player{ID: id}, 0, err
+	}
+	if err := checkReaches(last, known); err != nil || last == nil {
+		return &projector.Player{ID: id}, 0, err
 	}
 	if known != nil && known.Seq == last.Seq && isAfter(known, last) {
 		return known, 0, nil
@@ -43,6 +49,21 @@ func (l Loader) Load(ctx context.Context, timeline game.Timeline, id string, kno
 	folded, err = l.foldTail(ctx, timeline, p, last)
 	return p, folded, err
 }
+
+// checkReaches fails if a player's records end before a state that was made from them.
+func checkReaches(last *eventlog.Entry, known *projector.Player) error {
+	switch {
+	case known == nil || known.Version == 0:
+		return nil
+	case last == nil:
+		return &damage.Gap{Player: known.ID, Reached: known.Version}
+	case last.IsTombstone() || lastVersion(last) >= known.Version:
+		return nil
+	}
+	return &damage.Gap{Player: known.ID, After: lastVersion(last), Reached: known.Version, Seq: last.Seq}
+}
+
+func lastVersion(entry *eventlog.Entry) int64 { return entry.Events[len(entry.Events)-1].Version }
 
 // errForeign means that a state did not come from this log, as after a restore.
 var errForeign = errors.New("the state does not match the log")
@@ -59,6 +80,8 @@ func (l Loader) foldTail(ctx context.Context, timeline game.Timeline, p *project
 		switch {
 		case err != nil:
 			return 0, err
+		case anchored && entry.Events[0].Version != p.Version+1 && !entry.IsTombstone():
+			return 0, &damage.Gap{Player: p.ID, After: p.Version, Reached: lastVersion(last), Seq: last.Seq}
 		case anchored:
 			if err := Fold(timeline, p, entry); err != nil {
 				return 0, err

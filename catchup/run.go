@@ -14,6 +14,7 @@ type run struct {
 	player   *projector.Player
 	timeline game.Timeline
 	callback Callback
+	meter    *meter
 	events   []event.Event
 	// called says that a callback has run, so the events must be stored come what may.
 	called bool
@@ -34,8 +35,14 @@ type run struct {
 
 type timerKey struct{ instance, item string }
 
+// fork returns a run on a copy of a player, whose work counts as this one's.
+func (r *run) fork(p *projector.Player) *run {
+	return &run{player: r.meter.copyOf(p), timeline: r.timeline, meter: r.meter}
+}
+
 // emit applies an event at the player's time and adds it to the run.
 func (r *run) emit(next event.Event) {
+	r.meter.spend(eventCost)
 	r.events = append(r.events, next)
 	p, e := r.player, &r.events[len(r.events)-1]
 	e.Version, e.At = p.Version+1, p.At

@@ -2,13 +2,13 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/periodic"
 )
 
@@ -33,7 +33,6 @@ type brokerWatch struct {
 	replaced chan struct{}
 	// latest is the last time stamped on a request, in Unix milliseconds.
 	latest atomic.Int64
-	full   atomic.Pointer[time.Time]
 }
 
 // probe is the last answer from a stream's leader.
@@ -101,12 +100,13 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 	p.brokerTime = status.TimeStamp
 	if cluster := status.Cluster; cluster != nil && status.Config.Replicas > 1 {
 		if p.leader = cluster.Leader; p.leader == "" {
-			return fmt.Errorf("stream %s: %w", status.Config.Name, errNoLeader)
+			return fmt.Errorf("stream %s: %w", status.Config.Name, jsapi.ErrNoLeader)
 		}
 		var silence time.Duration
 		voices := 1
 		for _, replica := range cluster.Replicas {
-			if silence = max(silence, replica.Active); !replica.Offline && replica.Active > 0 && replica.Active < silenceLimit {
+			silence = max(silence, replica.Active)
+			if jsapi.IsHeard(replica) {
 				voices++
 			}
 		}
@@ -135,20 +135,8 @@ func (b *brokerWatch) hasOneLeader(stream int) bool {
 	return p.leader == "" || time.Now().Before(p.trustedUntil)
 }
 
-// noteWrite remembers whether the last write found the broker full.
-func (b *brokerWatch) noteWrite(err error) {
-	if errors.Is(err, eventlog.ErrFull) {
-		b.full.Store(new(time.Now()))
-	} else if err == nil && b.full.Load() != nil {
-		b.full.Store(nil)
-	}
-}
-
-// fault returns why the broker cannot take writes, or nil.
+// fault returns why some stream has no leader to write to, or nil.
 func (b *brokerWatch) fault() error {
-	if at := b.full.Load(); at != nil && time.Since(*at) < 10*time.Second {
-		return eventlog.ErrFull
-	}
 	for stream := range b.streams {
 		p := b.streams[stream].Load()
 		if p.outvoted {

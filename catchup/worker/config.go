@@ -26,13 +26,22 @@ const (
 	RoleTimers
 )
 
+const defaultRateLimit = 50
+
 // Config describes a worker. Only Game is required.
 type Config struct {
 	// Game becomes the rules if the broker holds none for it yet. Otherwise the
 	// broker's rules apply, and a difference is a warning.
 	Game *game.Game
-	// Layout is used if the game is new. A field that is set must agree with a game that exists.
+	// Layout is used if the game is new. A field that is set must agree with a game that exists,
+	// but for MaxBytes, which becomes its limit.
 	Layout eventlog.Layout
+	// Domain is the JetStream domain that holds the game, as behind a leaf node. The default is the server's own.
+	Domain string
+	// WitnessDir is a folder in which the worker notes each record before it answers.
+	// A loss of the very last records is then noticed even if worker and broker die
+	// together, and names its players. No two workers of one game may share it. The default is none.
+	WitnessDir string
 	// Roles defaults to both.
 	Roles Role
 	// AllowSkip lets the backend move a player's clock forward.
@@ -45,6 +54,7 @@ type Config struct {
 	LazySync bool
 	// RateLimit is the requests a second that one player may send, with a burst
 	// of twice that. The default is 50, and a negative number turns it off.
+	// A higher one also raises the budget for the work that a player causes.
 	RateLimit float64
 	// CacheSize is the most players kept in memory. The default is 100,000.
 	CacheSize int
@@ -69,7 +79,7 @@ func (c Config) withDefaults() (Config, error) {
 		return c, errors.New("worker: Config.Game is required")
 	}
 	c.Roles = cmp.Or(c.Roles, RoleWorker|RoleTimers)
-	c.RateLimit = cmp.Or(c.RateLimit, 50)
+	c.RateLimit = cmp.Or(c.RateLimit, defaultRateLimit)
 	c.CacheSize = cmp.Or(c.CacheSize, 100_000)
 	c.CallbackTimeout = cmp.Or(c.CallbackTimeout, time.Second)
 	c.MaxClockSkew = cmp.Or(c.MaxClockSkew, 5*time.Second)

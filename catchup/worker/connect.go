@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/jsapi"
 )
 
 // oldestServer is the first release with atomic batches.
@@ -22,7 +23,10 @@ func checkServer(ctx context.Context, js jetstream.JetStream) error {
 	}
 	_, err := js.AccountInfo(ctx)
 	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
-		return fmt.Errorf("the NATS server has no JetStream for this account; start it with -js: %w", err)
+		if domain := js.Options().Domain; domain != "" {
+			return fmt.Errorf("no JetStream answers in the domain %q: %w", domain, err)
+		}
+		return fmt.Errorf("the NATS server has no JetStream for this account; start it with -js, or name a domain with --js-domain: %w", err)
 	}
 	if err != nil {
 		return fmt.Errorf("JetStream does not answer: %w", err)
@@ -39,7 +43,7 @@ func untilElected(ctx context.Context, logger *slog.Logger, attempt func(context
 		err := attempt(attemptCtx)
 		cancel()
 		refusal, _ := errors.AsType[*jetstream.APIError](err)
-		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, errNoLeader) || errors.Is(err, eventlog.ErrRestoring) ||
+		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jsapi.ErrNoLeader) || errors.Is(err, eventlog.ErrRestoring) ||
 			refusal != nil && (refusal.ErrorCode == codeUnavailable || refusal.ErrorCode == codeNoPeers)
 		if !passing {
 			return err
@@ -52,5 +56,3 @@ func untilElected(ctx context.Context, logger *slog.Logger, attempt func(context
 		}
 	}
 }
-
-var errNoLeader = errors.New("it has no leader")

@@ -147,9 +147,9 @@ func (w *node) ownerOf(player string) *fleet.Member {
 // accept queues a request for its player's turn, or refuses it at once.
 func (w *node) accept(in incoming) {
 	request, refusal := protocol.ParseRequest(in.body)
-	// The backend has no limit, so a player cannot starve their own purchases.
-	if in.door == doorAct && !w.limiter.allow(in.player, in.arrived) {
-		refusal = protocol.Refuse(wire.ErrRateLimited, "a player may send %g requests a second", w.config.RateLimit)
+	if limited := w.checkLimits(in, request); limited != nil {
+		w.refuseAsLimited(in, request, limited)
+		return
 	}
 	if refusal == nil {
 		refusal = authorize(in.door, &request)
@@ -164,6 +164,14 @@ func (w *node) accept(in incoming) {
 	if refusal != nil {
 		w.refuse(in, request, refusal)
 	}
+}
+
+// checkLimits counts a player's request. The backend has no limit, so a player cannot starve their own purchases.
+func (w *node) checkLimits(in incoming, request wire.Request) *wire.Error {
+	if in.door == doorAct && !w.limiter.allow(in.player, in.arrived) {
+		return protocol.Refuse(wire.ErrRateLimited, "a player may send %g requests a second", w.config.RateLimit)
+	}
+	return w.checkBudget(in, request)
 }
 
 // authorize checks that an action came through its door, and sees that it has an id.

@@ -55,13 +55,18 @@ func (l *limiter) forget(at time.Time) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	kept := map[uint64]time.Duration{} // as a map never shrinks
-	for key, whole := range l.whole {
-		if whole > at.Sub(l.began) {
-			kept[key] = whole
+	l.whole = laterThan(l.whole, at.Sub(l.began))
+}
+
+// laterThan copies the entries that are still to come, as a map never shrinks.
+func laterThan(times map[uint64]time.Duration, now time.Duration) map[uint64]time.Duration {
+	kept := map[uint64]time.Duration{}
+	for key, at := range times {
+		if at > now {
+			kept[key] = at
 		}
 	}
-	l.whole = kept
+	return kept
 }
 
 // floodRate returns the rate past which a player's requests are not even refused.

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"maps"
 	"sync/atomic"
 	"time"
 
@@ -9,13 +10,14 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/internal/fleet"
 	"github.com/idlewell/idlewell/internal/protocol"
 )
 
 type metrics struct {
 	requests, callbackFailures            *prometheus.CounterVec
-	conflicts, forwarded, loads           prometheus.Counter
+	conflicts, forwarded, loads, work     prometheus.Counter
 	latency, steps, lateness              prometheus.Histogram
 	answered, refused, spent, fired, late atomic.Int64
 	faultLog                              *rate.Limiter
@@ -35,6 +37,7 @@ func newMetrics() *metrics {
 		conflicts:        prometheus.NewCounter(counter("conflicts_total", "Decisions made again because another write came first.")),
 		forwarded:        prometheus.NewCounter(counter("forwarded_total", "Requests passed on to the worker that owns the player.")),
 		loads:            prometheus.NewCounter(counter("cold_loads_total", "Players who were not cached, and were read from the broker.")),
+		work:             prometheus.NewCounter(counter("work_total", "Units of work that requests have caused, each about a microsecond.")),
 		latency:          histogram("request_duration_seconds", "Time from a request's arrival at its worker to the reply.", seconds),
 		steps:            histogram("catchup_steps", "Events in a stored record, each the end of one step of catch-up.", prometheus.ExponentialBuckets(1, 2, 10)),
 		lateness:         histogram("timer_lateness_seconds", "Time from a due instant to the timer service's first ask.", seconds),
@@ -50,13 +53,24 @@ func (w *Worker) registerMetrics() error {
 			func() float64 { return float64(value(w.node.Load())) })
 	}
 	const partitionsHelp = "Partitions that this process owns, by role."
+	const lostHelp = "Messages that the log has lost, at least: from all of its copies, or from one replica."
 	registerer := prometheus.WrapRegistererWith(prometheus.Labels{"game": first.log.Game()}, first.config.Metrics)
 	for _, collector := range []prometheus.Collector{
-		m.requests, m.callbackFailures, m.conflicts, m.forwarded, m.loads, m.latency, m.steps, m.lateness,
+		m.requests, m.callbackFailures, m.conflicts, m.forwarded, m.loads, m.work, m.latency, m.steps, m.lateness,
 		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "worker"}, func(w *node) int { return fleet.Share(w.fleet.View().Workers, w.id) }),
 		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "timers"}, func(w *node) int { return fleet.Share(w.fleet.View().Timers, w.id) }),
 		gauge("cached_players", "Players in memory.", nil, func(w *node) int { return w.cache.len() }),
 		gauge("pending_timers", "Players who have a due time.", nil, func(w *node) int { return w.describe().Pending }),
+		gauge("lost_messages", lostHelp, prometheus.Labels{"copies": "all"}, func(w *node) int {
+			return w.countLost(func(loss damage.Loss) bool { return loss.Replica == "" })
+		}),
+		gauge("lost_messages", lostHelp, prometheus.Labels{"copies": "one"}, func(w *node) int {
+			return w.countLost(func(loss damage.Loss) bool { return loss.Replica != "" })
+		}),
+		gauge("damaged_players", "Players whom a loss names.", nil, (*node).countDamaged),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+			Namespace: "idlewell", Name: "storage_used_ratio", Help: "The share that is taken of the fullest limit on storage.",
+		}, func() float64 { return w.node.Load().storageUsed() }),
 		gauge("ready", "1 if /readyz would answer 200.", nil, func(w *node) int {
 			if w.ready() != nil {
 				return 0
@@ -69,6 +83,30 @@ func (w *Worker) registerMetrics() error {
 		}
 	}
 	return nil
+}
+
+func (w *node) countLost(counts func(damage.Loss) bool) (messages int) {
+	for _, loss := range w.damage.Losses() {
+		if counts(loss) {
+			messages += int(loss.Size())
+		}
+	}
+	return messages
+}
+
+func (w *node) countDamaged() int {
+	players := map[string]int64{}
+	for _, loss := range w.damage.Losses() {
+		maps.Copy(players, loss.Players)
+	}
+	return len(players)
+}
+
+func (w *node) storageUsed() float64 {
+	if fullest := w.room.fullest(); fullest != nil {
+		return fullest.Share()
+	}
+	return 0
 }
 
 func (m *metrics) observe(action wire.Action, reply *wire.Reply, took time.Duration) {

@@ -19,7 +19,9 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/buildinfo"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/internal/fleet"
+	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/periodic"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
@@ -44,11 +46,14 @@ type node struct {
 	config   Config
 	id, host string
 	nc       *nats.Conn
+	js       jetstream.JetStream
 	subjects protocol.Subjects
 	log      *eventlog.Log
 	loader   catchup.Loader
 	timeline *timeline
 	broker   *brokerWatch
+	room     *roomWatch
+	damage   *damage.Watch
 	pulse    *pulse
 	metrics  *metrics
 	fleet    *fleet.Fleet
@@ -57,8 +62,14 @@ type node struct {
 	cache    *cache
 	flood    *limiter
 	limiter  *limiter
-	loads    chan struct{}
-	wakes    wakeSet
+	refusals *limiter
+	budget   *budget
+	lane     *lane
+	// forecasts runs them outside the players' turns.
+	forecasts    *timersvc.Cycle
+	rulesReplies rulesReplies
+	loads        chan struct{}
+	wakes        wakeSet
 	// callbacks counts, for each timer, those that have not returned.
 	callbacks map[string]*atomic.Int64
 
@@ -74,6 +85,8 @@ func startNode(ctx context.Context, nc *nats.Conn, config Config, metrics *metri
 		config: config, id: uuid.NewString()[:13], nc: nc, subjects: protocol.Subjects(config.Game.ID), metrics: metrics,
 		flood: newLimiter(floodRate(config.RateLimit)), limiter: newLimiter(config.RateLimit), loads: make(chan struct{}, concurrentLoads),
 	}
+	w.refusals, w.budget = newLimiter(config.RateLimit), newBudget(config.RateLimit)
+	w.lane, w.rulesReplies = newLane(), newRulesReplies()
 	w.callbacks = map[string]*atomic.Int64{}
 	for timer := range config.Callbacks {
 		w.callbacks[timer] = new(atomic.Int64)
@@ -90,17 +103,20 @@ func startNode(ctx context.Context, nc *nats.Conn, config Config, metrics *metri
 
 // open reads all that the worker needs from the broker, and starts nothing.
 func (w *node) open(ctx context.Context) error {
-	js, err := jetstream.New(w.nc)
+	js, err := jsapi.New(w.nc, w.config.Domain)
 	if err != nil {
 		return err
 	}
 	if err := checkServer(ctx, js); err != nil {
 		return err
 	}
+	if err := damage.CheckHasRules(ctx, js, w.config.Game.ID); err != nil {
+		return err
+	}
 	if w.log, err = eventlog.Create(ctx, js, w.config.Game.ID, w.config.Layout); err != nil {
 		return err
 	}
-	w.loader.Log = w.log
+	w.js, w.loader.Log = js, w.log
 	if w.broker, err = watchBroker(ctx, w.log, w.config); err != nil {
 		return err
 	}
@@ -111,8 +127,19 @@ func (w *node) open(ctx context.Context) error {
 	if w.timeline, err = openTimeline(ctx, w.log, w.config, now.UnixMilli()); err != nil {
 		return err
 	}
+	w.room = newRoomWatch(js, w.log, w.config.Logger)
+	if err := w.room.measure(ctx); err != nil {
+		return err
+	}
+	w.damage, err = damage.Open(ctx, damage.Config{
+		Log: w.log, Epoch: w.broker.epoch, Data: w.config.WitnessDir, Logger: w.config.Logger,
+	})
+	if err != nil {
+		return err
+	}
 	w.cache = newCache(w.config, w.loader.Snapshots)
 	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger})
+	w.forecasts = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentForecasts, Logger: w.config.Logger})
 	if w.config.Roles&RoleTimers != 0 {
 		w.feed = w.newFeed(now.UnixMilli())
 	}
@@ -136,12 +163,16 @@ func (w *node) run(starting context.Context) (err error) {
 	w.loops.Go(func() { w.fleet.Run(ctx) })
 	w.loops.Go(func() { w.pulse.run(ctx, w.nc) })
 	w.loops.Go(func() { w.broker.run(ctx) })
+	w.loops.Go(func() { w.room.run(ctx) })
+	w.loops.Go(func() { w.damage.Run(ctx) })
 	w.loops.Go(func() { w.timeline.follow(ctx, w.fleet.Announce) })
 	w.loops.Go(func() { w.cache.run(ctx) })
 	w.loops.Go(func() {
 		periodic.Run(ctx, time.Second, func() {
 			w.flood.forget(time.Now())
 			w.limiter.forget(time.Now())
+			w.refusals.forget(time.Now())
+			w.budget.forget(time.Now())
 		})
 	})
 	if w.feed != nil {
@@ -165,6 +196,9 @@ func (w *node) describe() fleet.Member {
 	if _, err := w.broker.now(); err != nil {
 		m.Unfit = err.Error()
 	}
+	if err := w.room.fault(); err != nil {
+		m.WriteFault = err.Error()
+	}
 	if w.feed != nil {
 		m.Rebuilding, m.Pending, m.Followed = !w.feed.CaughtUp(), w.feed.Pending(), w.feed.Followed()
 	}
@@ -187,7 +221,7 @@ func (w *node) ready() error {
 	case w.config.Roles == RoleTimers && !w.feed.CaughtUp():
 		return errors.New("the timer service is still reading the log")
 	}
-	return w.broker.fault()
+	return errors.Join(w.damage.Fault(), w.room.fault(), w.broker.fault())
 }
 
 func (w *node) stop(ctx context.Context) error {
@@ -206,12 +240,15 @@ func (w *node) stop(ctx context.Context) error {
 		w.drain(ctx)
 	}
 	w.cycle.Close()
+	w.forecasts.Close()
 	w.cancel()
 	w.loops.Wait()
+	defer w.damage.Close() //nolint:errcheck // its files are not synced, so there is nothing to learn
 	if !w.nc.IsConnected() {
 		return err
 	}
 	if !w.broker.isReplaced() {
+		_ = w.damage.Save(ctx) // the next worker to start examines the log too
 		w.cache.saveAll(ctx)
 	}
 	if flushErr := w.nc.FlushTimeout(requestTimeout); flushErr != nil {

@@ -15,29 +15,57 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
+var errWaitedTooLong = errors.New("the request waited too long for its turn")
+
 // serve carries a request out and answers it, on its player's turn.
 func (w *node) serve(in incoming, request wire.Request) {
-	d := drafts.Get().(*draft)
-	defer d.release()
-	reply, state, err := w.answer(in, request, d)
-	if err == nil {
-		err = d.encode(&reply, state)
-	}
-	if err != nil {
-		w.logFault("a request failed", in.player, err)
-		w.refuse(in, request, protocol.Refuse(wire.ErrUnavailable, "%v", err))
+	// The requests that were ahead of this one have been charged since it came.
+	if refusal := w.checkBudget(in, request); refusal != nil {
+		w.refuseAsLimited(in, request, refusal)
 		return
 	}
+	if request.Action == wire.ReadForecast {
+		w.serveForecast(in, request)
+		return
+	}
+	d := drafts.Get().(*draft)
+	defer d.release()
+	reply, err := w.answer(in, request, d)
+	if err != nil {
+		w.fail(in, request, err)
+		return
+	}
+	w.charge(in, request, int64(len(d.body))/bytesPerWork)
 	w.send(in, request, &reply, d.body)
 }
 
-// answer returns a reply, and apart from it the player whose state it must show, or nil.
-func (w *node) answer(in incoming, request wire.Request, d *draft) (wire.Reply, *projector.Player, error) {
+// answer writes the reply's body in a draft.
+func (w *node) answer(in incoming, request wire.Request, d *draft) (reply wire.Reply, err error) {
+	outcome, err := w.takeTurn(in, request, d)
+	if err != nil {
+		return reply, err
+	}
+	if request.Action == wire.ReadRules && outcome.Refusal == nil {
+		d.body, err = w.rulesReplies.encode(d.body[:0], request.ID, outcome.Present.Rules)
+		return reply, err
+	}
+	reply, state, err := outcome.Reply(request)
+	if err == nil && reply.Duplicate {
+		reply.Events, err = w.log.Events(context.Background(), in.player, outcome.DuplicateOf)
+	}
+	if err != nil {
+		return reply, err
+	}
+	return reply, d.encode(&reply, state)
+}
+
+// takeTurn returns the outcome of a request once it is stored or confirmed. The draft may be nil for a read.
+func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Outcome, error) {
 	deadline := in.arrived.Add(requestTimeout)
 	if time.Now().After(deadline) {
-		return wire.Reply{}, nil, errors.New("the request waited too long for its turn")
+		return catchup.Outcome{}, errWaitedTooLong
 	}
-	outcome, err := w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
+	t := w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
 		// A refund for a mistyped id must not seem to succeed.
 		if request.Action == wire.Revoke && p.Version == 0 {
 			return catchup.Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
@@ -45,19 +73,21 @@ func (w *node) answer(in incoming, request wire.Request, d *draft) (wire.Reply, 
 		outcome := catchup.Decide(rules, p, request, now)
 		if outcome.Record != nil && outcome.Record.Request != nil && !request.Quiet {
 			// The player is in the CPU's cache now, and no longer once the broker has answered.
-			reply, state, _ := outcome.Reply(request) // an error comes again below
+			reply, state, _ := outcome.Reply(request) // an error comes again later
 			_ = d.encode(&reply, state)
 		}
 		return outcome
-	}).run(deadline)
-	if err != nil {
-		return wire.Reply{}, nil, err
-	}
-	reply, state, err := outcome.Reply(request)
-	if err == nil && reply.Duplicate {
-		reply.Events, err = w.log.Events(context.Background(), in.player, outcome.DuplicateOf)
-	}
-	return reply, state, err
+	})
+	t.ranking = w.ranking(in, request)
+	outcome, err := t.run(deadline)
+	w.charge(in, request, t.work)
+	return outcome, err
+}
+
+// fail refuses a request for a fault that is not the sender's.
+func (w *node) fail(in incoming, request wire.Request, err error) {
+	w.logFault("a request failed", in.player, err)
+	w.refuse(in, request, protocol.Refuse(wire.ErrUnavailable, "%v", err))
 }
 
 // logFault logs a few faults a second, as an outage fails every request alike.

@@ -39,10 +39,14 @@ type turn struct {
 	unsure *catchup.Outcome
 	// notices is what the last decision's callbacks published.
 	notices []wire.Notice
+	// ranking gives a costly decision its place in the lane, and work adds up what all attempts cost.
+	ranking func() rank
+	work    int64
 }
 
 func (w *node) newTurn(player string, decide func(catchup.Rules, *projector.Player, int64) catchup.Outcome) *turn {
-	return &turn{node: w, playerID: player, decide: decide}
+	last := func() rank { return rank{isRead: true, debt: budgetBurst} } // as a wake, for which nobody waits
+	return &turn{node: w, playerID: player, decide: decide, ranking: last}
 }
 
 // run tries until the outcome is stored, or is known to need no storing.
@@ -59,8 +63,7 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 		if outcome, err = t.attempt(deadline); err == nil {
 			return outcome, nil
 		}
-		hopeless := errors.Is(err, eventlog.ErrFull) || errors.Is(err, eventlog.ErrUnreadable) || errors.Is(err, errUnfit)
-		if hopeless || time.Until(deadline) < backoff {
+		if isLasting(err) || time.Until(deadline) < backoff {
 			return catchup.Outcome{}, err
 		}
 		time.Sleep(rand.N(backoff))
@@ -70,11 +73,20 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 
 var errUnfit = errors.New("the worker is not serving")
 
+// isLasting reports whether another attempt would fail as this one has.
+func isLasting(err error) bool {
+	lasting := []error{eventlog.ErrFull, eventlog.ErrUnreadable, eventlog.ErrDamaged, errUnfit, errLaneFull}
+	return slices.ContainsFunc(lasting, func(kind error) bool { return errors.Is(err, kind) })
+}
+
 func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) {
 	if t.player == nil || t.doubted {
 		if err := t.load(); err != nil {
 			return outcome, err
 		}
+	}
+	if err := t.damage.Clear(t.player); err != nil {
+		return outcome, err
 	}
 	if t.unsure != nil && t.isStored(t.unsure) {
 		t.publishStored(t.unsure.Record)
@@ -92,7 +104,15 @@ func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) 
 	if len(t.config.Callbacks) > 0 {
 		rules.Callback = t.callAtEnd
 	}
-	if outcome = t.decide(rules, t.player, now); outcome.Record != nil {
+	err = t.lane.run(t.ranking, deadline, func(costly func()) {
+		rules.Costly = costly
+		outcome = t.decide(rules, t.player, now)
+	})
+	if err != nil {
+		return outcome, err
+	}
+	t.work += outcome.Work
+	if outcome.Record != nil {
 		return outcome, t.store(&outcome)
 	}
 	return outcome, t.confirm()
@@ -106,7 +126,7 @@ func (t *turn) store(outcome *catchup.Outcome) error {
 		appendRecord = t.log.AppendAlone
 	}
 	seq, err := appendRecord(ctx, outcome.Record, t.player.Seq)
-	t.broker.noteWrite(err)
+	t.room.noteWrite(t.log.Stream(t.playerID), err)
 	if errors.Is(err, eventlog.ErrConflict) {
 		t.metrics.conflicts.Inc()
 	} else if err != nil {
@@ -118,6 +138,7 @@ func (t *turn) store(outcome *catchup.Outcome) error {
 	if err := outcome.Next.Stored(outcome.Record, seq); err != nil {
 		return err
 	}
+	t.damage.Acknowledged(outcome.Next)
 	t.replace(outcome.Next)
 	t.publishStored(outcome.Record)
 	return nil
@@ -153,38 +174,25 @@ func (t *turn) confirm() error {
 	if t.unsure != nil && t.player.Version < t.unsure.Record.Events[0].Version {
 		return errors.New("an earlier write may still arrive")
 	}
+	if decidedOn == 0 {
+		if err := t.checkIsNew(); err != nil {
+			return err
+		}
+	}
+	return t.confirmLast(decidedOn)
+}
+
+// confirmLast checks that the server which gave a sequence as the player's last is the true leader.
+func (t *turn) confirmLast(seq uint64) error {
 	if t.broker.hasOneLeader(t.log.Stream(t.playerID)) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
 	defer cancel()
 	// A broker that is full has refused every write too, so its leader's word must do.
-	if err := t.log.Fence(ctx, t.playerID, decidedOn); !errors.Is(err, eventlog.ErrFull) {
+	if err := t.log.Confirm(ctx, t.playerID, seq); !errors.Is(err, eventlog.ErrFull) {
 		return err
 	}
-	return nil
-}
-
-// load brings the player up to the last record in the log.
-func (t *turn) load() error {
-	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
-	defer cancel()
-	if t.player == nil {
-		t.loads <- struct{}{}
-		defer func() { <-t.loads }()
-		t.metrics.loads.Inc()
-	}
-	p, folded, err := t.loader.Load(ctx, t.timeline.current(), t.playerID, t.player)
-	if errors.Is(err, projector.ErrUnknownRevision) {
-		if err = t.timeline.update(ctx); err == nil {
-			p, folded, err = t.loader.Load(ctx, t.timeline.current(), t.playerID, t.player)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	t.player, t.current = p, true
-	t.unsaved += folded
 	return nil
 }
 

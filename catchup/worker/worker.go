@@ -48,7 +48,7 @@ func Start(ctx context.Context, nc *nats.Conn, config Config) (*Worker, error) {
 	return w, nil
 }
 
-// supervise starts afresh whenever a backup is restored, as all that the worker
+// supervise starts afresh after each restore or repair, as all that the worker
 // holds in memory is then of another history.
 func (w *Worker) supervise(ctx context.Context) {
 	for {
@@ -58,7 +58,7 @@ func (w *Worker) supervise(ctx context.Context) {
 			return
 		case <-old.broker.replaced:
 		}
-		old.config.Logger.Warn("a backup is being restored; serving again when it is in place")
+		old.config.Logger.Warn("the game is being restored or repaired; serving again when that is done")
 		_ = old.stop(ctx) // a reply that was lost is asked for again
 		for ctx.Err() == nil {
 			next, err := startNode(ctx, old.nc, old.config, old.metrics)

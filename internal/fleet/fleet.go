@@ -40,6 +40,8 @@ type Member struct {
 	SignIn bool `json:"sign_in,omitempty"`
 	// Unfit says why it takes no partitions, if it does not.
 	Unfit string `json:"unfit,omitempty"`
+	// WriteFault says why the broker does not take its writes, if it does not.
+	WriteFault string `json:"write_fault,omitempty"`
 	// Rebuilding says that its timer service has yet to read the whole log.
 	Rebuilding bool `json:"rebuilding,omitempty"`
 	// Revision is the length of the timeline that it knows.
