@@ -51,6 +51,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 	if err := os.Rename(file.Name(), c.File); err != nil {
 		return err
 	}
+	warnOfDamage(summary)
 	return c.say(summary, "Wrote %s to %s.", contents(summary), c.File)
 }
 
@@ -58,6 +59,7 @@ type restoreCommand struct {
 	File     string `arg:"" help:"A file that idlewell backup wrote."`
 	Streams  int    `placeholder:"N" help:"Spread a game that is new here over N streams (default: as in the backup)."`
 	Replicas int    `placeholder:"N" help:"Keep N copies of a game that is new here (default: 1)."`
+	limitFlag
 	consent
 	remote
 }
@@ -85,16 +87,21 @@ func (c restoreCommand) Run(ctx context.Context) error {
 }
 
 func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, summary *backup.Summary, file io.Reader) error {
-	layout, loss := eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas}, "All that it holds now is lost."
+	layout := eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas, MaxBytes: int64(c.MaxBytes)}
+	loss := "All that it holds now is lost."
 	if _, err := eventlog.Open(ctx, js, summary.Game); errors.Is(err, eventlog.ErrNoGame) {
 		layout.Streams, loss = cmp.Or(c.Streams, summary.Streams), "It is new on this server."
 	} else if err != nil {
 		return err
 	}
+	warnOfDamage(summary)
 	if err := c.ask(ctx, "Restore %s to how it was at %s? %s", summary.Game, display.Time(summary.Taken), loss); err != nil {
 		return err
 	}
 	log, err := eventlog.Create(ctx, js, summary.Game, layout)
+	if errors.Is(err, eventlog.ErrDamaged) { // a stream is gone, and the restore makes it again
+		log, err = eventlog.Open(ctx, js, summary.Game)
+	}
 	if err != nil {
 		return err
 	}
@@ -108,4 +115,10 @@ func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, sum
 
 func contents(s *backup.Summary) string {
 	return fmt.Sprintf("%s and %s of %s", display.Count(s.Records, "record"), display.Count(s.Revisions, "revision"), s.Game)
+}
+
+func warnOfDamage(s *backup.Summary) {
+	for _, damage := range s.Damage {
+		fmt.Fprintln(os.Stderr, "warning: the backup is of a damaged log:", damage)
+	}
 }

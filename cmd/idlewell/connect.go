@@ -18,10 +18,11 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/protocol"
 )
 
-// credentials are the flags that get a connection accepted.
+// credentials are the flags that get a connection accepted, and lead it to JetStream.
 type credentials struct {
 	Creds   string `env:"NATS_CREDS" placeholder:"FILE" group:"Connection" help:"A NATS credentials file."`
 	NKey    string `name:"nkey" env:"NATS_NKEY" placeholder:"FILE" group:"Connection" help:"A NATS key, such as backend.nk from the keys."`
@@ -29,6 +30,7 @@ type credentials struct {
 	TLSCA   string `name:"tls-ca" env:"NATS_CA" placeholder:"FILE" group:"Connection" help:"The certificates to trust the server by."`
 	TLSCert string `name:"tls-cert" env:"NATS_CERT" placeholder:"FILE" and:"client" group:"Connection" help:"A client certificate or, for the embedded server, its own."`
 	TLSKey  string `name:"tls-key" env:"NATS_KEY" placeholder:"FILE" and:"client" group:"Connection" help:"That certificate's key."`
+	Domain  string `name:"js-domain" env:"NATS_JS_DOMAIN" placeholder:"NAME" group:"Connection" help:"The JetStream domain that holds the game, as behind a leaf node."`
 }
 
 func (c credentials) dial(url string, options ...nats.Option) (*nats.Conn, error) {
@@ -131,15 +133,22 @@ func (r remote) following() remote {
 }
 
 func (r remote) connect() (jetstream.JetStream, error) {
-	options, prefix := slices.Clip(r.options), jetstream.DefaultAPIPrefix
+	options := slices.Clip(r.options)
 	if r.Analytics {
-		options, prefix = append(options, nats.CustomInboxPrefix(auth.InboxPrefix)), auth.ReadPrefix+"."
+		options = append(options, nats.CustomInboxPrefix(auth.InboxPrefix))
 	}
 	nc, err := r.dial(cmp.Or(r.NATS, nats.DefaultURL), options...)
 	if err != nil {
 		return nil, err
 	}
-	return jetstream.NewWithAPIPrefix(nc, prefix)
+	if r.Analytics { // the workers know the domain
+		return jetstream.NewWithAPIPrefix(nc, auth.ReadPrefix+".")
+	}
+	js, err := jsapi.New(nc, r.Domain)
+	if err != nil {
+		nc.Close()
+	}
+	return js, err
 }
 
 // dialAsPlayer opens a connection whose replies go to the player's own inbox, as sign-in demands.
@@ -157,6 +166,8 @@ func (r remote) chooseGame(ctx context.Context, js jetstream.JetStream) (string,
 	}
 	games, err := listGames(ctx, js)
 	switch {
+	case errors.Is(err, nats.ErrNoResponders) && !r.Analytics:
+		return "", r.blameDomain(err)
 	case err != nil:
 		return "", fmt.Errorf("cannot list the server's games, so name one with --game: %w", err)
 	case len(games) == 0:
@@ -181,11 +192,22 @@ func (r remote) withConn(ctx context.Context, do func(ctx context.Context, js je
 	}
 	err = untilRefused(ctx, js.Conn(), func(ctx context.Context) error { return do(ctx, js, game) })
 	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, eventlog.ErrNoGame) {
-		if games, listErr := listGames(ctx, js); listErr == nil && !slices.Contains(games, game) {
+		games, listErr := listGames(ctx, js)
+		if listErr == nil && !slices.Contains(games, game) {
 			return fmt.Errorf("the server has no game %q%s", game, ident.Suggest(game, slices.Values(games)))
+		}
+		if errors.Is(listErr, nats.ErrNoResponders) && !r.Analytics {
+			return r.blameDomain(err)
 		}
 	}
 	return err
+}
+
+func (r remote) blameDomain(err error) error {
+	if r.Domain != "" {
+		return fmt.Errorf("no JetStream answers in the domain %q: %w", r.Domain, err)
+	}
+	return fmt.Errorf("the server has no JetStream of its own; name a domain with --js-domain: %w", err)
 }
 
 // withLog runs do with the game's log, unless a restore has left it half there.

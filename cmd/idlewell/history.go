@@ -13,6 +13,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/internal/display"
 	"github.com/idlewell/idlewell/internal/duration"
 	"github.com/idlewell/idlewell/internal/history"
@@ -116,7 +117,17 @@ func (c verifyCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return h.Verify(ctx, snapshots)
+		verdict, err := h.Verify(ctx, snapshots)
+		if err != nil {
+			return nil, err
+		}
+		if err := verdict.AddLosses(ctx, g.Log); err != nil || len(verdict.Losses) == 0 || c.Analytics {
+			return verdict, err
+		}
+		if err := damage.Note(ctx, g.Log, verdict.Losses); err != nil {
+			fmt.Fprintln(os.Stderr, "warning: the workers cannot be told of the loss:", err)
+		}
+		return verdict, nil
 	})
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ type commands struct {
 	analyticsCommands
 	Explain explainCommand `cmd:"" group:"Ask the log" help:"List a player's last absence, step by step."`
 	Whatif  whatifCommand  `cmd:"" group:"Ask the log" help:"Replay the recorded actions under other rules. Writes nothing."`
-	Verify  verifyCommand  `cmd:"" group:"Ask the log" help:"Check every event and snapshot against the rules."`
+	Verify  verifyCommand  `cmd:"" group:"Ask the log" help:"Check that nothing is lost, and every event and snapshot against the rules."`
 
 	Status  statusCommand  `cmd:"" group:"Operate it" help:"Show the streams, workers, partitions and lag."`
 	Publish publishCommand `cmd:"" group:"Operate it" help:"Change the rules of a running game."`
@@ -39,6 +39,7 @@ type commands struct {
 	Token   tokenCommand   `cmd:"" group:"Operate it" help:"Sign a token for a player."`
 	Backup  backupCommand  `cmd:"" group:"Operate it" help:"Copy a running game to a file."`
 	Restore restoreCommand `cmd:"" group:"Operate it" help:"Put a backup in place of a game."`
+	Repair  repairCommand  `cmd:"" group:"Operate it" help:"Put back what a damaged log has lost."`
 
 	Bench   benchCommand   `cmd:"" help:"Measure the product beside its baselines, on throwaway servers."`
 	Version versionCommand `cmd:"" help:"Print the version."`

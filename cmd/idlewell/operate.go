@@ -44,7 +44,10 @@ func (c consent) ask(ctx context.Context, format string, args ...any) error {
 	return errors.New("nothing was changed; --yes acts without asking")
 }
 
-type statusCommand struct{ remote }
+type statusCommand struct {
+	Check bool `help:"Exit with 1 if there is any problem."`
+	remote
+}
 
 func (c statusCommand) Run(ctx context.Context) error {
 	return c.withAnyLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
@@ -55,7 +58,11 @@ func (c statusCommand) Run(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		return c.show(s, func() error { return s.Print(os.Stdout) })
+		err = c.show(s, func() error { return s.Print(os.Stdout) })
+		if err == nil && c.Check && len(s.Problems) > 0 {
+			return fmt.Errorf("%s has %s", s.Game, display.Count(len(s.Problems), "problem"))
+		}
+		return err
 	})
 }
 

@@ -32,7 +32,8 @@ type serveCommand struct {
 	Cache     int      `default:"100000" placeholder:"N" help:"The most players kept in memory (default: 100000)."`
 	Roles     []string `default:"worker,timers" enum:"worker,timers" help:"What this process does: worker, timers or both."`
 	Streams   int      `placeholder:"N" help:"Spread a new game over N streams (default: 1)."`
-	LogFormat string   `default:"text" enum:"text,json" help:"Write logs as text or json."`
+	limitFlag
+	LogFormat string `default:"text" enum:"text,json" help:"Write logs as text or json."`
 
 	HTTPCert string `name:"http-cert" placeholder:"FILE" and:"https" help:"A certificate, for TLS on --http."`
 	HTTPKey  string `name:"http-key" placeholder:"FILE" and:"https" help:"That certificate's key."`
@@ -163,7 +164,8 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 	}
 	options := server.Options{
 		Worker: worker.Config{
-			Game: g, Layout: eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas}, AllowSkip: c.AllowSkip,
+			Game: g, Domain: c.Domain, AllowSkip: c.AllowSkip,
+			Layout:    eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas, MaxBytes: int64(c.MaxBytes)},
 			RateLimit: cmp.Or(c.RateLimit, -1), CacheSize: c.Cache, LazySync: c.Sync == "lazy", Logger: slog.New(handler),
 		},
 		Broker: broker.Options{Data: cmp.Or(c.Data, defaultData), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy", WebSocket: c.WS, Origins: c.Origins},

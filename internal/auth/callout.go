@@ -1,12 +1,14 @@
 package auth
 
 import (
+	"cmp"
 	"log/slog"
 	"runtime"
 	"time"
 
 	natsjwt "github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/time/rate"
 
 	"github.com/idlewell/idlewell/internal/protocol"
@@ -48,6 +50,8 @@ type Config struct {
 	Logger *slog.Logger
 	// GoClientWait is FirstPing, or zero for a server that sends no PING during a sign-in.
 	GoClientWait time.Duration
+	// APIPrefix is where the reads of analytics go. The default is the server's own JetStream.
+	APIPrefix string
 }
 
 // Serve checks the tokens of a game's players, and passes on the reads of
@@ -69,7 +73,7 @@ func Serve(nc *nats.Conn, config Config) error {
 	if _, err := nc.QueueSubscribe(calloutSubject, "idlewell", c.receive); err != nil {
 		return err
 	}
-	if err := relayReads(nc); err != nil {
+	if err := relayReads(nc, cmp.Or(config.APIPrefix, jetstream.DefaultAPIPrefix)); err != nil {
 		return err
 	}
 	return nc.Flush()

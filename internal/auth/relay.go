@@ -21,7 +21,7 @@ var reads = []string{"INFO", "STREAM.NAMES", "STREAM.INFO", "STREAM.MSG.GET", "D
 
 // relayReads passes on the JetStream requests that change nothing and whose
 // answers go to analytics' own inbox. The server then answers there directly.
-func relayReads(nc *nats.Conn) error {
+func relayReads(nc *nats.Conn, apiPrefix string) error {
 	_, err := nc.QueueSubscribe(ReadPrefix+".>", "idlewell", func(msg *nats.Msg) {
 		if !isAnalyticsInbox(msg.Reply) {
 			return
@@ -29,7 +29,7 @@ func relayReads(nc *nats.Conn) error {
 		operation := strings.TrimPrefix(msg.Subject, ReadPrefix+".")
 		// A request that is lost times out, and is the sender's to repeat.
 		if body, err := screenRead(operation, msg.Data); err == nil {
-			_ = nc.PublishRequest(jetstream.DefaultAPIPrefix+operation, msg.Reply, body)
+			_ = nc.PublishRequest(apiPrefix+operation, msg.Reply, body)
 		} else {
 			refusal, _ := json.Marshal(map[string]jetstream.APIError{"error": {Code: 403, Description: err.Error()}})
 			_ = msg.Respond(refusal)
@@ -59,7 +59,7 @@ func screenRead(operation string, body []byte) ([]byte, error) {
 	create.Action, create.Config = "create", nats.ConsumerConfig{
 		Name: asked.Name, DeliverSubject: asked.DeliverSubject, FilterSubject: asked.FilterSubject,
 		DeliverPolicy: asked.DeliverPolicy, OptStartSeq: asked.OptStartSeq, OptStartTime: asked.OptStartTime,
-		FlowControl: asked.FlowControl, Heartbeat: asked.Heartbeat,
+		HeadersOnly: asked.HeadersOnly, FlowControl: asked.FlowControl, Heartbeat: asked.Heartbeat,
 		AckPolicy: nats.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 10 * time.Second,
 	}
 	return json.Marshal(create)

@@ -4,32 +4,20 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/internal/liveops"
 	"github.com/idlewell/idlewell/internal/progress"
 	"github.com/idlewell/idlewell/projector"
 )
 
-// settle is how long after the last worker has left that a write of its may still arrive.
-const settle = 2 * time.Second
-
 // Restore replaces all that a game holds with a backup that has passed Check.
 // Workers that are running stop meanwhile, and start again by themselves.
 func Restore(ctx context.Context, g liveops.Game, from io.Reader, meter *progress.Meter) error {
-	quiesce := func() error {
-		for wait := time.Duration(0); ; wait = settle {
-			view, err := g.Fleet(ctx)
-			if err != nil || len(view.Members) == 0 {
-				time.Sleep(wait)
-				return err
-			}
-		}
-	}
-	return g.Log.Replace(ctx, quiesce, func() error {
+	return g.Log.Replace(ctx, func() error { return g.Quiesce(ctx) }, func() error {
 		snapshots, err := g.Snapshots(ctx)
 		if err != nil {
 			return err
@@ -37,7 +25,10 @@ func Restore(ctx context.Context, g liveops.Game, from io.Reader, meter *progres
 		if err := errors.Join(snapshots.Drop(ctx), projector.DropProjections(ctx, g.JS, g.Log.Game())); err != nil {
 			return err
 		}
-		return fill(ctx, g.Log, from, meter)
+		if err := fill(ctx, g.Log, from, meter); err != nil {
+			return err
+		}
+		return damage.Reset(ctx, g.Log, nil)
 	})
 }
 

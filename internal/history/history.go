@@ -31,7 +31,7 @@ type History struct {
 
 // Open reads the timeline.
 func Open(ctx context.Context, log *eventlog.Log) (*History, error) {
-	timeline, err := catchup.LoadTimeline(ctx, log, nil)
+	timeline, err := catchup.OpenTimeline(ctx, log, nil)
 	if err == nil && len(timeline) == 0 {
 		err = fmt.Errorf("game %s has no rules yet", log.Game())
 	}
@@ -47,7 +47,7 @@ func (h *History) covered(ctx context.Context, entries iter.Seq2[*eventlog.Entry
 		for entry, err := range entries {
 			if err == nil && entry.Revision > len(h.timeline) {
 				var longer game.Timeline
-				if longer, err = catchup.LoadTimeline(ctx, h.Log, h.timeline); err == nil {
+				if longer, err = catchup.OpenTimeline(ctx, h.Log, h.timeline); err == nil {
 					h.timeline = longer
 				}
 			}
@@ -102,6 +102,9 @@ func (h *History) Walk(ctx context.Context, id string, before func(*projector.Pl
 func (h *History) foldEvents(p *projector.Player, of *eventlog.Entry, events []event.Event) error {
 	part := *of
 	part.Events, part.Request = events, nil
+	if events[len(events)-1].Version != of.Events[len(of.Events)-1].Version {
+		part.State = nil
+	}
 	return catchup.Fold(h.timeline, p, &part)
 }
 
@@ -158,6 +161,17 @@ func redo(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry, sk
 	}
 	edit(&request)
 	return catchup.Decide(rules, p, request, now), request, nil
+}
+
+// Redo decides a record's request again, at its recorded time, for a player whose past has
+// changed. It returns the new record, which is nil if nothing happens, or the refusal.
+func Redo(timeline game.Timeline, p *projector.Player, record *eventlog.Record) (*eventlog.Record, error) {
+	entry := &eventlog.Entry{Record: *record}
+	outcome, _, err := redo(timeline, p, entry, p.Skipped, func(r *wire.Request) { r.ID = record.ID })
+	if err == nil && outcome.Refusal != nil {
+		err = outcome.Refusal
+	}
+	return outcome.Record, err
 }
 
 // skipOf returns how far a record moved its player's clock.

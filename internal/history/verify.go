@@ -17,6 +17,8 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -34,6 +36,8 @@ type Verdict struct {
 	Totals
 	// Differences holds the first for each player, in the order of the log, and at most 100.
 	Differences []string `json:"differences"`
+	// Losses holds what the log lacks. Each is among the Differences too.
+	Losses []damage.Loss `json:"losses,omitempty"`
 }
 
 func (v *Verdict) differ(format string, args ...any) {
@@ -44,9 +48,10 @@ func (v *Verdict) differ(format string, args ...any) {
 
 // audited is a player being rebuilt, and what is known of their snapshot.
 type audited struct {
-	player      *projector.Player // nil after a difference
-	snapshotSeq uint64            // 0 once it has been compared, or if there is none
-	snapshotSum [sha256.Size]byte
+	player          *projector.Player // nil after a difference
+	snapshotSeq     uint64            // 0 once it has been compared, or if there is none
+	snapshotSum     [sha256.Size]byte
+	snapshotVersion int64
 }
 
 // Verify rebuilds every player from the log alone. It makes each recorded
@@ -80,14 +85,37 @@ func (h *History) Verify(ctx context.Context, snapshots *projector.Snapshots) (*
 	for _, id := range slices.Sorted(maps.Keys(players)) {
 		// A snapshot may be ahead of the replay, in a game that runs, but not of the log.
 		if a := players[id]; a.player != nil && a.snapshotSeq > 0 {
-			if last, err := h.Log.Last(ctx, id); err != nil {
+			if last, err := h.Log.Last(ctx, id); errors.Is(err, eventlog.ErrUnreadable) {
+				continue // the replay has said so
+			} else if err != nil {
 				return nil, err
+			} else if last != nil && a.snapshotVersion > last.Events[len(last.Events)-1].Version && !last.IsTombstone() {
+				v.differ("player %s: the snapshot is of event %d, which the log lacks; %s", id, a.snapshotVersion, damage.Advice)
 			} else if last == nil || a.snapshotSeq > last.Seq || a.snapshotSeq < a.player.Seq && !a.player.Erased {
 				v.differ("player %s: the snapshot names sequence %d, where they have no record; `idlewell rebuild` replaces it", id, a.snapshotSeq)
 			}
 		}
 	}
 	return v, nil
+}
+
+// AddLosses reads every replica for what the log lacks, which no replay of what it has can show.
+func (v *Verdict) AddLosses(ctx context.Context, log *eventlog.Log) error {
+	register, err := damage.Check(ctx, log, "")
+	if err != nil {
+		return err
+	}
+	survey, err := damage.Read(ctx, log, nil)
+	if err != nil {
+		return err
+	}
+	v.Losses = damage.Join(register.Losses, survey.Losses)
+	var lines []string
+	for _, loss := range v.Losses {
+		lines = append(lines, loss.String()+"; "+damage.Advice)
+	}
+	v.Differences = append(lines, v.Differences...)
+	return nil
 }
 
 func (h *History) meet(ctx context.Context, id string, snapshots *projector.Snapshots, v *Verdict) (*audited, error) {
@@ -104,15 +132,15 @@ func (h *History) meet(ctx context.Context, id string, snapshots *projector.Snap
 		if data, err = p.MarshalSnapshot(); err != nil {
 			return nil, err
 		}
-		a.snapshotSeq, a.snapshotSum = p.Seq, sha256.Sum256(data)
+		a.snapshotSeq, a.snapshotSum, a.snapshotVersion = p.Seq, sha256.Sum256(data), p.Version
 	}
 	return a, nil
 }
 
 func (h *History) audit(a *audited, entry *eventlog.Entry, v *Verdict) error {
 	p := a.player
-	if !entry.IsTombstone() {
-		if err := h.compare(p, entry); err != nil {
+	if !entry.IsTombstone() && entry.State == nil {
+		if err := Agrees(h.timeline, p, &entry.Record); err != nil {
 			return err
 		}
 	}
@@ -128,12 +156,16 @@ func (h *History) audit(a *audited, entry *eventlog.Entry, v *Verdict) error {
 	return err
 }
 
-// compare decides a record again, under as much of the timeline as its worker acted on.
-func (h *History) compare(p *projector.Player, entry *eventlog.Entry) error {
-	if rules := h.timeline.Game(entry.Revision); rules == nil || rules.Hash != entry.Rules || entry.Revision < p.Revision {
+// Agrees decides a record again, under as much of the timeline as its worker acted on, and fails if the events differ.
+func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record) error {
+	entry := &eventlog.Entry{Record: *record}
+	if first := entry.Events[0].Version; first > p.Version+1 {
+		return fmt.Errorf("event %d follows event %d, so those between are lost", first, p.Version)
+	}
+	if rules := timeline.Game(entry.Revision); rules == nil || rules.Hash != entry.Rules || entry.Revision < p.Revision {
 		return fmt.Errorf("event %d names rules %s as revision %d, which cannot be", entry.Events[0].Version, entry.Rules, entry.Revision)
 	}
-	outcome, _, err := redo(h.timeline[:entry.Revision], p, entry, p.Skipped, func(r *wire.Request) { r.ID = entry.ID })
+	outcome, _, err := redo(timeline[:entry.Revision], p, entry, p.Skipped, func(r *wire.Request) { r.ID = entry.ID })
 	if last := entry.Events[len(entry.Events)-1].Version; err != nil {
 		return fmt.Errorf("event %d: %w", last, err)
 	} else if outcome.Refusal != nil {

@@ -34,6 +34,8 @@ type Comparison struct {
 	Earnings []Shift   `json:"earnings"`
 	Refused  []Refusal `json:"refused"`
 	Caveat   string    `json:"caveat"`
+	// LeftOut counts the players whose requests are not all known, as a repair has put a snapshot in their place.
+	LeftOut int `json:"left_out,omitempty"`
 }
 
 // Shift is how the earnings of a currency move, among players who earn it under either rules.
@@ -88,13 +90,16 @@ func (h *History) WhatIf(ctx context.Context, other *game.Game, now int64) (*Com
 	if err != nil {
 		return nil, err
 	}
-	twins := map[string]*twin{}
+	twins, leftOut := map[string]*twin{}, map[string]bool{}
 	for entry, err := range h.covered(ctx, h.Log.Replay(ctx, eventlog.ReplayOptions{})) {
 		if err != nil {
 			return nil, err
 		}
 		t := twins[entry.Player]
-		if entry.IsTombstone() {
+		if entry.State != nil {
+			leftOut[entry.Player] = true
+		}
+		if entry.IsTombstone() || leftOut[entry.Player] {
 			delete(twins, entry.Player)
 			continue
 		} else if t == nil {
@@ -106,7 +111,9 @@ func (h *History) WhatIf(ctx context.Context, other *game.Game, now int64) (*Com
 			return nil, fmt.Errorf("player %s, sequence %d: %w", entry.Player, entry.Seq, err)
 		}
 	}
-	return compareTwins(twins), nil
+	comparison := compareTwins(twins)
+	comparison.LeftOut = len(leftOut)
+	return comparison, nil
 }
 
 func (t *twin) play(entry *eventlog.Entry) error {
@@ -214,6 +221,9 @@ func shift(currency string, changes []Change) Shift {
 // Print writes the comparison for people.
 func (c *Comparison) Print(w io.Writer) error {
 	t := display.Table(w)
+	if c.LeftOut > 0 {
+		fmt.Fprintf(t, "This leaves out %s, of whom a repair could not find every request.\n", display.Count(c.LeftOut, "player"))
+	}
 	if c.Affected == 0 {
 		fmt.Fprintf(t, "No change: this affects none of %s.\n%s\n", display.Count(c.Players, "player"), c.Caveat)
 		return t.Flush()

@@ -3,7 +3,6 @@ package liveops
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,18 +11,18 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/catchup"
-	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/fleet"
 	"github.com/idlewell/idlewell/internal/history"
-	"github.com/idlewell/idlewell/internal/ident"
-	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/projector"
 )
 
-const adoptionTimeout = 30 * time.Second
+const (
+	adoptionTimeout = 30 * time.Second
+	// settle is how long after the last worker has left that a write of its may still arrive.
+	settle = 2 * time.Second
+)
 
 // Game is a game on a broker.
 type Game struct {
@@ -39,6 +38,17 @@ func (g Game) Snapshots(ctx context.Context) (*projector.Snapshots, error) {
 // Fleet asks who serves the game.
 func (g Game) Fleet(ctx context.Context) (*fleet.View, error) {
 	return fleet.Survey(ctx, g.JS.Conn(), g.Log.Game(), g.Log.Layout().Partitions)
+}
+
+// Quiesce waits until no process serves the game, whose log must have been marked.
+func (g Game) Quiesce(ctx context.Context) error {
+	for wait := time.Duration(0); ; wait = settle {
+		view, err := g.Fleet(ctx)
+		if err != nil || len(view.Members) == 0 {
+			time.Sleep(wait)
+			return err
+		}
+	}
 }
 
 // Plan is what publishing a game file would do.
@@ -108,103 +118,6 @@ func (g Game) Publish(ctx context.Context, plan *Plan) (processes int, err error
 		}
 		if !slices.ContainsFunc(view.Members, func(m *fleet.Member) bool { return m.Revision < plan.Revision }) {
 			return len(view.Members), nil
-		}
-	}
-}
-
-// Export is all that is stored about a player.
-type Export struct {
-	Format int    `json:"format"`
-	Game   string `json:"game"`
-	Player string `json:"player"`
-	// State is nil for an erased player.
-	State       *wire.State                `json:"state"`
-	Records     []eventlog.Record          `json:"records"`
-	Snapshot    json.RawMessage            `json:"snapshot,omitempty"`
-	Projections map[string]json.RawMessage `json:"projections,omitempty"`
-}
-
-// Export gathers all that is stored about a player.
-func (g Game) Export(ctx context.Context, id string) (*Export, error) {
-	h, err := history.Open(ctx, g.Log)
-	if err := errors.Join(ident.Check(id), err); err != nil {
-		return nil, err
-	}
-	export, p := &Export{Format: 1, Game: g.Log.Game(), Player: id}, &projector.Player{ID: id}
-	for entry, err := range h.Records(ctx, id) {
-		if err == nil {
-			err = catchup.Fold(h.Timeline(), p, entry)
-		}
-		if err != nil {
-			return nil, err
-		}
-		export.Records = append(export.Records, entry.Record)
-	}
-	if !p.Erased {
-		export.State = history.Present(h.Timeline(), p, time.Now().UnixMilli()).State()
-	}
-	snapshots, err := g.Snapshots(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if export.Snapshot, err = snapshots.Raw(ctx, id); err != nil {
-		return nil, err
-	} else if export.Snapshot != nil && !json.Valid(export.Snapshot) {
-		export.Snapshot, _ = json.Marshal([]byte(export.Snapshot)) // a damaged one, in base64
-	}
-	export.Projections, err = projector.Projected(ctx, g.JS, g.Log.Game(), id)
-	return export, err
-}
-
-// Erase replaces all that is stored about a player with a tombstone. If it is
-// cut short, running it again finishes the work.
-func (g Game) Erase(ctx context.Context, id string) error {
-	h, err := history.Open(ctx, g.Log)
-	if err := errors.Join(ident.Check(id), err); err != nil {
-		return err
-	}
-	tombstone, err := g.bury(ctx, id, h.Timeline()[0].Game.Hash)
-	if err != nil {
-		return err
-	}
-	p := &projector.Player{ID: id}
-	snapshots, err := g.Snapshots(ctx)
-	if err := errors.Join(err, catchup.Fold(h.Timeline(), p, tombstone)); err != nil {
-		return err
-	}
-	if err := errors.Join(snapshots.Save(ctx, p), projector.ForgetPlayer(ctx, g.JS, g.Log.Game(), id)); err != nil {
-		return err
-	}
-	view, err := g.Fleet(ctx)
-	if err != nil {
-		return err
-	}
-	// A wake makes a worker read the player again, and so drop what it had cached.
-	nc, subjects := g.JS.Conn(), protocol.Subjects(g.Log.Game())
-	for _, m := range view.Members {
-		err = errors.Join(err, nc.Publish(subjects.Join("worker", m.ID, "wake", id), nil))
-	}
-	erased, _ := json.Marshal(tombstone.Events[0]) // plain data
-	return errors.Join(err, nc.Publish(subjects.Live(id), erased), nc.Flush())
-}
-
-// bury appends the tombstone, against a player who may be acting, and returns it.
-func (g Game) bury(ctx context.Context, id, firstRules string) (*eventlog.Entry, error) {
-	for {
-		last, err := g.Log.Last(ctx, id)
-		switch {
-		case err != nil:
-			return nil, err
-		case last == nil:
-			return nil, protocol.Refuse(wire.ErrUnknownPlayer, "nothing is stored about player %q", id)
-		case last.IsTombstone():
-			return last, nil
-		}
-		final := last.Events[len(last.Events)-1]
-		erased := event.Event{Type: event.Erased, Version: final.Version + 1, At: max(final.At, time.Now().UnixMilli())}
-		record := &eventlog.Record{Player: id, Rules: firstRules, Revision: 1, Events: []event.Event{erased}}
-		if _, err := g.Log.Append(ctx, record, last.Seq); err != nil && !errors.Is(err, eventlog.ErrConflict) {
-			return nil, err
 		}
 	}
 }

@@ -10,18 +10,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/damage"
 )
 
 // adoptEditedFile publishes the game file if it differs from the one that the
 // data folder was last started with. It is held against that, and not against
 // the rules in force, so that a restart does not undo an `idlewell publish`.
-func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error {
+func adoptEditedFile(ctx context.Context, js jetstream.JetStream, options Options) error {
 	g := options.Worker.Game
 	marker := filepath.Join(options.Broker.Data, "started-with.v1."+g.ID)
 	text, err := os.ReadFile(marker)
@@ -39,8 +39,7 @@ func adoptEditedFile(ctx context.Context, nc *nats.Conn, options Options) error 
 	}
 	// A clock that has stepped back must not put this edit before the last.
 	now := max(last.at, time.Now().UnixMilli())
-	js, err := jetstream.New(nc)
-	if err != nil {
+	if err := damage.CheckHasRules(ctx, js, g.ID); err != nil {
 		return err
 	}
 	log, err := eventlog.Create(ctx, js, g.ID, options.Worker.Layout)

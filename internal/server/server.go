@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -25,6 +26,7 @@ import (
 	"github.com/idlewell/idlewell/internal/auth"
 	"github.com/idlewell/idlewell/internal/broker"
 	"github.com/idlewell/idlewell/internal/console"
+	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/liveops"
 	"github.com/idlewell/idlewell/internal/protocol"
 )
@@ -63,6 +65,7 @@ type Server struct {
 
 	lose    sync.Once
 	dial    func(...nats.Option) (*nats.Conn, error)
+	js      jetstream.JetStream
 	signIn  *nats.Conn
 	broker  *broker.Broker
 	worker  *worker.Worker
@@ -74,10 +77,11 @@ type Server struct {
 // Start returns once the game is served.
 func Start(ctx context.Context, options Options) (*Server, error) {
 	s := &Server{Lost: make(chan struct{})}
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
 	if err := s.start(ctx, options); err != nil {
 		_ = s.Stop() // the first error is the one to tell
+		if errors.Is(err, eventlog.ErrDamaged) && options.Dial == nil {
+			err = fmt.Errorf("%w\nWhile this server is down, run `idlewell repair --data %s`", err, options.Broker.Data)
+		}
 		return nil, err
 	}
 	return s, nil
@@ -92,6 +96,12 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	if err := s.connect(options); err != nil {
 		return err
 	}
+	// The embedded server has checked its files by now, which takes as long as they are large.
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if s.js, err = jsapi.New(s.Conn, options.Worker.Domain); err != nil {
+		return err
+	}
 	// The version is unknown only during a reconnect. Each sign-in checks it again.
 	if version := s.Conn.ConnectedServerVersion(); options.Keys != "" && version != "" {
 		if err := auth.CheckServer(version, options.Worker.Logger); err != nil {
@@ -99,7 +109,10 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 		}
 	}
 	if s.broker != nil {
-		if err := adoptEditedFile(ctx, s.Conn, options); err != nil {
+		if err := adoptEditedFile(ctx, s.js, options); err != nil {
+			return err
+		}
+		if options.Worker.WitnessDir, err = filepath.Abs(options.Broker.Data); err != nil {
 			return err
 		}
 	}
@@ -174,7 +187,7 @@ func (s *Server) serveSignIn(options Options) (err error) {
 		return err
 	}
 	config := auth.Config{Keys: options.Keys, Game: options.Worker.Game.ID, Logger: logger}
-	config.GoClientWait = auth.FirstPing
+	config.GoClientWait, config.APIPrefix = auth.FirstPing, jsapi.Prefix(s.js)
 	return auth.Serve(s.signIn, config)
 }
 
@@ -205,6 +218,7 @@ func (s *Server) dialLasting(logger *slog.Logger) (*nats.Conn, error) {
 
 func startBroker(options Options) (_ *broker.Broker, err error) {
 	options.Broker.Logger, options.Broker.TLS = options.Worker.Logger, options.TLS
+	options.Broker.Domain = options.Worker.Domain
 	if options.Keys != "" {
 		if err := options.Keys.Ensure(); err != nil {
 			return nil, err
@@ -217,15 +231,11 @@ func startBroker(options Options) (_ *broker.Broker, err error) {
 }
 
 func (s *Server) newConsole(ctx context.Context, options Options) (*console.Console, error) {
-	js, err := jetstream.New(s.Conn)
+	log, err := eventlog.Open(ctx, s.js, options.Worker.Game.ID)
 	if err != nil {
 		return nil, err
 	}
-	log, err := eventlog.Open(ctx, js, options.Worker.Game.ID)
-	if err != nil {
-		return nil, err
-	}
-	config := console.Config{Game: liveops.Game{JS: js, Log: log}, AllowSkip: options.Worker.AllowSkip}
+	config := console.Config{Game: liveops.Game{JS: s.js, Log: log}, AllowSkip: options.Worker.AllowSkip}
 	if options.Keys == "" {
 		config.Access.Loopback = s.isHTTPOnLoopback()
 	} else {

@@ -14,6 +14,7 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/internal/display"
 	"github.com/idlewell/idlewell/internal/fleet"
 )
@@ -28,6 +29,10 @@ type Status struct {
 	Processes  []Process `json:"processes"`
 	// Problems is empty for a game that is fully served.
 	Problems []string `json:"problems"`
+	// Warnings says what will be a problem unless someone acts.
+	Warnings []string `json:"warnings,omitempty"`
+	// Losses holds what the log is known to lack. Each is among the Problems too.
+	Losses []damage.Loss `json:"losses,omitempty"`
 }
 
 // Stream is one stream of the log.
@@ -37,6 +42,10 @@ type Stream struct {
 	Bytes    uint64    `json:"bytes"`
 	Leader   string    `json:"leader,omitempty"`
 	Replicas []Replica `json:"replicas,omitempty"`
+	// MaxBytes is its limit, or 0.
+	MaxBytes int64 `json:"max_bytes,omitempty"`
+	// Unknown says that no leader answered, so the figures mean nothing.
+	Unknown bool `json:"unknown,omitempty"`
 	// lastRecord is the sequence that a timer service with no lag has read.
 	lastRecord uint64
 }
@@ -46,6 +55,8 @@ type Replica struct {
 	Name    string `json:"name"`
 	Current bool   `json:"current"`
 	Lag     uint64 `json:"lag"`
+	// Down says that the leader has not heard from it lately.
+	Down bool `json:"down,omitempty"`
 }
 
 // Process is a worker, a timer service or both.
@@ -67,17 +78,27 @@ type Process struct {
 // OfLog asks only the broker, which needs no more than the right to read the log.
 func OfLog(ctx context.Context, log *eventlog.Log) *Status {
 	s := &Status{Game: log.Game(), Partitions: log.Layout().Partitions, Processes: []Process{}, Problems: []string{}}
-	timeline, err := catchup.LoadTimeline(ctx, log, nil)
+	timeline, err := catchup.OpenTimeline(ctx, log, nil)
 	if err != nil {
 		s.Problems = append(s.Problems, err.Error())
 	}
 	if s.Revision = timeline.InForce(time.Now().UnixMilli()); s.Revision > 0 {
-		s.Rules = timeline.Game(s.Revision).Hash
+		s.Rules = timeline[s.Revision-1].Game.Hash
 	}
 	for stream := range log.Layout().Streams {
 		s.addStream(ctx, log, stream)
 	}
+	// With a stream that does not answer, these would only say so again.
+	if !slices.ContainsFunc(s.Streams, func(stream Stream) bool { return stream.Unknown }) {
+		s.addOtherReplicas(ctx, log)
+		s.addUsage(ctx, log)
+		s.addLosses(ctx, log)
+	}
 	return s
+}
+
+func (s *Status) addProblem(format string, args ...any) {
+	s.Problems = append(s.Problems, fmt.Sprintf(format, args...))
 }
 
 // AddProcesses listens to the processes for half a second.
@@ -98,32 +119,6 @@ func (s *Status) AddProcesses(ctx context.Context, nc *nats.Conn) error {
 	return nil
 }
 
-func (s *Status) addStream(ctx context.Context, log *eventlog.Log, index int) {
-	stream := Stream{Name: log.StreamName(index)}
-	defer func() { s.Streams = append(s.Streams, stream) }()
-	info, err := log.Status(ctx, index)
-	if err == nil {
-		_, err = eventlog.Epoch(info)
-	}
-	if err == nil {
-		stream.lastRecord, err = log.End(ctx, index)
-	}
-	if err != nil {
-		s.Problems = append(s.Problems, err.Error())
-		return
-	}
-	if stream.Messages, stream.Bytes = info.State.Msgs, info.State.Bytes; info.Cluster == nil {
-		return
-	}
-	stream.Leader = info.Cluster.Leader
-	for _, peer := range info.Cluster.Replicas {
-		stream.Replicas = append(stream.Replicas, Replica{peer.Name, peer.Current, peer.Lag})
-		if peer.Offline || peer.Active > 3*time.Second {
-			s.Problems = append(s.Problems, fmt.Sprintf("replica %s of %s is silent", peer.Name, stream.Name))
-		}
-	}
-}
-
 func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
 	p := Process{
 		ID: m.ID, Host: m.Host, Version: m.Version, Revision: m.Revision, Unfit: m.Unfit, Totals: m.Totals,
@@ -136,9 +131,13 @@ func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
 	if slices.ContainsFunc(view.Members, m.LacksCallbackOf) {
 		s.Problems = append(s.Problems, fmt.Sprintf("%s on %s lacks a timer callback that another worker has", m.ID, m.Host))
 	}
-	if s.Processes = append(s.Processes, p); m.Unfit != "" {
-		s.Problems = append(s.Problems, fmt.Sprintf("%s on %s is not serving: %s", m.ID, m.Host, m.Unfit))
+	if m.Unfit != "" {
+		s.addProblem("%s on %s is not serving: %s", m.ID, m.Host, m.Unfit)
 	}
+	if m.WriteFault != "" {
+		s.addProblem("%s on %s cannot write: %s", m.ID, m.Host, m.WriteFault)
+	}
+	s.Processes = append(s.Processes, p)
 }
 
 // Print writes the status for people.
@@ -146,15 +145,30 @@ func (s *Status) Print(w io.Writer) error {
 	t := display.Table(w)
 	fmt.Fprintf(t, "game %s, rules %s (revision %d), %d partitions\n\nSTREAM\tMESSAGES\tBYTES\tLEADER\tFOLLOWERS (LAG)\n", s.Game, s.Rules, s.Revision, s.Partitions)
 	for _, stream := range s.Streams {
+		if stream.Unknown {
+			fmt.Fprintf(t, "%s\t?\t?\tnone\t\n", stream.Name)
+			continue
+		}
 		var followers []string
 		for _, r := range stream.Replicas {
-			followers = append(followers, fmt.Sprintf("%s (%d)", r.Name, r.Lag))
+			lag := fmt.Sprint(r.Lag)
+			if r.Down {
+				lag = "down"
+			}
+			followers = append(followers, fmt.Sprintf("%s (%s)", r.Name, lag))
 		}
-		fmt.Fprintf(t, "%s\t%d\t%s\t%s\t%s\n", stream.Name, stream.Messages, amount.New(int64(stream.Bytes)).Short(), stream.Leader, strings.Join(followers, ", "))
+		size := amount.New(int64(stream.Bytes)).Short()
+		if stream.MaxBytes > 0 {
+			size += " of " + amount.New(stream.MaxBytes).Short()
+		}
+		fmt.Fprintf(t, "%s\t%d\t%s\t%s\t%s\n", stream.Name, stream.Messages, size, stream.Leader, strings.Join(followers, ", "))
 	}
 	fmt.Fprint(t, "\nPROCESS\tHOST\tVERSION\tREVISION\tWORKER PARTITIONS\tPLAYERS\tTIMER PARTITIONS\tTIMERS\tTIMER LAG\n")
 	for _, p := range s.Processes {
 		fmt.Fprintf(t, "%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n", p.ID, p.Host, p.Version, p.Revision, p.WorkerPartitions, p.CachedPlayers, p.TimerPartitions, p.PendingTimers, p.TimerLag)
+	}
+	for _, warning := range s.Warnings {
+		fmt.Fprintf(t, "\nwarning: %s\n", warning)
 	}
 	for _, problem := range s.Problems {
 		fmt.Fprintf(t, "\nproblem: %s\n", problem)

@@ -76,8 +76,9 @@ interface Revision {
   differences: { path: string; old?: string; new?: string }[] | null;
 }
 
-interface Status { revision: number; partitions: number; processes: Process[]; streams: Stream[] | null; problems: string[] }
-interface Stream { name: string; messages: number; bytes: number; leader?: string; replicas?: { name: string; current: boolean; lag: number }[] }
+interface Status { revision: number; partitions: number; processes: Process[]; streams: Stream[] | null; problems: string[]; warnings?: string[] }
+interface Stream { name: string; messages: number; bytes: number; max_bytes?: number; unknown?: boolean; leader?: string; replicas?: Replica[] }
+interface Replica { name: string; current: boolean; lag: number; down?: boolean }
 type Totals = Partial<Record<"answered" | "refused" | "answer_microseconds" | "timers_fired" | "timer_late_microseconds", number>>;
 interface Process extends Totals {
   id: string; host: string; version: string; revision: number; unfit?: string;

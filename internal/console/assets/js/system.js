@@ -24,7 +24,7 @@ export async function systemPage({ root, signal }) {
       const status = await get("system");
       const at = Date.now();
       if (signal.aborted) return;
-      patch(summary, status.problems.map((text) => problem(text)), overview(status));
+      patch(summary, [...status.problems, ...(status.warnings ?? [])].map((text) => problem(text)), overview(status));
       patch(tables, processes(status), streams(status));
       if (last) {
         const grown = growth(last.processes, status.processes);
@@ -101,7 +101,13 @@ function processes(status) {
 /** @param {Status} status */
 function streams(status) {
   return card("Streams", "Where the event log is stored.", table(["Stream", "Messages", "Size", "Leader", "Followers"], (status.streams ?? []).map((s) => [
-    s.name, count(s.messages), `${count(s.bytes / 1e6)} MB`, s.leader || "–",
-    s.replicas?.map((r) => [tag(`${r.name}, lag ${count(r.lag)}`, r.current ? "good" : "bad"), " "]) ?? "none",
+    s.name, s.unknown ? "?" : count(s.messages), s.unknown ? "?" : size(s), s.leader || "–",
+    s.replicas?.map((r) => [tag(`${r.name}, ${r.down ? "down" : `lag ${count(r.lag)}`}`, r.current ? "good" : "bad"), " "]) ?? "none",
   ])));
+}
+
+/** @param {Stream} stream */
+function size(stream) {
+  const limit = stream.max_bytes ? ` of ${count(stream.max_bytes / 1e6)}` : "";
+  return `${count(stream.bytes / 1e6)}${limit} MB`;
 }
