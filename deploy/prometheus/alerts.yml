@@ -23,6 +23,26 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is not ready, and its /readyz says why."
 
+      - alert: IdlewellRecordsLost
+        expr: max by (game) (idlewell_lost_messages{copies="all"}) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "The log of {{ $labels.game }} has lost at least {{ $value }} of its messages. idlewell status says whose."
+
+      # The other copies still have the messages, so nobody is hurt yet.
+      - alert: IdlewellReplicaDamaged
+        expr: max by (game) (idlewell_lost_messages{copies="one"}) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: "A replica of {{ $labels.game }} has lost at least {{ $value }} of its messages. idlewell status says which."
+
+      - alert: IdlewellStorageFilling
+        expr: max by (game) (idlewell_storage_used_ratio) > 0.8
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.game }} has taken over 80% of a limit on its storage."
+
       # A game that `idlewell serve` created has 64 partitions.
       - alert: IdlewellPartitionsUnowned
         expr: sum by (game, role) (idlewell_partitions_owned) < 64

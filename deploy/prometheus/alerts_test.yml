@@ -121,3 +121,35 @@ tests:
         exp_alerts:
           - exp_labels: {game: g, kind: k, severity: ticket}
             exp_annotations: {summary: "Timer callbacks of g keep failing."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'idlewell_lost_messages{game="a",copies="all"}', values: 0 3x15}
+      - {series: 'idlewell_lost_messages{game="a",copies="one"}', values: 0x16}
+      - {series: 'idlewell_lost_messages{game="b",copies="all"}', values: 0x16}
+      - {series: 'idlewell_lost_messages{game="b",copies="one"}', values: 0 2x15}
+    alert_rule_test:
+      - {alertname: IdlewellRecordsLost, eval_time: 0m}
+      - {alertname: IdlewellReplicaDamaged, eval_time: 0m}
+      - alertname: IdlewellRecordsLost
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {game: a, severity: page}
+            exp_annotations: {summary: "The log of a has lost at least 3 of its messages. idlewell status says whose."}
+      - alertname: IdlewellReplicaDamaged
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {game: b, severity: ticket}
+            exp_annotations: {summary: "A replica of b has lost at least 2 of its messages. idlewell status says which."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'idlewell_storage_used_ratio{game="a"}', values: 0.5 0.85x15}
+      - {series: 'idlewell_storage_used_ratio{game="b"}', values: 0.75x16}
+    alert_rule_test:
+      - {alertname: IdlewellStorageFilling, eval_time: 0m}
+      - alertname: IdlewellStorageFilling
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {game: a, severity: ticket}
+            exp_annotations: {summary: "a has taken over 80% of a limit on its storage."}
