@@ -31,7 +31,7 @@ var (
 	ErrFull = errors.New("the broker has no room")
 )
 
-// AnySequence lets Append store a record whatever the player's last one. It is for an erasure or a repair.
+// AnySequence lets Append store a tombstone whatever the player's last record, for one that cannot be read.
 const AnySequence = math.MaxUint64
 
 // Append stores a record if the player's last is at sequence after, which is 0

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,21 +20,9 @@ import (
 )
 
 func TestKillUnderLoadLosesNothingAndRepeatsNothing(t *testing.T) {
-	data, ports := t.TempDir(), natstest.FreePorts(t, 2)
-	listen, web := fmt.Sprint("127.0.0.1:", ports[0]), fmt.Sprint("127.0.0.1:", ports[1])
-	serve := func() (kill func()) {
-		server := exec.Command("idlewell", "serve", "../../examples/lemonade.yaml", "--data", data, "--listen", listen, "--http", web)
-		require.NoError(t, server.Start())
-		kill = sync.OnceFunc(func() {
-			assert.NoError(t, server.Process.Kill())
-			assert.Error(t, server.Wait())
-		})
-		t.Cleanup(kill)
-		natstest.Eventually(t, "the server", func() bool { return isReady(web) })
-		return kill
-	}
-	kill := serve()
-	nc, err := nats.Connect(listen, nats.MaxReconnects(-1), nats.ReconnectWait(20*time.Millisecond))
+	server := newRunning(t)
+	server.serve()
+	nc, err := nats.Connect(server.listen, nats.MaxReconnects(-1), nats.ReconnectWait(20*time.Millisecond))
 	require.NoError(t, err)
 	defer nc.Close()
 
@@ -63,8 +50,8 @@ func TestKillUnderLoadLosesNothingAndRepeatsNothing(t *testing.T) {
 		before := total.Load()
 		natstest.Eventually(t, "load", func() bool { return total.Load() > before+300 || t.Failed() })
 		if round < 3 {
-			kill()
-			kill = serve()
+			server.kill()
+			server.serve()
 		}
 	}
 	done.Store(true)
@@ -82,4 +69,5 @@ func TestKillUnderLoadLosesNothingAndRepeatsNothing(t *testing.T) {
 		stored++
 	}
 	assert.Equal(t, total.Load(), stored)
+	server.run("verify")
 }

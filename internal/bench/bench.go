@@ -33,7 +33,7 @@ type Options struct {
 }
 
 // Groups names the groups of lines.
-var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "history", "signin"}
+var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "history", "greed", "signin"}
 
 type run struct {
 	Options
@@ -57,6 +57,7 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 			{"workers", first, func() error { return r.moreWorkers(ctx, players) }},
 			{"catchup", first, func() error { return r.catchUp(ctx) }},
 			{"history", first, func() error { return r.longHistory(ctx) }},
+			{"greed", first, func() error { return r.greed(ctx) }},
 			{"signin", first, func() error { return r.signIn(ctx) }},
 		} {
 			if group.applies && (len(r.Only) == 0 || slices.Contains(r.Only, group.name)) {

@@ -135,6 +135,11 @@ func (r *rig) leadFromFirst(ctx context.Context, stream string) error {
 }
 
 func (r *rig) startWorker(ctx context.Context, config worker.Config) error {
+	config.RateLimit = 1e6 // the limiter runs, and refuses nothing
+	return r.startLimitedWorker(ctx, config)
+}
+
+func (r *rig) startLimitedWorker(ctx context.Context, config worker.Config) error {
 	nc, err := r.connect()
 	if err != nil {
 		return err
@@ -142,7 +147,6 @@ func (r *rig) startWorker(ctx context.Context, config worker.Config) error {
 	config.Game, config.Layout.Replicas, config.Logger = r.game, len(r.servers), slog.New(slog.DiscardHandler)
 	config.LazySync, config.MaxClockSkew = r.lazy, math.MaxInt64
 	config.Now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
-	config.RateLimit = 1e6 // the limiter runs, and refuses nothing
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	w, err := worker.Start(ctx, nc, config)

@@ -17,7 +17,7 @@ import (
 // besides. It reads few records, and needs no worker. data is the folder of
 // the witness files, or "". With none it needs only the right to read.
 func Check(ctx context.Context, log *eventlog.Log, data string) (*Register, error) {
-	epoch, err := presentEpoch(ctx, log)
+	epoch, isMarked, err := presentEpoch(ctx, log)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func Check(ctx context.Context, log *eventlog.Log, data string) (*Register, erro
 		return nil, err
 	}
 	for index, stream := range streamNames(log) {
-		e := &examination{js: log.JetStream(), log: log, stream: stream, register: register}
+		e := &examination{js: log.JetStream(), log: log, stream: stream, register: register, isMarked: isMarked}
 		if index < log.Layout().Streams {
 			if e.witness, e.acknowledged, err = openWitness(data, stream, epoch); err != nil {
 				return nil, err

@@ -28,6 +28,8 @@ type examination struct {
 	register     *Register
 	acknowledged uint64
 	witness      *witness
+	// isMarked says that a repair or a restore is unfinished, and has made gaps of its own.
+	isMarked bool
 
 	info *jetstream.StreamInfo
 }
@@ -101,7 +103,7 @@ func latest(loss *Loss) (seqs []uint64) {
 
 // findHole looks for empty sequences that no erasure explains.
 func (e *examination) findHole(ctx context.Context, known, now Census) (*Loss, error) {
-	if now.Absent <= known.Absent {
+	if now.Absent <= known.Absent || e.isMarked {
 		return nil, nil
 	}
 	loss := &Loss{Kind: Hole, Stream: e.stream, Replica: jsapi.Leader(e.info), Absent: now.Absent}

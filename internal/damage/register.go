@@ -213,7 +213,7 @@ func (r *Register) merge(other *Register) (isChanged bool) {
 
 // Note adds losses to the stored register, of whatever epoch, so that every worker learns of them.
 func Note(ctx context.Context, log *eventlog.Log, losses []Loss) error {
-	epoch, err := presentEpoch(ctx, log)
+	epoch, _, err := presentEpoch(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -264,21 +264,21 @@ func Reset(ctx context.Context, log *eventlog.Log, left []Loss) error {
 }
 
 // presentEpoch returns the log's epoch. While the log is marked or its first stream is gone, it is the register's.
-func presentEpoch(ctx context.Context, log *eventlog.Log) (string, error) {
+func presentEpoch(ctx context.Context, log *eventlog.Log) (epoch string, isMarked bool, err error) {
 	info, err := jsapi.Info(ctx, log.JetStream(), log.StreamName(0), jsapi.Details{})
 	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return "", err
+		return "", false, err
 	}
-	if err == nil {
+	if info != nil {
 		if epoch, err := eventlog.Epoch(info); err == nil {
-			return epoch, nil
+			return epoch, false, nil
 		}
 	}
 	r, err := Stored(ctx, log.JetStream(), log.Game())
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	return r.Epoch, nil
+	return r.Epoch, info != nil, nil
 }
 
 // update changes the stored register of an epoch, and returns it. change reports whether there is anything to save.

@@ -27,7 +27,8 @@ type Survey struct {
 	// Leaders holds the server that led each stream, and Spare how many more messages the best replica had.
 	Leaders map[string]string
 	Spare   map[string]uint64
-	// Unsound holds the streams whose leader counts messages that it cannot read. It may garble what is written next.
+	// Unsound holds the streams whose replicas differ, or whose leader counts messages that it cannot read.
+	// Such a server may garble what is written next, until the stream is emptied.
 	Unsound map[string]bool
 	// Losses are of the kinds History and Rules. They name all players, however many.
 	Losses []Loss
@@ -235,7 +236,7 @@ func (s *surveyor) compare(ctx context.Context, info *jetstream.StreamInfo, play
 	for i, replica := range replicas {
 		if copies[i][player].messages < most {
 			s.note(info.Config.Name, replica, player, version)
-			isNoted = true
+			isNoted, s.Unsound[info.Config.Name] = true, true
 		}
 	}
 	if !isNoted || leaders.isBroken && leaders.messages == most {

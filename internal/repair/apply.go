@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -155,7 +154,7 @@ func (p *Plan) write(ctx context.Context, players []*Player) error {
 		return err
 	}
 	for _, stream := range p.Rewritten {
-		if err := p.purge(ctx, stream, ">", 0); err != nil {
+		if err := p.purge(ctx, stream, ">"); err != nil {
 			return err
 		}
 	}
@@ -171,7 +170,7 @@ func (p *Plan) writeRules(ctx context.Context) error {
 	if !p.rules.isChanged {
 		return nil
 	}
-	if err := p.purge(ctx, storage.RulesStream(p.game.Log.Game()), ">", 0); err != nil {
+	if err := p.purge(ctx, storage.RulesStream(p.game.Log.Game()), ">"); err != nil {
 		return err
 	}
 	for known, file := range p.rules.files {
@@ -185,21 +184,18 @@ func (p *Plan) writeRules(ctx context.Context) error {
 // writePlayer writes all of a player's records again, which mends every replica alike.
 func (p *Plan) writePlayer(ctx context.Context, snapshots *projector.Snapshots, player *Player) error {
 	log, id := p.game.Log, p.game.Log.Game()
-	if err := p.purge(ctx, storage.Snapshots.Stream(id), storage.Snapshots.Subject(id, player.ID), 0); err != nil {
+	if err := p.purge(ctx, storage.Snapshots.Stream(id), storage.Snapshots.Subject(id, player.ID)); err != nil {
 		return err
 	}
-	stream, subject := p.streamOf(player.ID), storage.PlayerSubject(id, log.Partition(player.ID), player.ID)
-	if len(player.records) == 0 {
-		return p.purge(ctx, stream, subject, 0)
+	subject := storage.PlayerSubject(id, log.Partition(player.ID), player.ID)
+	if stream := p.streamOf(player.ID); !p.survey.Unsound[stream] {
+		if err := p.purge(ctx, stream, subject); err != nil {
+			return err
+		}
 	}
 	state := &projector.Player{ID: player.ID}
-	for i, record := range player.records {
-		seq, err := log.Append(ctx, record, cmp.Or(state.Seq, eventlog.AnySequence))
-		// The old ones go after the first is written. A follower that still counts
-		// lost messages loses track of a subject that is emptied, and of all that comes later.
-		if err == nil && i == 0 {
-			err = p.purge(ctx, stream, subject, seq)
-		}
+	for _, record := range player.records {
+		seq, err := log.Append(ctx, record, state.Seq)
 		if err != nil {
 			return err
 		}
@@ -207,17 +203,19 @@ func (p *Plan) writePlayer(ctx context.Context, snapshots *projector.Snapshots, 
 			return err
 		}
 	}
+	if state.Version == 0 {
+		return nil
+	}
 	if err := snapshots.Save(ctx, state); !errors.Is(err, nats.ErrMaxPayload) { // such a player always loads from the log
 		return err
 	}
 	return nil
 }
 
-// purge removes a subject's messages before a sequence, or all for 0.
-func (p *Plan) purge(ctx context.Context, name, subject string, before uint64) error {
+func (p *Plan) purge(ctx context.Context, name, subject string) error {
 	stream, err := p.game.JS.Stream(ctx, name)
 	if err != nil {
 		return err
 	}
-	return stream.Purge(ctx, jetstream.WithPurgeSubject(subject), jetstream.WithPurgeSequence(before))
+	return stream.Purge(ctx, jetstream.WithPurgeSubject(subject))
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/jsapi"
@@ -136,12 +135,7 @@ func (tr *trial) mend() {
 	if tr.random.IntN(3) == 0 {
 		backup, options = tr.older, repair.Options{Accept: true}
 	}
-	plan := tr.plan(repair.Sources{Backups: []string{backup}})
-	require.True(tr, options.Accept || plan.IsComplete(), "the backup has everything")
-	var repaired []*repair.Player
-	if !plan.IsEmpty() {
-		repaired = tr.apply(plan, options)
-	}
+	plan, repaired := tr.repairFrom(backup, options)
 	if tr.worker == nil {
 		require.NoError(tr, tr.serve())
 	}
@@ -151,7 +145,7 @@ func (tr *trial) mend() {
 		})
 		if !isListed {
 			require.Equal(tr, told, tr.served(player), player)
-			tr.checkPaysOnce(player)
+			tr.requirePaidOnce(player)
 		}
 	}
 	assert.Equal(tr, wire.ErrUnknownPlayer, tr.read("gone").Error.Code, "the erased player")
@@ -159,11 +153,24 @@ func (tr *trial) mend() {
 	tr.requireSound()
 }
 
-func (tr *trial) checkPaysOnce(player string) {
-	receipts := tr.receipts[player]
-	reply, err := client.New(tr.nc, tr.game.ID).Backend(player).Do(tr.Context(), receipts[len(receipts)-1])
-	require.NoError(tr, err)
-	require.True(tr, reply.Duplicate, "the last receipt of %s pays again", player)
+// repairFrom does as an operator is told to if an election cuts a repair short.
+func (tr *trial) repairFrom(backup string, options repair.Options) (plan *repair.Plan, repaired []*repair.Player) {
+	sources := repair.Sources{Backups: []string{backup}}
+	tr.retry("the repair", func(context.Context) (err error) {
+		plan = tr.plan(sources)
+		require.True(tr, options.Accept || plan.IsComplete(), "the backup has everything")
+		if plan.IsEmpty() {
+			return nil
+		}
+		options.Keep = filepath.Join(tr.TempDir(), "repair.jsonl.gz")
+		repaired, err = plan.Apply(tr.Context(), options)
+		if _, statErr := os.Stat(options.Keep); statErr == nil {
+			sources.Backups = append(sources.Backups, options.Keep)
+		}
+		require.True(tr, err == nil || tr.replicas > 1, "%v", err)
+		return err
+	})
+	return plan, repaired
 }
 
 // outcomes counts how the trials went, so that a run shows that it had losses to find.

@@ -78,11 +78,6 @@ type candidate struct {
 
 func (c *candidate) firstVersion() int64 { return c.Events[0].Version }
 
-// rivals reports whether two records take the same place. A repair that is cut short leaves copies, which do not.
-func (c *candidate) rivals(other *candidate) bool {
-	return c.firstVersion() == other.firstVersion() && !isAlike(c.Record, other.Record)
-}
-
 // builder makes one player's history. It takes records in order of version for as long as one
 // fits, bridges a gap with a snapshot if it can, and decides all that comes after a real loss again.
 type builder struct {
@@ -243,7 +238,7 @@ func (b *builder) redoRest(reached int64) {
 	version, at := b.state.Version, b.state.At
 	for i, c := range b.candidates {
 		// Two records of one version are from a time when the first was hidden. The second was decided without it.
-		isFork := c.origin == fromLog && i > 0 && c.rivals(b.candidates[i-1])
+		isFork := c.origin == fromLog && i > 0 && b.candidates[i-1].firstVersion() == c.firstVersion()
 		if c.isPlaced || c.isUnchecked || !isFork && c.firstVersion() <= max(placed, version) {
 			continue
 		}

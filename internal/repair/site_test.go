@@ -3,6 +3,7 @@ package repair_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -339,13 +340,24 @@ func (s *site) verify(ctx context.Context) ([]string, error) {
 
 func (s *site) requireSound() {
 	s.Helper()
-	var differences []string
-	s.retry("verify", func(ctx context.Context) (err error) {
-		differences, err = s.verify(ctx)
+	// A follower may still be taking in the repair.
+	s.retry("verify to pass", func(ctx context.Context) error {
+		differences, err := s.verify(ctx)
+		if len(differences) > 0 {
+			return errors.New(strings.Join(differences, "; "))
+		}
 		return err
 	})
-	require.Empty(s, differences)
 	s.retry("the worker to be ready", func(context.Context) error { return s.worker.Ready() })
+}
+
+// requirePaidOnce sends a player's receipts again.
+func (s *site) requirePaidOnce(player string) {
+	for _, request := range s.receipts[player] {
+		reply, err := client.New(s.nc, s.game.ID).Backend(player).Do(s.Context(), request)
+		require.NoError(s, err)
+		require.True(s, reply.Duplicate, "receipt %s of %s pays again", request.Receipt, player)
+	}
 }
 
 func (s *site) plan(sources repair.Sources) (plan *repair.Plan) {

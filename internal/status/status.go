@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/nats-io/nats.go"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/internal/display"
 	"github.com/idlewell/idlewell/internal/fleet"
@@ -157,9 +157,9 @@ func (s *Status) Print(w io.Writer) error {
 			}
 			followers = append(followers, fmt.Sprintf("%s (%s)", r.Name, lag))
 		}
-		size := amount.New(int64(stream.Bytes)).Short()
+		size := humanize.Bytes(stream.Bytes)
 		if stream.MaxBytes > 0 {
-			size += " of " + amount.New(stream.MaxBytes).Short()
+			size += " of " + humanize.Bytes(uint64(stream.MaxBytes))
 		}
 		fmt.Fprintf(t, "%s\t%d\t%s\t%s\t%s\n", stream.Name, stream.Messages, size, stream.Leader, strings.Join(followers, ", "))
 	}

@@ -1,0 +1,75 @@
+package catchup_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/script"
+)
+
+// A new mechanic comes with an example game, and so meets this bound.
+func TestNoRequestOfAnExampleGameNearsTheBoundOnWork(t *testing.T) {
+	files, err := filepath.Glob("../examples/*.yaml")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		g, err := game.Load(file)
+		require.NoError(t, err)
+		content := g.Contents[0]
+		sim := script.NewSimulation(g)
+		everything := amount.Map{}
+		for _, generator := range content.Generators {
+			everything[generator.ID] = amount.New(7)
+		}
+		granted := play(t, sim, script.Step{Request: wire.Request{ID: "all", Action: wire.Grant, Items: everything}})
+		require.Nil(t, granted.Error, file)
+		do(t, sim, 0, resume)
+
+		check := func(request wire.Request, at int64) {
+			outcome := catchup.Decide(sim.Rules, sim.Player, request, at)
+			assert.Less(t, outcome.Work, int64(catchup.MaxWork/4), "%s: %+v", file, request)
+		}
+		check(wire.Request{Action: wire.Resume}, 3650*duration.Day)
+		for _, generator := range content.Generators {
+			check(wire.Request{Action: wire.ReadForecast, Item: generator.ID, Count: "1000", Present: true}, 0)
+		}
+	}
+}
+
+func TestWorkIsCountedAndSaysOnceThatItIsCostly(t *testing.T) {
+	sim := tiers(t, unevenCycles, 25, 100, 1000)
+	decide := func(at int64) (work int64, warnings int) {
+		rules := sim.Rules
+		rules.Costly = func() { warnings++ }
+		return catchup.Decide(rules, sim.Player, wire.Request{Action: wire.Resume}, at).Work, warnings
+	}
+	little, warnings := decide(1)
+	assert.Zero(t, warnings)
+	much, warnings := decide(3650 * duration.Day)
+	assert.Equal(t, 1, warnings)
+	assert.Greater(t, much, 100*little)
+	assert.Less(t, much, int64(catchup.MaxWork/4))
+	again, _ := decide(3650 * duration.Day)
+	assert.Equal(t, much, again)
+}
+
+func TestAForecastPastTheBoundIsRefused(t *testing.T) {
+	var counts []int64
+	for n := range int64(150) {
+		counts = append(counts, 10+n*n*n*n*n*n*n*n)
+	}
+	sim := tiers(t, unevenCycles, counts...)
+	far := wire.Request{Action: wire.ReadForecast, Item: "cash"}
+	outcome := catchup.Decide(sim.Rules, sim.Player, far, 0)
+	require.NotNil(t, outcome.Refusal)
+	assert.Equal(t, wire.ErrAtLimit, outcome.Refusal.Code)
+	assert.InEpsilon(t, catchup.MaxWork, outcome.Work, 0.01)
+}
