@@ -23,10 +23,13 @@ func TestARecordThatIsCutIsAsIfNeverWritten(t *testing.T) {
 	for name, earlier := range map[string]int{"after others": 2, "as the first": 0} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			cluster := natstest.Start(t, 1, natstest.FixedPort(t), func(o *server.Options) {
-				o.MaxPayload, o.JetStreamMaxStore = 16<<10, 40<<10
-			})
+			cluster := natstest.Start(t, 1, func(o *server.Options) { o.MaxPayload = 16 << 10 })
 			f := newFixture(t, cluster, "g")
+			limit := func(bytes int64) {
+				limits := map[string]server.JetStreamAccountLimits{"": {MaxStore: bytes, MaxStreams: -1, MaxConsumers: -1}}
+				require.NoError(t, cluster.Servers[0].GlobalAccount().UpdateJetStreamLimits(limits))
+			}
+			limit(40 << 10)
 			var after uint64
 			for _, seq := range f.fill(t, "p", earlier) {
 				after = seq
@@ -36,8 +39,7 @@ func TestARecordThatIsCutIsAsIfNeverWritten(t *testing.T) {
 			info, err := f.Status(t.Context(), f.Stream("p"))
 			require.NoError(t, err)
 			require.Greater(t, info.State.LastSeq, after, "the broker no longer cuts a batch")
-			cluster.Restart(t, func(o *server.Options) { o.JetStreamMaxStore = 1 << 20 })
-			natstest.Eventually(t, "the connection", func() bool { return f.js.Conn().Flush() == nil })
+			limit(1 << 20)
 
 			last, err := f.Last(t.Context(), "p")
 			require.NoError(t, err)

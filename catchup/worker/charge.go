@@ -7,8 +7,12 @@ import (
 	"github.com/idlewell/idlewell/internal/protocol"
 )
 
-// lateRefusal is how long the answer waits for a player who goes on asking while they are limited.
-const lateRefusal = 100 * time.Millisecond
+const (
+	// lateRefusal is how long the answer waits for a player who goes on asking while they are limited.
+	lateRefusal = 100 * time.Millisecond
+	// heavyDebt is what a state of 250 KB costs. Ordinary requests are paid off before the next may come.
+	heavyDebt = 100 * time.Millisecond
+)
 
 func accountOf(in incoming, request wire.Request) account {
 	return account{player: in.player, isRead: protocol.SenderOf(request.Action) == protocol.Anyone}
@@ -27,6 +31,11 @@ func (w *node) charge(in incoming, request wire.Request, work int64) {
 	if in.door == doorAct {
 		w.budget.charge(accountOf(in, request), work, time.Now())
 	}
+}
+
+// isHeavy reports whether a player has lately caused so much work that their state is written in the lane.
+func (w *node) isHeavy(in incoming, request wire.Request) bool {
+	return in.door == doorAct && w.budget.debt(accountOf(in, request), time.Now()) > heavyDebt
 }
 
 // ranking returns what gives a request its place in the lane.

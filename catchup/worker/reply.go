@@ -56,7 +56,14 @@ func (w *node) answer(in incoming, request wire.Request, d *draft) (reply wire.R
 	if err != nil {
 		return reply, err
 	}
-	return reply, d.encode(&reply, state)
+	if state == nil || state == d.shows || !w.isHeavy(in, request) {
+		return reply, d.encode(&reply, state)
+	}
+	turnedAway := w.lane.run(w.ranking(in, request), in.arrived.Add(requestTimeout), func(costly func()) {
+		costly()
+		err = d.encode(&reply, state)
+	})
+	return reply, errors.Join(turnedAway, err)
 }
 
 // takeTurn returns the outcome of a request once it is stored or confirmed. The draft may be nil for a read.
@@ -65,13 +72,14 @@ func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Ou
 	if time.Now().After(deadline) {
 		return catchup.Outcome{}, errWaitedTooLong
 	}
+	showsEarly := !request.Quiet && !w.isHeavy(in, request)
 	t := w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
 		// A refund for a mistyped id must not seem to succeed.
 		if request.Action == wire.Revoke && p.Version == 0 {
 			return catchup.Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
 		}
 		outcome := catchup.Decide(rules, p, request, now)
-		if outcome.Record != nil && outcome.Record.Request != nil && !request.Quiet {
+		if outcome.Record != nil && outcome.Record.Request != nil && showsEarly {
 			// The player is in the CPU's cache now, and no longer once the broker has answered.
 			reply, state, _ := outcome.Reply(request) // an error comes again later
 			_ = d.encode(&reply, state)

@@ -28,6 +28,7 @@ const (
 var costlyRequests = []struct{ name, body string }{
 	{"forecasts", `{"action":"forecast","item":"far"}`},
 	{"the rules", `{"action":"rules"}`},
+	{"their state", `{"action":"state"}`},
 	{"actions", `{"action":"resume"}`},
 }
 

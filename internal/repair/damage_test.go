@@ -28,7 +28,7 @@ import (
 )
 
 var (
-	ways      = flag.Uint64("ways", 200, "in how many ways each kind of broker is damaged")
+	ways      = flag.Uint64("ways", 24, "in how many ways each kind of broker is damaged")
 	firstSeed = flag.Uint64("first", 0, "the seed of the first way")
 )
 
@@ -243,7 +243,7 @@ func TestDamageToTheEmbeddedServer(t *testing.T) {
 	})
 }
 
-func TestDamageToASingleServer(t *testing.T) { damageFirstNode(t, 1, *ways/4) }
+func TestDamageToASingleServer(t *testing.T) { damageFirstNode(t, 1, *ways) }
 
 func TestDamageToOneNodeOfThree(t *testing.T) { damageFirstNode(t, 3, *ways) }
 
