@@ -1,7 +1,7 @@
 # Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: bench build run cluster test race chaos lint cross fuzz clean
+.PHONY: bench build run cluster test race chaos damage lint cross fuzz clean
 
 build:
 	go build -o bin/idlewell ./cmd/idlewell
@@ -50,6 +50,10 @@ SEED ?= 1
 FOR ?= 25s
 chaos:
 	go test ./internal/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
+
+WAYS ?= 200
+damage:
+	go test ./internal/repair -run TestDamage -count=1 -timeout 60m -args -ways=$(WAYS)
 
 bench: build
 	bin/idlewell bench

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idlewell/idlewell/client"
+	"github.com/idlewell/idlewell/internal/damage"
 	"github.com/idlewell/idlewell/internal/natstest"
 )
 
@@ -110,6 +111,14 @@ func run(c *cluster, seed uint64, settle time.Duration, harm func(*cluster)) ver
 		require.NotEmpty(c.t, e.log)
 		v.check(e)
 	}
+	// No fault here loses a record, so none may be reported.
+	natstest.Eventually(c.t, "the register", func() bool {
+		register, err := damage.Check(c.t.Context(), c.log, "")
+		if err == nil && len(register.Losses) > 0 {
+			v.violations["loss"] = []string{damage.Describe(register.Losses)}
+		}
+		return err == nil
+	})
 	return v
 }
 

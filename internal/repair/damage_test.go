@@ -112,23 +112,6 @@ func (tr *trial) judge() (withheld int) {
 	return withheld
 }
 
-// hasEveryRecord reports whether a replay gives each event that was acknowledged.
-func (tr *trial) hasEveryRecord() bool {
-	events := map[string]int64{}
-	for entry, err := range tr.live().Log.Replay(tr.Context(), eventlog.ReplayOptions{}) {
-		if err != nil {
-			return false
-		}
-		events[entry.Player] += int64(len(entry.Events))
-	}
-	for player, told := range tr.acknowledged {
-		if events[player] != told.version {
-			return false
-		}
-	}
-	return true
-}
-
 // mend repairs the game from a backup. With the older one, a player may lack only what the repair has listed.
 func (tr *trial) mend() {
 	backup, options := tr.recent, repair.Options{}

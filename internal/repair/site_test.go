@@ -314,6 +314,23 @@ func (s *site) served(player string) (got standing) {
 	return got
 }
 
+// hasEveryRecord reports whether a replay gives each event that was acknowledged.
+func (s *site) hasEveryRecord() bool {
+	events := map[string]int64{}
+	for entry, err := range s.live().Log.Replay(s.Context(), eventlog.ReplayOptions{}) {
+		if err != nil {
+			return false
+		}
+		events[entry.Player] += int64(len(entry.Events))
+	}
+	for player, told := range s.acknowledged {
+		if events[player] != told.version {
+			return false
+		}
+	}
+	return true
+}
+
 // verify returns what `idlewell verify` would complain of.
 func (s *site) verify(ctx context.Context) ([]string, error) {
 	log, err := eventlog.Open(ctx, s.js, s.game.ID)
