@@ -3,6 +3,7 @@ package client
 import (
 	"math/rand/v2"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -12,22 +13,32 @@ import (
 
 const (
 	// signInTimeout outlasts the time for which a server keeps a sign-in waiting.
-	signInTimeout = 20 * time.Second
+	signInTimeout = 30 * time.Second
 	// dialTimeout is shorter, so that a node that is gone is soon given up for the next.
 	dialTimeout = 5 * time.Second
 	// longestBackoff bounds the wait before a reconnect, as a multiple of nats.ReconnectWait.
 	longestBackoff = 10
+	// longestBusyBackoff takes its place after a sign-in that the server was too busy for.
+	longestBusyBackoff = 30
+	// slowFailure tells a busy server from one that is down or refuses the token, which fail at once.
+	slowFailure = 2 * time.Second
 )
 
 // SignIn makes a connection that of one player. token is called at each
 // connect, and so again when the server ends the connection with the last token.
 //
-// So that a crowd can reconnect at once, it raises the default timeout to 20 s, and waits a random time
-// before each reconnect: up to 4 s at first, then 2 to 8 s, and in the end 2 to 20 s. Those waits scale with
-// nats.ReconnectWait and take the place of nats.ReconnectJitter. A nats.CustomReconnectDelay replaces them.
+// So that a crowd can reconnect at once, it raises the default timeout to 30 s, and waits a random time before each
+// reconnect: up to 4 s at first, then 2 to 8 s, and in the end 2 to 20 s. If the server was too busy to answer, it waits
+// 2 to 60 s. Those waits scale with nats.ReconnectWait and take the place of nats.ReconnectJitter.
+// A nats.CustomReconnectDelay replaces them.
 func SignIn(game, player string, token func() string) nats.Option {
 	return func(options *nats.Options) error {
-		options.TokenHandler, options.InboxPrefix = token, protocol.Subjects(game).Inbox(player)
+		backoff := new(backoff)
+		options.TokenHandler = func() string {
+			defer func() { backoff.sendToken(time.Now()) }()
+			return token()
+		}
+		options.InboxPrefix = protocol.Subjects(game).Inbox(player)
 		options.IgnoreAuthErrorAbort = true
 		if options.Timeout == nats.DefaultTimeout {
 			options.Timeout = signInTimeout
@@ -38,21 +49,32 @@ func SignIn(game, player string, token func() string) nats.Option {
 		if options.CustomReconnectDelayCB == nil {
 			// ReconnectWait is read late, as an option after this one may set it.
 			options.CustomReconnectDelayCB = func(attempt int) time.Duration {
-				return reconnectDelay(options.ReconnectWait, attempt)
+				return backoff.delay(options.ReconnectWait, attempt, time.Now())
 			}
 		}
 		return nil
 	}
 }
 
-// reconnectDelay keeps retries rare, as one that fails costs the server half as much as one that gets in.
-func reconnectDelay(unit time.Duration, attempt int) time.Duration {
+// backoff keeps retries rare, as one that fails costs the server half as much as one that gets in.
+type backoff struct {
+	// tokenSent is when the last attempt sent its token, or nil if it did not get that far.
+	tokenSent atomic.Pointer[time.Time]
+}
+
+func (b *backoff) sendToken(now time.Time) { b.tokenSent.Store(&now) }
+
+func (b *backoff) delay(unit time.Duration, attempt int, now time.Time) time.Duration {
+	sent := b.tokenSent.Swap(nil)
 	if unit <= 0 {
 		return 0
 	}
 	if attempt <= 1 {
 		return rand.N(2 * unit)
 	}
-	longest := unit * time.Duration(min(2*attempt, longestBackoff))
-	return unit + rand.N(longest-unit)
+	units := min(2*attempt, longestBackoff)
+	if sent != nil && now.Sub(*sent) >= slowFailure {
+		units = longestBusyBackoff
+	}
+	return unit + rand.N(unit*time.Duration(units-1))
 }

@@ -4,7 +4,7 @@
 config:
   merge:
     authorization:
-      timeout: 5
+      timeout: 20
       users:
         - nkey: << $IDLEWELL_OPERATOR >>
         - nkey: << $IDLEWELL_BACKEND >>

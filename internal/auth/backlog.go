@@ -7,8 +7,12 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// maxBacklog is about as many requests as one process can answer before they expire.
-const maxBacklog = 32_768
+const (
+	// maxBacklog is about as many requests as one process can answer before they expire.
+	maxBacklog = 32_768
+	// shortBacklog is about a quarter of a second's work.
+	shortBacklog = 256
+)
 
 // pending is a request, and the last moment at which to begin its answer.
 type pending struct {
@@ -16,8 +20,9 @@ type pending struct {
 	deadline time.Time
 }
 
-// backlog holds the requests that wait for an answer, and hands out the newest first. Served in order
-// of arrival, a long backlog would have every answer come just as its client gives up.
+// backlog holds the requests that wait for an answer. While it is short, it hands out the oldest first, or a steady
+// stream of new ones would starve it. A long one hands out the newest first, or every answer would come just as its
+// client gives up.
 type backlog struct {
 	mu      sync.Mutex
 	waiting []pending
@@ -31,8 +36,7 @@ func (b *backlog) push(request pending) (start bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.waiting) == maxBacklog {
-		b.waiting[0] = pending{}
-		b.waiting = b.waiting[1:]
+		b.takeOldest()
 	}
 	b.waiting = append(b.waiting, request)
 	if b.vacancies == 0 {
@@ -42,7 +46,7 @@ func (b *backlog) push(request pending) (start bool) {
 	return true
 }
 
-// pop takes the newest request. If there is none, the calling goroutine must end.
+// pop takes the next request. If there is none, the calling goroutine must end.
 func (b *backlog) pop() (request pending, ok bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -50,9 +54,23 @@ func (b *backlog) pop() (request pending, ok bool) {
 		b.vacancies++
 		return pending{}, false
 	}
+	if len(b.waiting) <= shortBacklog {
+		return b.takeOldest(), true
+	}
+	return b.takeNewest(), true
+}
+
+func (b *backlog) takeOldest() pending {
+	request := b.waiting[0]
+	b.waiting[0] = pending{}
+	b.waiting = b.waiting[1:]
+	return request
+}
+
+func (b *backlog) takeNewest() pending {
 	last := len(b.waiting) - 1
-	request = b.waiting[last]
+	request := b.waiting[last]
 	b.waiting[last] = pending{}
 	b.waiting = b.waiting[:last]
-	return request, true
+	return request
 }

@@ -13,6 +13,7 @@ func (o Options) serverOptions() (*server.Options, error) {
 		if err := options.ProcessConfigString(o.SignIn); err != nil {
 			return nil, err
 		}
+		options.DisableShortFirstPing = true // nats.go takes a PING during its sign-in for a failure
 	}
 	options.ServerName, options.NoSigs = "idlewell", true
 	options.JetStream, options.StoreDir, options.SyncAlways = true, o.Data, !o.LazySync

@@ -108,6 +108,12 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
+	// This comes before the worker, as a sign-in that nobody hears waits out its whole timeout.
+	if options.Keys != "" {
+		if err := s.serveSignIn(options); err != nil {
+			return err
+		}
+	}
 	if s.broker != nil {
 		if err := adoptEditedFile(ctx, s.js, options); err != nil {
 			return err
@@ -121,11 +127,6 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	options.Worker.Metrics, options.Worker.SignIn = registry, options.Keys != ""
 	if s.worker, err = worker.Start(ctx, s.Conn, options.Worker); err != nil {
 		return err
-	}
-	if options.Keys != "" {
-		if err := s.serveSignIn(options); err != nil {
-			return err
-		}
 	}
 	if s.web != nil {
 		if s.console, err = s.newConsole(ctx, options); err != nil {
@@ -187,7 +188,10 @@ func (s *Server) serveSignIn(options Options) (err error) {
 		return err
 	}
 	config := auth.Config{Keys: options.Keys, Game: options.Worker.Game.ID, Logger: logger}
-	config.GoClientWait, config.APIPrefix = auth.FirstPing, jsapi.Prefix(s.js)
+	config.APIPrefix = jsapi.Prefix(s.js)
+	if s.broker == nil {
+		config.GoClientWait = auth.FirstPing
+	}
 	return auth.Serve(s.signIn, config)
 }
 
