@@ -13,12 +13,12 @@ import (
 
 const (
 	// signInTimeout outlasts the time for which a server keeps a sign-in waiting.
-	signInTimeout = 30 * time.Second
+	signInTimeout = 40 * time.Second
 	// dialTimeout is shorter, so that a node that is gone is soon given up for the next.
 	dialTimeout = 5 * time.Second
 	// longestBackoff bounds the wait before a reconnect, as a multiple of nats.ReconnectWait.
 	longestBackoff = 10
-	// longestBusyBackoff takes its place after a sign-in that the server was too busy for.
+	// longestBusyBackoff takes its place after two sign-ins that the server was too busy for.
 	longestBusyBackoff = 30
 	// slowFailure tells a busy server from one that is down or refuses the token, which fail at once.
 	slowFailure = 2 * time.Second
@@ -27,10 +27,10 @@ const (
 // SignIn makes a connection that of one player. token is called at each
 // connect, and so again when the server ends the connection with the last token.
 //
-// So that a crowd can reconnect at once, it raises the default timeout to 30 s, and waits a random time before each
-// reconnect: up to 4 s at first, then 2 to 8 s, and in the end 2 to 20 s. If the server was too busy to answer, it waits
-// 2 to 60 s. Those waits scale with nats.ReconnectWait and take the place of nats.ReconnectJitter.
-// A nats.CustomReconnectDelay replaces them.
+// So that a crowd can reconnect at once, it raises the default timeout to 40 s, and waits a random time before each
+// reconnect: up to 4 s at first, then 2 to 8 s, and in the end 2 to 20 s. Once the server has twice been too busy to
+// answer, it waits 2 to 60 s. Those waits scale with nats.ReconnectWait and take the place of
+// nats.ReconnectJitter. A nats.CustomReconnectDelay replaces them.
 func SignIn(game, player string, token func() string) nats.Option {
 	return func(options *nats.Options) error {
 		backoff := new(backoff)
@@ -60,6 +60,8 @@ func SignIn(game, player string, token func() string) nats.Option {
 type backoff struct {
 	// tokenSent is when the last attempt sent its token, or nil if it did not get that far.
 	tokenSent atomic.Pointer[time.Time]
+	// slowFailures counts from the last time that the client was in.
+	slowFailures int
 }
 
 func (b *backoff) sendToken(now time.Time) { b.tokenSent.Store(&now) }
@@ -70,10 +72,14 @@ func (b *backoff) delay(unit time.Duration, attempt int, now time.Time) time.Dur
 		return 0
 	}
 	if attempt <= 1 {
+		b.slowFailures = 0
 		return rand.N(2 * unit)
 	}
 	units := min(2*attempt, longestBackoff)
 	if sent != nil && now.Sub(*sent) >= slowFailure {
+		b.slowFailures++
+	}
+	if b.slowFailures >= 2 {
 		units = longestBusyBackoff
 	}
 	return unit + rand.N(unit*time.Duration(units-1))

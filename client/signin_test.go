@@ -22,7 +22,7 @@ func applied(t *testing.T, options ...nats.Option) *nats.Options {
 
 func TestSignInSpreadsReconnects(t *testing.T) {
 	options := applied(t, client.SignIn("g", "ada", nil))
-	assert.Equal(t, 30*time.Second, options.Timeout)
+	assert.Equal(t, 40*time.Second, options.Timeout)
 	require.NotNil(t, options.CustomReconnectDelayCB)
 	for attempt, seconds := range map[int][2]float64{1: {0, 4}, 2: {2, 8}, 1000: {2, 20}} {
 		var delays []float64

@@ -4,7 +4,7 @@
 config:
   merge:
     authorization:
-      timeout: 20
+      timeout: 30
       users:
         - nkey: << $IDLEWELL_OPERATOR >>
         - nkey: << $IDLEWELL_BACKEND >>

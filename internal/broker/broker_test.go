@@ -21,6 +21,7 @@ func TestAWaitingSignInIsSentNoPing(t *testing.T) {
 	require.NoError(t, keys.Ensure())
 	config, err := keys.ServerConfig()
 	require.NoError(t, err)
+	config = strings.Replace(config, "timeout: 30", "timeout: 6", 1) // Stop waits for it
 	b, err := broker.Start(broker.Options{
 		Data: t.TempDir(), Listen: "127.0.0.1:0", SignIn: config, Logger: slog.New(slog.DiscardHandler),
 	})

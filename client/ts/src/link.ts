@@ -9,7 +9,7 @@ import { readClaims } from "./token.js";
 const FIRST_REDIAL = 100;
 const LONGEST_REDIAL = 5_000;
 // It outlasts the time for which a server keeps a sign-in waiting.
-const DIAL_TIMEOUT = 30_000;
+const DIAL_TIMEOUT = 40_000;
 // A server refuses a bad token at once. One that is too busy to check it gives the same refusal, but after its timeout.
 const SLOW_FAILURE = 4_000;
 const LONGEST_BUSY_REDIAL = 20_000;
