@@ -1,7 +1,7 @@
 # Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: bench build run cluster test race chaos damage lint cross fuzz clean
+.PHONY: bench build run cluster test race chaos damage lint cross fuzz record-release clean
 
 build:
 	go build -o bin/idlewell ./cmd/idlewell
@@ -34,6 +34,11 @@ fuzz:
 			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
 		done; \
 	done
+
+# Writes down the API, JSON fields, flags and TypeScript exports that later commits are held to.
+record-release:
+	go test ./internal/testkit/release ./cmd/idlewell -run Promise -args -record-release
+	cd client/ts && npm ci && npx tsc && RECORD_RELEASE=1 node --test test/release.test.js
 
 clean:
 	rm -rf bin

@@ -55,7 +55,11 @@ func (r *running) serve(flags ...string) {
 }
 
 func (r *running) start(flags ...string) {
-	server := r.command(append([]string{"serve", r.gameFile(), "--http", r.web}, flags...)...)
+	r.launch(append([]string{"serve", r.gameFile(), "--http", r.web}, flags...)...)
+}
+
+func (r *running) launch(args ...string) {
+	server := r.command(args...)
 	server.Stderr = r.Output()
 	require.NoError(r, server.Start())
 	r.kill = sync.OnceFunc(func() {
