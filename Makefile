@@ -24,7 +24,7 @@ lint:
 # The chaos tests stop processes with signals that Windows lacks.
 CROSS_VET := go vet -gcflags='all=-N -l -dwarf=false'
 cross:
-	GOOS=windows GOARCH=amd64 $(CROSS_VET) $$(GOOS=windows go list ./... | grep -v /internal/chaos)
+	GOOS=windows GOARCH=amd64 $(CROSS_VET) $$(GOOS=windows go list ./... | grep -v /internal/testkit/chaos)
 	GOOS=darwin GOARCH=arm64 $(CROSS_VET) ./...
 
 FUZZTIME ?= 20s
@@ -47,18 +47,18 @@ GAME ?= examples/lemonade.yaml
 CLUSTER_PORT ?= 4222
 cluster: build
 	go build -o bin/nats-server github.com/nats-io/nats-server/v2
-	go build -o bin/localcluster ./internal/localcluster
+	go build -o bin/localcluster ./internal/testkit/localcluster
 	@exec bin/localcluster -game "$(GAME)" -port $(CLUSTER_PORT)
 
 SEEDS ?= 1
 SEED ?= 1
 FOR ?= 25s
 chaos:
-	go test ./internal/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
+	go test ./internal/testkit/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
 
 WAYS ?= 200
 damage:
-	go test ./internal/repair -run TestDamage -count=1 -timeout 60m -args -ways=$(WAYS)
+	go test ./internal/ops/repair -run TestDamage -count=1 -timeout 60m -args -ways=$(WAYS)
 
 bench: build
 	bin/idlewell bench

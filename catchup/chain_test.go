@@ -12,8 +12,8 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/internal/studio/script"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 // The cycles, in seconds, of a chain with a long round and of one with a short one.

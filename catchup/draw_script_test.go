@@ -11,8 +11,8 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/internal/studio/script"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 // epoch is when drawn histories begin. A day ends in the middle of most.

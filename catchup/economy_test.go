@@ -10,8 +10,8 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/internal/studio/script"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 func mainOf(reply wire.Reply) wire.Instance { return reply.State.Instances["main"] }

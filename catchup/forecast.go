@@ -3,7 +3,7 @@ package catchup
 import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/projector"
 )
 

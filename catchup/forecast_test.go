@@ -9,7 +9,7 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/internal/studio/script"
 )
 
 // isSo finds out by trying whether what a forecast waits for is so at a time.

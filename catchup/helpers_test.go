@@ -11,9 +11,9 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/drawn"
 	"github.com/idlewell/idlewell/internal/protocol"
-	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/internal/studio/script"
+	"github.com/idlewell/idlewell/internal/testkit/drawn"
 	"github.com/idlewell/idlewell/projector"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/damage"
+	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/projector"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 type modelOffer struct{ ready, used, dayEnds int64 }

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/internal/studio/script"
 )
 
 func TestWhatAQuietTimerAsksOfTheTimerService(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 // tally counts what happened, by name.

@@ -13,8 +13,8 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/measure"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/system/measure"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 type timelineReader func(context.Context, *eventlog.Log, game.Timeline) (game.Timeline, error)

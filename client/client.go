@@ -20,8 +20,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/internal/ident"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 const (

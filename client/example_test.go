@@ -14,8 +14,8 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/broker"
-	"github.com/idlewell/idlewell/internal/server"
+	"github.com/idlewell/idlewell/internal/serve/broker"
+	"github.com/idlewell/idlewell/internal/serve/server"
 )
 
 func Example() {

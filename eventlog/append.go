@@ -12,9 +12,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 
-	"github.com/idlewell/idlewell/internal/ident"
-	"github.com/idlewell/idlewell/internal/jsapi"
-	"github.com/idlewell/idlewell/internal/storage"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/storage"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 const (

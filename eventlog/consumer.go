@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/idlewell/idlewell/internal/outage"
+	"github.com/idlewell/idlewell/internal/store/outage"
 )
 
 const (

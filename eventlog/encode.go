@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/internal/jsonout"
+	"github.com/idlewell/idlewell/internal/text/jsonout"
 )
 
 // usualSize has room for a purchase.

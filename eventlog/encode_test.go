@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/internal/drawn"
+	"github.com/idlewell/idlewell/internal/testkit/drawn"
 )
 
 func drawMessage(t *rapid.T) *message {

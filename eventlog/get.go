@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/idlewell/idlewell/internal/jsapi"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
 )
 
 type (

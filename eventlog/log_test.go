@@ -16,8 +16,8 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/internal/drawn"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/drawn"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 func TestMain(m *testing.M) {

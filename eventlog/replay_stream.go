@@ -10,8 +10,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/idlewell/idlewell/internal/jsapi"
-	"github.com/idlewell/idlewell/internal/outage"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/outage"
 )
 
 // The wait for a new consumer doubles each time that it runs out. A request that

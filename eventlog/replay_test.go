@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 const caughtUpMark = "caught up"

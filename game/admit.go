@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 // Admits returns an error if g may not be appended. It holds g against every

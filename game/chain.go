@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 // The limits that keep the pattern of a chain quick to work out.

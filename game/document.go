@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/idlewell/idlewell/internal/ident"
-	"github.com/idlewell/idlewell/internal/mistake"
+	"github.com/idlewell/idlewell/internal/text/ident"
+	"github.com/idlewell/idlewell/internal/text/mistake"
 )
 
 // maxFileSize bounds a game file, with its aliases expanded.

@@ -6,7 +6,7 @@ import (
 	_ "time/tzdata" // so that a timezone works on a machine that has no database of them
 
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 // Condition is met once all of its amounts are.

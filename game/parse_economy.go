@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 const maxDailyLimit = 1_000_000

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 var effectKinds = []string{"payout", "bonus", "speed", "automate", "cost", "max", "offline_cap", "offline_rate"}

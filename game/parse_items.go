@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/text/duration"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 func (c contentParser) parseCurrency(currency *Currency, n node) {

@@ -77,7 +77,7 @@ func asJSON(t *testing.T, source []byte) any {
 
 func TestSchemaAcceptsEveryGame(t *testing.T) {
 	schema := compileSchema(t)
-	cases, err := filepath.Glob("../internal/script/testdata/cases/*/game.yaml")
+	cases, err := filepath.Glob("../internal/studio/script/testdata/cases/*/game.yaml")
 	require.NoError(t, err)
 	require.NotEmpty(t, cases)
 	for _, file := range append(cases, shippedGames(t)...) {

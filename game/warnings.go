@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/idlewell/idlewell/internal/mistake"
+	"github.com/idlewell/idlewell/internal/text/mistake"
 )
 
 // warnings lists the designs that players can farm or that cheat them. The game must have no mistakes.

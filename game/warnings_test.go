@@ -58,7 +58,7 @@ func shippedGames(t *testing.T) []string {
 	files, err := filepath.Glob("../examples/*.yaml")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	return append(files, "../internal/starter/game.yaml")
+	return append(files, "../internal/studio/starter/game.yaml")
 }
 
 func TestShippedGamesHaveNoWarnings(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/jsonout"
+	"github.com/idlewell/idlewell/internal/text/jsonout"
 )
 
 // AppendState appends JSON that means the same as that of State. Every reply

@@ -15,9 +15,9 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/broker"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/server"
+	"github.com/idlewell/idlewell/internal/serve/broker"
+	"github.com/idlewell/idlewell/internal/serve/server"
+	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/projector"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/storage"
+	"github.com/idlewell/idlewell/internal/store/storage"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/idlewell/idlewell/internal/ident"
-	"github.com/idlewell/idlewell/internal/storage"
+	"github.com/idlewell/idlewell/internal/store/storage"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 // projectionFormat is the version of the JSON of head and held.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"log/slog"
 
-	"github.com/idlewell/idlewell/timersvc/internal/engine"
+	"github.com/idlewell/idlewell/internal/timers/engine"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/idlewell/idlewell/internal/measure"
+	"github.com/idlewell/idlewell/internal/system/measure"
 	"github.com/idlewell/idlewell/timersvc"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/timersvc/internal/engine"
+	"github.com/idlewell/idlewell/internal/text/duration"
+	"github.com/idlewell/idlewell/internal/timers/engine"
 )
 
 // ErrUninstalled means that the installation has been uninstalled.

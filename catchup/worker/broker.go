@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/jsapi"
-	"github.com/idlewell/idlewell/internal/periodic"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/system/periodic"
 )
 
 const (

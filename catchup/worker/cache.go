@@ -9,8 +9,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/idlewell/idlewell/internal/periodic"
 	"github.com/idlewell/idlewell/internal/spare"
+	"github.com/idlewell/idlewell/internal/system/periodic"
 	"github.com/idlewell/idlewell/projector"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/fleet"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 	"github.com/idlewell/idlewell/timersvc"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 func TestCostlyReadsUseUpOnlyTheirPlayersBudgetForReads(t *testing.T) {

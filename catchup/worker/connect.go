@@ -11,7 +11,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/jsapi"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
 )
 
 // oldestServer is the first release with atomic batches.

@@ -24,8 +24,8 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/fleet"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -10,10 +10,10 @@ import (
 	"github.com/nats-io/nats.go/micro"
 
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/internal/buildinfo"
-	"github.com/idlewell/idlewell/internal/fleet"
-	"github.com/idlewell/idlewell/internal/ident"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/system/buildinfo"
+	"github.com/idlewell/idlewell/internal/text/ident"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 	"github.com/idlewell/idlewell/timersvc"
 )
 

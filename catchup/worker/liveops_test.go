@@ -17,10 +17,10 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/backup"
-	"github.com/idlewell/idlewell/internal/fleet"
-	"github.com/idlewell/idlewell/internal/history"
-	"github.com/idlewell/idlewell/internal/liveops"
+	"github.com/idlewell/idlewell/internal/ops/backup"
+	"github.com/idlewell/idlewell/internal/ops/history"
+	"github.com/idlewell/idlewell/internal/ops/liveops"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 	"github.com/idlewell/idlewell/projector"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/damage"
-	"github.com/idlewell/idlewell/internal/jsapi"
-	"github.com/idlewell/idlewell/internal/storage"
+	"github.com/idlewell/idlewell/internal/store/damage"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/projector"
 )
 

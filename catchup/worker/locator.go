@@ -9,7 +9,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 // What one call of a callback may publish.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/damage"
-	"github.com/idlewell/idlewell/internal/fleet"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/store/damage"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 )
 
 type metrics struct {

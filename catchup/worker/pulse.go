@@ -7,7 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/idlewell/idlewell/internal/periodic"
+	"github.com/idlewell/idlewell/internal/system/periodic"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/internal/jsonout"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/text/jsonout"
 	"github.com/idlewell/idlewell/projector"
 )
 

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/periodic"
-	"github.com/idlewell/idlewell/internal/storage"
+	"github.com/idlewell/idlewell/internal/store/storage"
+	"github.com/idlewell/idlewell/internal/system/periodic"
 )
 
 const (

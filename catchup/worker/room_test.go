@@ -13,8 +13,8 @@ import (
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/natstest"
-	"github.com/idlewell/idlewell/internal/status"
+	"github.com/idlewell/idlewell/internal/ops/status"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 func TestRoom(t *testing.T) { scenarios(t, aLimitWarnsThenRefusesThenCanBeRaised) }

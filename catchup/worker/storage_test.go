@@ -16,9 +16,9 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/fleet"
-	"github.com/idlewell/idlewell/internal/history"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/ops/history"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 	"github.com/idlewell/idlewell/projector"
 )
 

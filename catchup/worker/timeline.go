@@ -11,7 +11,7 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/periodic"
+	"github.com/idlewell/idlewell/internal/system/periodic"
 )
 
 const timelinePoll = 500 * time.Millisecond

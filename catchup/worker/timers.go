@@ -10,7 +10,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/text/ident"
 	"github.com/idlewell/idlewell/projector"
 	"github.com/idlewell/idlewell/timersvc/feed"
 )

@@ -17,12 +17,12 @@ import (
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/internal/bots"
-	"github.com/idlewell/idlewell/internal/display"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/export"
-	"github.com/idlewell/idlewell/internal/progress"
-	"github.com/idlewell/idlewell/internal/report"
+	"github.com/idlewell/idlewell/internal/analytics/export"
+	"github.com/idlewell/idlewell/internal/analytics/report"
+	"github.com/idlewell/idlewell/internal/studio/bots"
+	"github.com/idlewell/idlewell/internal/text/display"
+	"github.com/idlewell/idlewell/internal/text/duration"
+	"github.com/idlewell/idlewell/internal/text/progress"
 	"github.com/idlewell/idlewell/projector"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/backup"
-	"github.com/idlewell/idlewell/internal/display"
-	"github.com/idlewell/idlewell/internal/liveops"
-	"github.com/idlewell/idlewell/internal/progress"
+	"github.com/idlewell/idlewell/internal/ops/backup"
+	"github.com/idlewell/idlewell/internal/ops/liveops"
+	"github.com/idlewell/idlewell/internal/text/display"
+	"github.com/idlewell/idlewell/internal/text/progress"
 )
 
 type backupCommand struct {

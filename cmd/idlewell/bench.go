@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/bench"
+	"github.com/idlewell/idlewell/internal/ops/bench"
 )
 
 type benchCommand struct {

@@ -16,10 +16,10 @@ import (
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/auth"
-	"github.com/idlewell/idlewell/internal/ident"
-	"github.com/idlewell/idlewell/internal/jsapi"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/serve/auth"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 // credentials are the flags that get a connection accepted, and lead it to JetStream.

@@ -16,7 +16,7 @@ import (
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 func TestKillUnderLoadLosesNothingAndRepeatsNothing(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 // leafOfHub returns the address of a server with no JetStream, whose hub has the domain "hub".

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/idlewell/idlewell/internal/auth"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/serve/auth"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 // website is the --http of a server that runs until the test ends.

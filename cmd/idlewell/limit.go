@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/idlewell/idlewell/internal/storage"
+	"github.com/idlewell/idlewell/internal/store/storage"
 )
 
 // limitFlag is the flag of a command that makes a game's streams.

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/auth"
-	"github.com/idlewell/idlewell/internal/buildinfo"
-	"github.com/idlewell/idlewell/internal/demo"
-	"github.com/idlewell/idlewell/internal/ignorefile"
-	"github.com/idlewell/idlewell/internal/starter"
+	"github.com/idlewell/idlewell/internal/serve/auth"
+	"github.com/idlewell/idlewell/internal/studio/demo"
+	"github.com/idlewell/idlewell/internal/studio/starter"
+	"github.com/idlewell/idlewell/internal/system/buildinfo"
+	"github.com/idlewell/idlewell/internal/system/ignorefile"
 )
 
 const defaultGameFile = "game.yaml"

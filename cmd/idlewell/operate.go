@@ -13,10 +13,10 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/display"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/liveops"
-	"github.com/idlewell/idlewell/internal/status"
+	"github.com/idlewell/idlewell/internal/ops/liveops"
+	"github.com/idlewell/idlewell/internal/ops/status"
+	"github.com/idlewell/idlewell/internal/text/display"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 // consent is the flag of a command that asks before it acts.

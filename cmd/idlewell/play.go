@@ -11,8 +11,8 @@ import (
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/internal/display"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/text/display"
 )
 
 // sender holds the flags of a command that sends one request.

@@ -13,11 +13,11 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/broker"
-	"github.com/idlewell/idlewell/internal/display"
-	"github.com/idlewell/idlewell/internal/liveops"
-	"github.com/idlewell/idlewell/internal/progress"
-	"github.com/idlewell/idlewell/internal/repair"
+	"github.com/idlewell/idlewell/internal/ops/liveops"
+	"github.com/idlewell/idlewell/internal/ops/repair"
+	"github.com/idlewell/idlewell/internal/serve/broker"
+	"github.com/idlewell/idlewell/internal/text/display"
+	"github.com/idlewell/idlewell/internal/text/progress"
 )
 
 type repairCommand struct {

@@ -18,10 +18,10 @@ import (
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/auth"
-	"github.com/idlewell/idlewell/internal/broker"
 	"github.com/idlewell/idlewell/internal/protocol"
-	"github.com/idlewell/idlewell/internal/server"
+	"github.com/idlewell/idlewell/internal/serve/auth"
+	"github.com/idlewell/idlewell/internal/serve/broker"
+	"github.com/idlewell/idlewell/internal/serve/server"
 )
 
 type serveCommand struct {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/idlewell/idlewell/internal/auth"
+	"github.com/idlewell/idlewell/internal/serve/auth"
 )
 
 const defaultData = "idlewell-data"

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/bots"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/script"
+	"github.com/idlewell/idlewell/internal/studio/bots"
+	"github.com/idlewell/idlewell/internal/studio/script"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 type simulateCommand struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
 func TestAnExpirationWhileDownIsPushedLater(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/duration"
-	"github.com/idlewell/idlewell/internal/ident"
+	"github.com/idlewell/idlewell/internal/text/duration"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 // The limits of a request.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/internal/duration"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 // ParseWords reads a request as it is typed on a command line: an action and

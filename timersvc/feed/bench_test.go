@@ -21,9 +21,9 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/fleet"
-	"github.com/idlewell/idlewell/internal/measure"
-	"github.com/idlewell/idlewell/internal/natstest"
+	"github.com/idlewell/idlewell/internal/system/measure"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 	"github.com/idlewell/idlewell/projector"
 	"github.com/idlewell/idlewell/timersvc/feed"
 )

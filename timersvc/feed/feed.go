@@ -20,7 +20,7 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/timersvc/internal/engine"
+	"github.com/idlewell/idlewell/internal/timers/engine"
 )
 
 // retries are the pauses between asks for one expiration. The last one repeats.

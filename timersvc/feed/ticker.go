@@ -6,7 +6,7 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/timersvc/internal/engine"
+	"github.com/idlewell/idlewell/internal/timers/engine"
 )
 
 // ticker publishes the ticks of one continuous timer.

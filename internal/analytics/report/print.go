@@ -1,0 +1,66 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/idlewell/idlewell/internal/text/display"
+)
+
+func (n Name) label() string {
+	if n.Content == "" {
+		return n.ID
+	}
+	return n.Content + "/" + n.ID
+}
+
+func (l Lengths) cells() string {
+	if l.Count == 0 {
+		return "0\t-\t-\t-"
+	}
+	return fmt.Sprintf("%d\t%s\t%s\t%s", l.Count, display.Span(l.Median), display.Span(l.P90), display.Span(l.Max))
+}
+
+// Print writes the figures for people.
+func (r *Result) Print(w io.Writer) error {
+	t := display.Table(w)
+	fmt.Fprintf(t, "Players: %d. Events: %d.\n\nDAY (UTC)\tPLAYERS\tNEW\n", r.Players, r.Events)
+	for _, d := range r.Days {
+		fmt.Fprintf(t, "%s\t%d\t%d\n", d.Date, d.Players, d.New)
+	}
+	fmt.Fprint(t, "\nRETENTION\tSHARE\tRETURNED\n")
+	for _, d := range r.Retention {
+		if d.Cohort == 0 {
+			fmt.Fprintf(t, "day %d\t-\ttoo early to tell\n", d.Day)
+		} else {
+			fmt.Fprintf(t, "day %d\t%.1f%%\t%d of %d\n", d.Day, 100*float64(d.Returned)/float64(d.Cohort), d.Returned, d.Cohort)
+		}
+	}
+	fmt.Fprintf(t, "\nLENGTHS\tCOUNT\tMEDIAN\tP90\tMAX\nsessions\t%s\nabsences\t%s\n", r.Sessions.cells(), r.Absences.cells())
+	for _, c := range r.Currencies {
+		fmt.Fprintf(t, "\nCURRENCY %s", c.label())
+		if c.AwayShare != nil {
+			fmt.Fprintf(t, ", %.1f%% earned while away", 100**c.AwayShare)
+		}
+		fmt.Fprintln(t)
+		for _, f := range c.Sources {
+			fmt.Fprintf(t, "+ %s\t%s\n", f.Cause, f.Amount.Short())
+		}
+		for _, f := range c.Sinks {
+			fmt.Fprintf(t, "- %s\t%s\n", f.Cause, f.Amount.Short())
+		}
+	}
+	if len(r.Boosts) > 0 {
+		fmt.Fprint(t, "\nBOOST\tPLAYERS\tBOUGHT\tGIVEN\n")
+	}
+	for _, b := range r.Boosts {
+		fmt.Fprintf(t, "%s\t%d\t%s\t%s\n", b.label(), b.Players, b.Bought.Short(), b.Given.Short())
+	}
+	if len(r.FirstPurchases) > 0 {
+		fmt.Fprint(t, "\nTIME TO FIRST PURCHASE\tPLAYERS\tMEDIAN\tP90\tMAX\n")
+	}
+	for _, p := range r.FirstPurchases {
+		fmt.Fprintf(t, "%s\t%s\n", p.label(), p.cells())
+	}
+	return t.Flush()
+}

@@ -1,0 +1,58 @@
+package backup
+
+import (
+	"context"
+
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/storage"
+)
+
+// Extent says how far a backup is known to hold every record. A repair then
+// knows that a loss within it has hurt nobody whom the backup does not restore.
+type Extent struct {
+	// Epoch is the log's. In another, the sequences mean other records.
+	Epoch string `json:"epoch"`
+	// Through holds a sequence for each stream, by name.
+	Through map[string]uint64 `json:"through"`
+}
+
+// tally holds the records that a backup copies against the broker's own count.
+// They differ if the broker hides a message with a wrong checksum.
+type tally struct {
+	log *eventlog.Log
+	// last is each stream's last sequence, and due is how many records up to it are not yet copied.
+	last []uint64
+	due  []int64
+}
+
+func newTally(ctx context.Context, log *eventlog.Log) (*tally, error) {
+	t := &tally{log: log}
+	for stream := range log.Layout().Streams {
+		fence := storage.FenceSubject(log.Game(), stream)
+		info, err := jsapi.Info(ctx, log.JetStream(), log.StreamName(stream), jsapi.Details{Subjects: fence})
+		if err != nil {
+			return nil, err
+		}
+		t.last = append(t.last, info.State.LastSeq)
+		t.due = append(t.due, int64(info.State.Msgs-info.State.Subjects[fence]))
+	}
+	return t, nil
+}
+
+func (t *tally) add(entry *eventlog.Entry) {
+	if stream := t.log.Stream(entry.Player); entry.Seq <= t.last[stream] {
+		t.due[stream]--
+	}
+}
+
+// extent leaves out each stream whose count is off, as it also is after an erasure meanwhile.
+func (t *tally) extent(epoch string) *Extent {
+	extent := &Extent{Epoch: epoch, Through: map[string]uint64{}}
+	for stream, due := range t.due {
+		if due == 0 {
+			extent.Through[t.log.StreamName(stream)] = t.last[stream]
+		}
+	}
+	return extent
+}

@@ -1,0 +1,197 @@
+// Package history answers questions about the past from the log alone: a
+// player's state at any time, an absence step by step, whether all that is
+// stored agrees with the rules, and what other rules would have paid.
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/text/progress"
+	"github.com/idlewell/idlewell/projector"
+)
+
+// History reads one game's past. It is not safe for concurrent use.
+type History struct {
+	Log *eventlog.Log
+	// Meter, which may be nil, counts the events read.
+	Meter    *progress.Meter
+	timeline game.Timeline
+}
+
+// Open reads the timeline.
+func Open(ctx context.Context, log *eventlog.Log) (*History, error) {
+	timeline, err := catchup.OpenTimeline(ctx, log, nil)
+	if err == nil && len(timeline) == 0 {
+		err = fmt.Errorf("game %s has no rules yet", log.Game())
+	}
+	return &History{Log: log, timeline: timeline}, err
+}
+
+// Timeline returns the timeline as far as it has been read.
+func (h *History) Timeline() game.Timeline { return h.timeline }
+
+// covered yields entries once the timeline reaches their revision, as the game may be running.
+func (h *History) covered(ctx context.Context, entries iter.Seq2[*eventlog.Entry, error]) iter.Seq2[*eventlog.Entry, error] {
+	return func(yield func(*eventlog.Entry, error) bool) {
+		for entry, err := range entries {
+			if err == nil && entry.Revision > len(h.timeline) {
+				var longer game.Timeline
+				if longer, err = catchup.OpenTimeline(ctx, h.Log, h.timeline); err == nil {
+					h.timeline = longer
+				}
+			}
+			if err == nil {
+				h.Meter.Add(len(entry.Events))
+			}
+			if !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
+// Records yields all of a player's records, or an error that is wire.ErrUnknownPlayer.
+func (h *History) Records(ctx context.Context, player string) iter.Seq2[*eventlog.Entry, error] {
+	return func(yield func(*eventlog.Entry, error) bool) {
+		last, err := h.Log.Last(ctx, player)
+		if err == nil && last == nil {
+			err = protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", player)
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		h.covered(ctx, h.Log.Read(ctx, player, 0, last.Seq))(yield)
+	}
+}
+
+// Walk folds a player's events one by one. It calls before with the player as
+// they are before each, and stops if that returns false.
+func (h *History) Walk(ctx context.Context, id string, before func(*projector.Player, *event.Event) bool) (p *projector.Player, complete bool, err error) {
+	p = &projector.Player{ID: id}
+	for entry, err := range h.Records(ctx, id) {
+		if err == nil && entry.IsTombstone() {
+			err = protocol.Refuse(wire.ErrUnknownPlayer, "player %q has been erased", id)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		for i := range entry.Events {
+			if !before(p, &entry.Events[i]) {
+				return p, false, nil
+			}
+			if err := h.foldEvents(p, entry, entry.Events[i:i+1]); err != nil {
+				return nil, false, err
+			}
+		}
+	}
+	return p, true, nil
+}
+
+func (h *History) foldEvents(p *projector.Player, of *eventlog.Entry, events []event.Event) error {
+	part := *of
+	part.Events, part.Request = events, nil
+	if events[len(events)-1].Version != of.Events[len(of.Events)-1].Version {
+		part.State = nil
+	}
+	return catchup.Fold(h.timeline, p, &part)
+}
+
+// foldEach folds a record that is not stored, with a call before and after each event. Either may be nil.
+func (h *History) foldEach(p *projector.Player, record *eventlog.Record, before func(*projector.Player, *event.Event), after func(*projector.Player)) error {
+	for i := range record.Events {
+		if before != nil {
+			before(p, &record.Events[i])
+		}
+		if err := h.foldEvents(p, &eventlog.Entry{Record: *record}, record.Events[i:i+1]); err != nil {
+			return err
+		}
+		if after != nil {
+			after(p)
+		}
+	}
+	return nil
+}
+
+// StateAt returns a player's state at a time on their own clock, after all events of that millisecond.
+func (h *History) StateAt(ctx context.Context, id string, at int64) (*wire.State, error) {
+	p, complete, err := h.Walk(ctx, id, func(_ *projector.Player, e *event.Event) bool { return e.At <= at })
+	if err != nil {
+		return nil, err
+	}
+	if p.Version == 0 {
+		return nil, protocol.Refuse(wire.ErrUnknownPlayer, "player %q had not acted by then", id)
+	}
+	// While there is a later event, the log says when the rules changed for this player.
+	timeline := h.timeline
+	if !complete {
+		timeline = timeline[:p.Revision]
+	}
+	return Present(timeline, p, at-p.Skipped).State(), nil
+}
+
+// Present moves a copy of a player who has events to a real time.
+func Present(timeline game.Timeline, p *projector.Player, now int64) *projector.Player {
+	return catchup.Decide(catchup.Rules{Timeline: timeline}, p, wire.Request{Action: wire.ReadState}, now).Present
+}
+
+// redo makes the decision of a record again, at its real time, for a player
+// under some timeline. skipped is how far the recorded player's clock was ahead.
+func redo(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry, skipped int64, edit func(*wire.Request)) (outcome catchup.Outcome, request wire.Request, err error) {
+	last := &entry.Events[len(entry.Events)-1]
+	now := last.At - skipOf(entry) - skipped
+	rules := catchup.Rules{Timeline: timeline, AllowSkip: true, Callback: recordedCallbacks(entry)}
+	if entry.Request == nil {
+		outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
+		return outcome, request, nil
+	}
+	if err := json.Unmarshal(entry.Request, &request); err != nil || !protocol.IsAction(request.Action) {
+		return outcome, request, errors.New("its request cannot be read")
+	}
+	edit(&request)
+	return catchup.Decide(rules, p, request, now), request, nil
+}
+
+// Redo decides a record's request again, at its recorded time, for a player whose past has
+// changed. It returns the new record, which is nil if nothing happens, or the refusal.
+func Redo(timeline game.Timeline, p *projector.Player, record *eventlog.Record) (*eventlog.Record, error) {
+	entry := &eventlog.Entry{Record: *record}
+	outcome, _, err := redo(timeline, p, entry, p.Skipped, func(r *wire.Request) { r.ID = record.ID })
+	if err == nil && outcome.Refusal != nil {
+		err = outcome.Refusal
+	}
+	return outcome.Record, err
+}
+
+// skipOf returns how far a record moved its player's clock.
+func skipOf(entry *eventlog.Entry) (length int64) {
+	for i := range entry.Events {
+		length += entry.Events[i].Duration
+	}
+	return length
+}
+
+// recordedCallbacks answers for a studio's callbacks with what they did at the time.
+func recordedCallbacks(entry *eventlog.Entry) catchup.Callback {
+	used := 0
+	return func(_ *projector.Player, in *projector.Instance, timer *game.Timer, _ amount.Amount) *event.Callback {
+		for i := used; i < len(entry.Events); i++ {
+			if e := &entry.Events[i]; e.Type == event.TimerExpired && e.Instance == in.ID && e.Item == timer.ID {
+				used = i + 1
+				return e.Callback
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,128 @@
+// Package script reads scripts of timed requests and plays them through the
+// rules with no broker.
+package script
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/text/duration"
+	"github.com/idlewell/idlewell/internal/text/mistake"
+)
+
+const maxLineSize = 1 << 20
+
+// Step is one line of a script.
+type Step struct {
+	Line    int
+	At      int64
+	Request wire.Request
+	// Malformed is the reply to a request that a worker would not even try.
+	Malformed *wire.Error
+}
+
+// Parse reads a script: JSON Lines of requests that each have an "at", with
+// blank lines and comments that start with # or //.
+//
+// err lists what keeps the script from being played. misspelt lists unknown
+// fields and actions, which can be played, as requests that are refused. If
+// there is an err, it includes them.
+func Parse(name string, source io.Reader) (steps []Step, misspelt, err error) {
+	p := parser{all: mistake.List{File: name}, misspelt: mistake.List{File: name}}
+	lines := bufio.NewScanner(transform.NewReader(source, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, maxLineSize)
+	for !p.all.Full() && lines.Scan() {
+		p.line++
+		if p.text = lines.Bytes(); !isBlank(p.text) {
+			steps = append(steps, p.step())
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		p.line, p.text = p.line+1, nil
+		p.fail(0, "the line is above the limit of 1 MiB")
+	} else if lines.Err() != nil {
+		return nil, nil, fmt.Errorf("%s: %w", name, lines.Err())
+	}
+	if p.failed || p.all.Full() {
+		return nil, nil, p.all.Err()
+	}
+	return steps, p.misspelt.Err(), nil
+}
+
+func isBlank(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	return len(text) == 0 || text[0] == '#' || bytes.HasPrefix(text, []byte("//"))
+}
+
+type parser struct {
+	all, misspelt mistake.List
+	failed        bool
+	line          int
+	text          []byte
+	clock         int64
+}
+
+func (p *parser) column(offset int) int { return utf8.RuneCount(p.text[:offset]) + 1 }
+
+func (p *parser) fail(offset int, cause string) {
+	p.failed = true
+	p.all.Add(p.line, p.column(offset), cause)
+}
+
+func (p *parser) step() Step {
+	step := Step{Line: p.line}
+	members, end, fault := protocol.ReadObject(p.text)
+	if fault != nil {
+		p.fail(fault.Offset, fault.Cause)
+		return step
+	}
+	if !isBlank(p.text[end:]) {
+		p.fail(end, "text follows the request; write one request a line")
+	}
+	if i := slices.IndexFunc(members, func(m protocol.Member) bool { return m.Key == "at" }); i < 0 {
+		p.fail(0, `the request needs an "at", such as "90s"`)
+	} else {
+		step.At = p.time(members[i])
+		members = slices.Delete(members, i, i+1)
+	}
+	if end > protocol.MaxRequestSize {
+		step.Malformed = protocol.Refuse(wire.ErrBadRequest, "the request is above the limit of 16 KiB")
+		return step
+	}
+	var faults []protocol.Fault
+	if step.Request, faults = protocol.RequestFrom(members); len(faults) > 0 {
+		step.Malformed = protocol.Refuse(wire.ErrBadRequest, "%s", faults[0].Cause)
+	}
+	for _, fault := range faults {
+		if fault.Misspelt {
+			p.all.Add(p.line, p.column(fault.Offset), fault.Cause)
+			p.misspelt.Add(p.line, p.column(fault.Offset), fault.Cause)
+		}
+	}
+	return step
+}
+
+func (p *parser) time(m protocol.Member) int64 {
+	at, err := duration.ParseWire(m.Scalar())
+	switch {
+	case err != nil:
+		p.fail(m.ValueOffset, "at: "+err.Error())
+	case at < p.clock:
+		p.fail(m.ValueOffset, fmt.Sprintf("at: %s is before the previous line's %s; times count from the start and never go back",
+			duration.Format(at), duration.Format(p.clock)))
+	}
+	if err == nil {
+		p.clock = at
+	}
+	return at
+}

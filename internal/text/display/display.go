@@ -1,0 +1,170 @@
+// Package display writes events and states for people to read.
+package display
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/duration"
+)
+
+// Table aligns the tab-separated cells that are written to it, until it is flushed.
+func Table(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+
+// Time writes Unix milliseconds in UTC.
+func Time(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02 15:04:05Z") }
+
+// Span writes a length of time, to the second once it is above a minute.
+func Span(ms int64) string {
+	if ms > duration.Minute {
+		ms -= ms % duration.Second
+	}
+	return duration.Format(max(ms, 0))
+}
+
+// Count writes a number of things whose plural ends in s.
+func Count[N int | int64 | uint64](n N, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// Amounts lists amounts, or says that there are none.
+func Amounts(m amount.Map) string {
+	if len(m) == 0 {
+		return "nothing"
+	}
+	return m.Short()
+}
+
+// Event says in a few words what happened, leaving out Produced and Report.
+func Event(e *event.Event) string {
+	words := []string{strings.ReplaceAll(string(e.Type), "_", " ")}
+	switch e.Type {
+	case event.Bought:
+		words = append(words, e.Count.Short(), e.Item)
+	case event.BoostExpired, event.TimerExpired:
+		if words = []string{e.Item, "ended"}; e.Count.Cmp(amount.New(1)) > 0 {
+			words = append(words, "×"+e.Count.Short())
+		}
+	case event.GoalReached:
+		words = []string{"goal", e.Item, "reached"}
+	case event.Restored:
+		words = []string{"lost, and made good from a snapshot"}
+	case event.Ended:
+		words = []string{"the event ended"}
+	case event.Skipped:
+		words = append(words, duration.Format(e.Duration))
+	case event.RulesChanged:
+		words = append(words, "to", e.To)
+	case event.Installed:
+		words = append(words, e.Content)
+	default:
+		words = append(words, e.Item)
+	}
+	text := strings.TrimSpace(strings.Join(words, " "))
+	if e.Type == event.Installed && e.Until != 0 {
+		text += "; until " + Time(e.Until)
+	}
+	if e.Doubled {
+		text += "; doubled the last absence"
+	}
+	if e.Warp > 0 {
+		text += "; ran " + duration.Format(e.Warp) + " at once"
+	}
+	for _, part := range []struct {
+		verb    string
+		amounts amount.Map
+	}{{"spent", e.Spent}, {"lost", e.Lost}, {"gained", e.Gained}, {"got", e.Items}, {"took", e.Taken}, {"short of", e.Shortfall}} {
+		if len(part.amounts) > 0 {
+			text += "; " + part.verb + " " + part.amounts.Short()
+		}
+	}
+	if e.Callback != nil && e.Callback.Failed != "" {
+		text += "; its callback failed: " + e.Callback.Failed
+	}
+	if e.Reason != "" {
+		text += fmt.Sprintf("; reason %q", e.Reason)
+	}
+	return text
+}
+
+// Produced sums up what all instances produced before an event.
+func Produced(e *event.Event) amount.Map {
+	var total amount.Map
+	for _, amounts := range e.Produced {
+		total.AddAll(amounts)
+	}
+	return total
+}
+
+// Welcome tells of an absence, or is "" if the report is of none.
+func Welcome(r *event.Report) string {
+	if r == nil || r.AwaySince == nil {
+		return ""
+	}
+	text := fmt.Sprintf("Welcome back! Away for %s, earned %s.", Span(r.To-*r.AwaySince), Amounts(r.Earned))
+	if len(r.Expired) > 0 {
+		text += " Ended meanwhile: " + r.Expired.Short() + "."
+	}
+	return text
+}
+
+// EventLine writes an event in full on one line.
+func EventLine(e *event.Event) string {
+	text := fmt.Sprintf("%s  #%d  %s", Time(e.At), e.Version, Event(e))
+	if e.Instance != "" {
+		text += "  [" + e.Instance + "]"
+	}
+	if produced := Produced(e); len(produced) > 0 {
+		text += "  +" + produced.Short()
+	}
+	if welcome := Welcome(e.Report); welcome != "" {
+		text += "\n" + welcome
+	}
+	return text
+}
+
+// Forecast tells how long after now an item will be as forecast.
+func Forecast(item string, f *wire.Forecast, now int64) string {
+	switch {
+	case f.At == nil:
+		return fmt.Sprintf("%s is not %s within 100 years", item, f.When)
+	case *f.At <= now:
+		return fmt.Sprintf("%s is %s now", item, f.When)
+	}
+	return fmt.Sprintf("%s is %s in %s", item, f.When, Span(*f.At-now))
+}
+
+// ForecastDate tells when, on the player's clock, an item will be as forecast.
+func ForecastDate(item string, f *wire.Forecast) string {
+	if f.At == nil {
+		return Forecast(item, f, 0)
+	}
+	return fmt.Sprintf("%s is %s at %s", item, f.When, Time(*f.At))
+}
+
+// Balances lists all of a player's balances on one line.
+func Balances(s *wire.State) string {
+	var parts []string
+	for _, id := range slices.Sorted(maps.Keys(s.Instances)) {
+		if balances := s.Instances[id].Balances; len(balances) > 0 && len(s.Instances) > 1 {
+			parts = append(parts, id+": "+balances.Short())
+		} else if len(balances) > 0 {
+			parts = append(parts, balances.Short())
+		}
+	}
+	if len(s.Balances) > 0 {
+		parts = append(parts, s.Balances.Short())
+	}
+	return strings.Join(parts, " | ")
+}
