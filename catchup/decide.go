@@ -7,6 +7,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/text/jsonout"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -67,104 +68,100 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projecto
 // Decide catches a player up to now, in real Unix milliseconds, and carries out
 // a well-formed request. It leaves p as it is. A player with no events is
 // &projector.Player{ID: id}.
-func Decide(rules Rules, p *projector.Player, request wire.Request, now int64) Outcome {
-	r, now := begin(rules, p, now)
-	outcome := r.decide(rules, request, now)
-	outcome.Work = r.meter.units()
+func Decide(given Rules, p *projector.Player, request wire.Request, now int64) Outcome {
+	s, now := begin(given, p, now)
+	outcome := s.decide(request, now)
+	outcome.Work = s.Meter.Units()
 	return outcome
 }
 
-func (r *run) decide(rules Rules, request wire.Request, now int64) Outcome {
-	storedVersion := r.player.Version
-	r.advance(now)
+func (s *stepper) decide(request wire.Request, now int64) Outcome {
+	storedVersion := s.Player.Version
+	s.Advance(now)
 	// A read or a refusal stores nothing, unless it ran a callback: what that
 	// staged is about to be relied on, and could differ the next time.
 	var passive Outcome
-	if r.called {
-		passive.Record, passive.Next, storedVersion = r.record(r.logged), r.logged, r.logged.Version
+	if s.Called {
+		passive.Record, passive.Next = s.Record(s.logged), s.logged
+		storedVersion = s.logged.Version
 	}
-	backend, body := protocol.SenderOf(request.Action) == protocol.Backend, canonical(request)
-	passive.DuplicateOf, passive.Refusal = screen(r.player, request, backend, body)
+	sender, body := protocol.SenderOf(request.Action), canonical(request)
+	passive.DuplicateOf, passive.Refusal = screen(s.Player, request, body)
 	if passive.Refusal == nil && request.Action == wire.ReadForecast {
-		passive.Forecast, passive.Refusal = r.forecast(request)
-	}
-	if passive.Refusal == nil && (passive.DuplicateOf != 0 || protocol.SenderOf(request.Action) == protocol.Anyone) {
-		passive.Present = r.player
-		passive.Present.Version = storedVersion
-		return passive
-	}
-	if passive.Refusal == nil {
-		passive.Refusal = r.act(request, rules.AllowSkip)
+		passive.Forecast, passive.Refusal = s.forecast(request)
 	}
 	if passive.Refusal != nil {
 		return passive
 	}
-	r.advanceInPlace()
-	record := r.record(r.player)
-	record.ID, record.Backend, record.Request = request.ID, backend, body
-	return Outcome{Record: record, Next: r.player, Present: r.player}
-}
-
-// advanceInPlace logs what an action has brought about in its own millisecond:
-// the end of a timer that it finished, and goals.
-func (r *run) advanceInPlace() {
-	_, endings := r.nextEndings(r.player.At, r.player.At)
-	r.passInstant(endings)
+	if passive.DuplicateOf != 0 || sender == protocol.Anyone {
+		passive.Present = s.Player
+		passive.Present.Version = storedVersion
+		return passive
+	}
+	passive.Refusal = s.Act(request)
+	if passive.Refusal != nil {
+		return passive
+	}
+	s.finishInstant()
+	record := s.Record(s.Player)
+	record.ID, record.Backend, record.Request = request.ID, sender == protocol.Backend, body
+	return Outcome{Record: record, Next: s.Player, Present: s.Player}
 }
 
 // screen makes the checks of the protocol, which come before those of the rules.
-func screen(p *projector.Player, request wire.Request, backend bool, body []byte) (duplicateOf uint64, _ *wire.Error) {
+func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf uint64, _ *wire.Error) {
 	readsPlayer := request.Action == wire.ReadState || request.Action == wire.ReadForecast
 	if readsPlayer && p.Version == 0 {
-		return 0, refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)
+		return 0, protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)
 	}
 	if readsPlayer && p.Erased {
-		return 0, refuse(wire.ErrUnknownPlayer, "player %q has been erased", p.ID)
+		return 0, protocol.Refuse(wire.ErrUnknownPlayer, "player %q has been erased", p.ID)
 	}
 	if protocol.SenderOf(request.Action) == protocol.Anyone {
 		return 0, nil
 	}
 	if p.Erased {
-		return 0, refuse(wire.ErrErased, "player %q has been erased, and the id cannot be used again", p.ID)
+		return 0, protocol.Refuse(wire.ErrErased, "player %q has been erased, and the id cannot be used again", p.ID)
 	}
+	backend := protocol.SenderOf(request.Action) == protocol.Backend
 	if seq, same := p.Memory.Recall(backend, request.ID, body); same {
 		return seq, nil
 	} else if seq != 0 {
-		return 0, refuse(wire.ErrIDReused, "the id %q was used for another request", request.ID)
+		return 0, protocol.Refuse(wire.ErrIDReused, "the id %q was used for another request", request.ID)
 	}
 	if seq := p.Memory.RecallReceipt(request.Action, request.Receipt); seq != 0 {
 		return seq, nil
 	}
 	if request.Rules != "" && request.Rules != p.Rules.Hash {
-		return 0, refuse(wire.ErrStaleRules, "the player's rules are now %s", p.Rules.Hash)
+		return 0, protocol.Refuse(wire.ErrStaleRules, "the player's rules are now %s", p.Rules.Hash)
 	}
 	return 0, nil
 }
 
 // Expire returns the record of all that has ended by now, in real Unix
 // milliseconds, and the player after it. Both are nil if nothing has.
-func Expire(rules Rules, p *projector.Player, now int64) (*eventlog.Record, *projector.Player) {
-	r, now := begin(rules, p, now)
-	r.keepLogged = true
-	if r.advance(now); len(r.events) == 0 || p.Erased {
+func Expire(given Rules, p *projector.Player, now int64) (*eventlog.Record, *projector.Player) {
+	s, now := begin(given, p, now)
+	s.keepLogged = true
+	s.Advance(now)
+	if len(s.Events) == 0 || p.Erased {
 		return nil, nil
 	}
-	return r.record(r.logged), r.logged
+	return s.Record(s.logged), s.logged
 }
 
-// begin starts a run on a copy of p, and returns now on the player's clock,
-// which never goes back.
-func begin(rules Rules, p *projector.Player, now int64) (*run, int64) {
-	r := &run{timeline: rules.Timeline, callback: rules.Callback, meter: &meter{costly: rules.Costly}}
-	r.player = r.meter.copyOf(p)
+// begin starts a run on a copy of p, and returns now on the player's clock, which never goes back.
+func begin(given Rules, p *projector.Player, now int64) (*stepper, int64) {
+	meter := &rules.Meter{Costly: given.Costly}
+	s := newStepper(rules.Run{
+		Player: meter.Clone(p), Timeline: given.Timeline,
+		Callback: given.Callback, Meter: meter, AllowSkip: given.AllowSkip,
+	})
 	now = max(now+p.Skipped, p.At)
 	if p.Version == 0 {
-		revision := rules.Timeline.InForce(now)
-		r.player.At = now
-		r.player.Bind(revision, rules.Timeline.Game(revision))
-		r.opening = starts(r.player.Rules.Currencies, nil)
+		s.Welcome(now)
 	}
-	return r, now
+	return s, now
 }
 
 // canonical returns the form of a request that is stored, and by which a retry
@@ -175,9 +172,4 @@ func canonical(request wire.Request) []byte {
 		request.Count = ""
 	}
 	return make(jsonout.Text, 0, 64).Request(&request)
-}
-
-// record returns the record of the events so far, after which the player is p.
-func (r *run) record(p *projector.Player) *eventlog.Record {
-	return &eventlog.Record{Player: p.ID, Rules: p.Rules.Hash, Revision: p.Revision, Events: r.events, Schedule: schedule(p)}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -20,30 +21,30 @@ func Fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 }
 
 func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) error {
-	rules, err := timeline.Load(entry.Revision)
+	inForce, err := timeline.Load(entry.Revision)
 	if err != nil {
 		return err
 	}
-	if rules == nil {
+	if inForce == nil {
 		return projector.ErrUnknownRevision
 	}
 	if entry.IsTombstone() {
 		*p = projector.Player{ID: p.ID, Version: entry.Events[0].Version, At: entry.Events[0].At, Seq: entry.Seq, Erased: true}
-		p.Bind(entry.Revision, rules)
+		p.Bind(entry.Revision, inForce)
 		return nil
 	}
 	if entry.Events[0].Type == event.Restored {
 		return foldRestored(timeline, p, entry)
 	}
-	replay := run{player: p, replaying: true}
+	replay := newStepper(rules.Run{Player: p, Replaying: true})
 	for i := range entry.Events {
 		e := &entry.Events[i]
 		if p.Version == 0 {
 			p.At = e.At
-			p.Bind(entry.Revision, rules)
+			p.Bind(entry.Revision, inForce)
 		}
 		replay.flow(e.At)
-		replay.warp(e.Instance, e.Warp)
+		replay.Warp(e.Instance, e.Warp)
 		if err := p.Apply(e, timeline, nil); err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package game reads a game file and holds the arithmetic of its rules:
-// prices, effects and prestige. docs/game-file.md says what each key means.
+// prices, effects and prestige. docs/design says what each key means.
 //
 // [Load] and [Parse] return a [Game] that has passed every check. It is shared
 // between goroutines and must not be changed. Durations are milliseconds, and

@@ -3,52 +3,27 @@ package projector
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/storage"
 )
 
-const (
-	// snapshotFormat must rise with any change to what Player's JSON means. A
-	// snapshot of another format is passed over, and made again from the log. But
-	// a repair puts snapshots in the log, so every format must stay readable.
-	snapshotFormat  = 1
-	snapshotTimeout = 2 * time.Second
-)
+const snapshotTimeout = 2 * time.Second
 
 // ErrNoSnapshot means that the player has no snapshot that can be used.
 var ErrNoSnapshot = errors.New("no usable snapshot")
 
-type snapshot struct {
-	Format   int             `json:"format"`
-	Checksum uint32          `json:"checksum"`
-	Player   json.RawMessage `json:"player"`
-}
-
-// MarshalSnapshot encodes the player, with a format version and a checksum.
-func (p *Player) MarshalSnapshot() ([]byte, error) {
-	body, err := json.Marshal(p)
-	if err != nil {
-		return nil, err
-	}
-	return fmt.Appendf(nil, `{"format":%d,"checksum":%d,"player":%s}`, snapshotFormat, crc32.ChecksumIEEE(body), body), nil
-}
-
 // DecodeSnapshot decodes a player who is yet to be bound to their rules.
 func DecodeSnapshot(data []byte) (*Player, error) {
-	var s snapshot
-	p := new(Player)
-	isSound := jsonv2.Unmarshal(data, &s) == nil && s.Format == snapshotFormat && s.Checksum == crc32.ChecksumIEEE(s.Player)
-	if !isSound || jsonv2.Unmarshal(s.Player, p) != nil {
+	p := rules.DecodeSnapshot(data)
+	if p == nil {
 		return nil, fmt.Errorf("%w: it is damaged, or of another format", ErrNoSnapshot)
 	}
 	return p, nil
@@ -60,11 +35,11 @@ func UnmarshalSnapshot(data []byte, timeline game.Timeline) (*Player, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := timeline.Game(p.Revision)
-	if rules == nil {
+	inForce := timeline.Game(p.Revision)
+	if inForce == nil {
 		return nil, ErrUnknownRevision
 	}
-	p.Bind(p.Revision, rules)
+	p.Bind(p.Revision, inForce)
 	return p, nil
 }
 

@@ -9,7 +9,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/idlewell/idlewell/internal/spare"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/system/periodic"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -38,7 +38,7 @@ type cached struct {
 // replace moves on to the player after the next record.
 func (c *cached) replace(next *projector.Player) {
 	if !c.lent && c.player.Version > 0 {
-		spare.Players.Put(c.player)
+		rules.Recycle(c.player)
 	}
 	c.player, c.lent = next, false
 	c.unsaved++

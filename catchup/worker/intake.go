@@ -182,7 +182,7 @@ func authorize(door string, request *wire.Request) *wire.Error {
 	case sender == protocol.Player && door != doorAct:
 		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", request.Action)
 	case request.ID != "" || sender == protocol.Anyone:
-	case protocol.NeedsID(request.Action):
+	case protocol.Describe(request.Action).NeedsID:
 		return protocol.Refuse(wire.ErrBadRequest, `%s needs an "id", so that a retry does not count twice`, request.Action)
 	default:
 		request.ID = uuid.NewString()

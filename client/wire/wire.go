@@ -1,4 +1,4 @@
-// Package wire holds the JSON messages of the protocol, which docs/protocol.md
+// Package wire holds the JSON messages of the protocol, which docs/client/protocol.md
 // describes. Times are Unix milliseconds and durations are milliseconds.
 package wire
 

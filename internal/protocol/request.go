@@ -21,43 +21,8 @@ const (
 	maxIDLength    = 128
 )
 
-// Sender says who may send an action.
-type Sender int
-
-// The senders. Anyone sends only reads.
-const (
-	Anyone Sender = iota
-	Player
-	Backend
-)
-
-type shape struct {
-	sender             Sender
-	required, optional []string
-}
-
 var (
 	everyRequest = []string{"id", "action", "quiet", "rules"}
-	shapes       = map[wire.Action]shape{
-		wire.Resume:       {Player, nil, []string{"instance"}},
-		wire.Pause:        {Player, nil, []string{"instance"}},
-		wire.Buy:          {Player, []string{"item"}, []string{"instance", "count"}},
-		wire.Start:        {Player, []string{"item"}, []string{"instance"}},
-		wire.Stop:         {Player, []string{"item"}, []string{"instance"}},
-		wire.Collect:      {Player, []string{"item"}, []string{"instance"}},
-		wire.Prestige:     {Player, nil, []string{"instance"}},
-		wire.Redeem:       {Player, []string{"item"}, []string{"instance"}},
-		wire.Finish:       {Player, []string{"item"}, []string{"instance"}},
-		wire.Award:        {Backend, []string{"item"}, []string{"instance", "receipt", "reason"}},
-		wire.ReadForecast: {Anyone, []string{"item"}, []string{"instance", "count", "when", "present"}},
-		wire.Grant:        {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
-		wire.Revoke:       {Backend, []string{"items"}, []string{"instance", "receipt", "reason"}},
-		wire.Open:         {Backend, []string{"content"}, []string{"instance", "reason"}},
-		wire.Close:        {Backend, nil, []string{"instance", "reason"}},
-		wire.Skip:         {Backend, []string{"duration"}, []string{"reason"}},
-		wire.ReadState:    {Anyone, nil, nil},
-		wire.ReadRules:    {Anyone, nil, nil},
-	}
 	fieldReaders = map[string]func(*wire.Request, Member) error{
 		"id":       func(r *wire.Request, m Member) (err error) { r.ID, err = readToken(m); return },
 		"action":   func(*wire.Request, Member) error { return nil },
@@ -75,20 +40,6 @@ var (
 		"quiet":    func(r *wire.Request, m Member) (err error) { r.Quiet, err = readFlag(m); return },
 	}
 )
-
-// IsAction reports whether an action or read of that name exists.
-func IsAction(action wire.Action) bool {
-	_, known := shapes[action]
-	return known
-}
-
-// NeedsID reports whether an action gives or takes so much that the server must not make its id up.
-func NeedsID(action wire.Action) bool {
-	return action == wire.Grant || action == wire.Revoke || action == wire.Award
-}
-
-// SenderOf returns who may send a known action.
-func SenderOf(action wire.Action) Sender { return shapes[action].sender }
 
 // ParseRequest reads the body of a request. Beside a refusal it returns as
 // much as it could read, so that the reply can carry the id.
@@ -135,16 +86,16 @@ func RequestFrom(members []Member) (request wire.Request, faults []Fault) {
 		return request, append(faults, Fault{Cause: `the request needs an "action"`})
 	}
 	request.Action = wire.Action(given[at].Scalar())
-	shape, known := shapes[request.Action]
+	described, known := catalogue[request.Action]
 	if !known {
 		return request, append(faults, Fault{given[at].ValueOffset, unknownAction(request.Action), true})
 	}
 	for _, m := range given {
-		if !slices.Contains(everyRequest, m.Key) && !slices.Contains(shape.required, m.Key) && !slices.Contains(shape.optional, m.Key) {
+		if !described.takes(m.Key) {
 			faults = append(faults, Fault{Offset: m.KeyOffset, Cause: fmt.Sprintf("%s takes no %q", request.Action, m.Key)})
 		}
 	}
-	for _, key := range shape.required {
+	for _, key := range described.Required {
 		if find(key) < 0 {
 			faults = append(faults, Fault{Cause: fmt.Sprintf("%s needs %q", request.Action, key)})
 		}
@@ -154,7 +105,7 @@ func RequestFrom(members []Member) (request wire.Request, faults []Fault) {
 
 func unknownAction(action wire.Action) string {
 	var names []string
-	for name := range shapes {
+	for name := range catalogue {
 		names = append(names, string(name))
 	}
 	slices.Sort(names)

@@ -54,20 +54,14 @@ func wordMembers(words []string) ([]Member, error) {
 	}
 	action, arguments := wire.Action(words[0]), words[1:]
 	members := []Member{textMember("action", words[0])}
-	shape, known := shapes[action]
+	described, known := catalogue[action]
 	if !known {
 		return members, nil
 	}
-	if slices.Contains(shape.required, "items") {
+	if slices.Contains(described.Required, "items") {
 		return append(members, itemsMember(arguments)), nil
 	}
-	keys := shape.required
-	switch action {
-	case wire.Buy, wire.ReadForecast:
-		keys = []string{"item", "count"}
-	case wire.Open, wire.Close:
-		keys = slices.Concat(keys, []string{"instance"})
-	}
+	keys := slices.Concat(described.Required, described.Words)
 	if len(arguments) > len(keys) {
 		return nil, fmt.Errorf("%q is one argument too many for %s", arguments[len(keys)], action)
 	}

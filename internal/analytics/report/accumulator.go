@@ -1,14 +1,14 @@
-// Package report works out a game's figures from its events. docs/analytics.md defines each.
+// Package report works out a game's figures from its events. docs/run/analytics.md defines each.
 package report
 
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
@@ -42,11 +42,6 @@ type flow struct {
 
 // produced stands as the cause of production, which any event may carry.
 const produced event.Type = "produced"
-
-// playerActions are the events that only a player's own request causes. Others may precede and follow one in its record.
-var playerActions = []event.Type{
-	event.Resumed, event.Paused, event.Bought, event.Started, event.Stopped, event.Collected, event.Prestiged, event.Redeemed, event.Finished,
-}
 
 type player struct {
 	version, events int64
@@ -95,7 +90,7 @@ func (a *Accumulator) Add(entry *eventlog.Entry) {
 			continue
 		}
 		a.note(p, e)
-		if slices.Contains(playerActions, e.Type) {
+		if protocol.IsPlayersOwn(e.Type) {
 			a.act(p, e)
 		}
 	}

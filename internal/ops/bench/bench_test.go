@@ -12,7 +12,7 @@ import (
 )
 
 func TestAnInterruptEndsARoundOfLatency(t *testing.T) {
-	g, err := game.Load("../../examples/lemonade.yaml")
+	g, err := game.Load("../../../examples/lemonade.yaml")
 	require.NoError(t, err)
 	r := run{Options: Options{Game: g}}
 	require.NoError(t, r.withScene(t.Context(), 1, false, 10, func(s scene) error {

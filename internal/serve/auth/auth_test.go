@@ -94,7 +94,7 @@ func (s site) exportKeys() {
 func (s site) startCluster() (url string) {
 	s.exportKeys()
 	return natstest.StartSecured(s, 3, s.identity(auth.Operator), func(o *natsserver.Options) {
-		require.NoError(s, o.ProcessConfigFile("../../deploy/nats/sign-in.conf"))
+		require.NoError(s, o.ProcessConfigFile("../../../deploy/nats/sign-in.conf"))
 	}).URL()
 }
 
@@ -308,7 +308,7 @@ func analyticsOnlyReads(s site) {
 }
 
 func TestTheEmbeddedServerHasTheConfigOfACluster(t *testing.T) {
-	deployed, err := os.ReadFile("../../deploy/nats/sign-in.conf")
+	deployed, err := os.ReadFile("../../../deploy/nats/sign-in.conf")
 	require.NoError(t, err)
 	embedded, err := os.ReadFile("sign-in.conf")
 	require.NoError(t, err)

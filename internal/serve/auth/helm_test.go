@@ -22,7 +22,7 @@ import (
 // helmConfig returns the NATS config that the Helm values add, in the form that the chart
 // documents: JSON, in which a string between << and >> loses them and its quotes.
 func helmConfig(t *testing.T) string {
-	text, err := os.ReadFile("../../deploy/helm/sign-in-values.yaml")
+	text, err := os.ReadFile("../../../deploy/helm/sign-in-values.yaml")
 	require.NoError(t, err)
 	var values struct {
 		Config struct {
@@ -47,7 +47,7 @@ func TestTheHelmValuesHaveTheConfigOfACluster(t *testing.T) {
 	helm := helmConfig(t)
 	got, err := conf.Parse(helm)
 	require.NoError(t, err)
-	want, err := conf.ParseFile("../../deploy/nats/sign-in.conf")
+	want, err := conf.ParseFile("../../../deploy/nats/sign-in.conf")
 	require.NoError(t, err)
 	assert.Equal(t, want["authorization"], got["authorization"])
 

@@ -26,7 +26,7 @@ func TestBotsPlayTheWholeGame(t *testing.T) {
 
 func play(t *testing.T, example string, want ...event.Type) {
 	cluster := natstest.Start(t, 1)
-	g, err := game.Load("../../examples/" + example + ".yaml")
+	g, err := game.Load("../../../examples/" + example + ".yaml")
 	require.NoError(t, err)
 	w, err := worker.Start(t.Context(), cluster.Connect(t), worker.Config{Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)

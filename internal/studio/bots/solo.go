@@ -64,7 +64,7 @@ func (r Routine) Check() error {
 	return nil
 }
 
-// solo is one player who follows the strategy in docs/command-line.md, with no broker and no chance.
+// solo is one player who follows the strategy in docs/learn/command-line.md, with no broker and no chance.
 type solo struct {
 	game     *game.Game
 	contents map[string]content

@@ -22,7 +22,7 @@ func simulate(t *testing.T, g *game.Game, days int64) *bots.Progress {
 func TestTheExamplesLastAndCanBeFinished(t *testing.T) {
 	for _, name := range []string{"factory", "mine"} {
 		t.Run(name, func(t *testing.T) {
-			g, err := game.Load("../../examples/" + name + ".yaml")
+			g, err := game.Load("../../../examples/" + name + ".yaml")
 			require.NoError(t, err)
 			progress := simulate(t, g, 30)
 			assert.Empty(t, progress.Never)

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -96,7 +97,9 @@ func breaks(t *testing.T, current map[string]*types.Package) (messages []string)
 		found := incompatible(old, current[old.Path()])
 		found = append(found, behindAliases(old, current)...)
 		for _, message := range found {
-			messages = append(messages, old.Name()+"."+message)
+			if !isOnlyMoved(message, current) {
+				messages = append(messages, old.Name()+"."+message)
+			}
 		}
 	}
 	return messages
@@ -123,6 +126,29 @@ func behindAliases(old *types.Package, current map[string]*types.Package) (messa
 	return messages
 }
 
+var qualifiedName = regexp.MustCompile(`(` + regexp.QuoteMeta(module) + `[\w/]*)\.(\w+)`)
+
+// isOnlyMoved reports whether a change of type is none, as a public alias leads to where the type now lives.
+func isOnlyMoved(message string, current map[string]*types.Package) bool {
+	aliased := map[string]bool{}
+	for path, p := range current {
+		for _, name := range p.Scope().Names() {
+			if alias, ok := p.Scope().Lookup(name).Type().(*types.Alias); ok && isPublic(path) {
+				aliased[path+"."+name], aliased[types.Unalias(alias).String()] = true, true
+			}
+		}
+	}
+	message = qualifiedName.ReplaceAllStringFunc(message, func(name string) string {
+		if aliased[name] {
+			return name[strings.LastIndex(name, ".")+1:]
+		}
+		return name
+	})
+	_, change, _ := strings.Cut(message, ": changed from ")
+	from, to, isChange := strings.Cut(change, " to ")
+	return isChange && from == to
+}
+
 func TestTheGoAPIKeepsItsPromise(t *testing.T) {
 	current := present(t, nil)
 	if *Recording {
@@ -142,7 +168,7 @@ func TestABreakOfTheGoAPIIsCaught(t *testing.T) {
 		overlay[path] = bytes.Replace(source, []byte(old), []byte(broken), 1)
 	}
 	plant("client/signin.go", "func SignIn(game, player string,", "func SignIn(game, player, device string,")
-	plant("projector/player.go", "func (p *Player) Balance(", "func (p *Player) balance(")
+	plant("internal/rules/currency.go", "func (p *Player) Balance(", "func (p *Player) balance(")
 	found := strings.Join(breaks(t, present(t, overlay)), "\n")
 	assert.Contains(t, found, "client.SignIn: changed")
 	assert.Contains(t, found, "projector.(*Player).Balance: removed")

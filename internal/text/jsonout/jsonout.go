@@ -141,3 +141,15 @@ func object[V any](t Text, m map[string]V, write func(Text, V) Text) Text {
 	}
 	return t.Close()
 }
+
+// MaybeStrings writes a list unless it is empty.
+func (t Text) MaybeStrings(key string, list []string) Text {
+	if len(list) == 0 {
+		return t
+	}
+	t = t.Key(key).Raw("[")
+	for _, s := range list {
+		t = t.Next().Quote(s)
+	}
+	return t.Raw("]")
+}

@@ -1,4 +1,4 @@
-// The JSON of the console's API, as far as the pages read it. docs/protocol.md describes most of it.
+// The JSON of the console's API, as far as the pages read it. docs/client/protocol.md describes most of it.
 
 declare const uPlot: typeof import("uplot");
 

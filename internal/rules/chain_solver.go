@@ -1,4 +1,4 @@
-package catchup
+package rules
 
 import (
 	"math/big"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/projector"
 )
 
 // A chain's counts change linearly: each cycle adds a multiple of one count to
@@ -46,7 +45,7 @@ type chainSolver struct {
 	round          uint64
 	links          []link
 	vector, matrix track
-	meter          *meter
+	meter          *Meter
 }
 
 // track is the rows as progress grows, each a combination of the first state's columns.
@@ -57,20 +56,22 @@ type checkpoint struct {
 	rows [][]big.Int
 }
 
-func newChainSolver(in *projector.Instance, chain *game.Chain, away bool) *chainSolver {
-	size := len(chain.Members)
-	c := &chainSolver{size: size, round: uint64(chain.Round) * 1e6}
+func newChainSolver(p *passage, chain *game.Chain) *chainSolver {
+	in, size := p.in, len(chain.Members)
+	c := &chainSolver{size: size, round: uint64(chain.Round) * 1e6, meter: p.run.Meter}
 	start, identity := newRows(2*size, 1), newRows(2*size, size)
 	for row, index := range chain.Members {
 		def := in.Content.Generators[index]
 		g := in.Generators[def.ID]
 		identity[row][row].SetInt64(1)
-		if start[row][0].SetInt64(1); def.Fed {
+		start[row][0].SetInt64(1)
+		if def.Fed {
 			start[row][0].Set(g.Count.Units())
 		}
 		if g.Running {
 			cycle := uint64(def.Cycle) * 1e6
-			c.links = append(c.links, link{row: row, cycle: cycle, first: cycle - uint64(g.Progress), feeds: feeds(in, chain, row, away)})
+			first := cycle - uint64(g.Progress)
+			c.links = append(c.links, link{row: row, cycle: cycle, first: first, feeds: feeds(p, chain, row)})
 		}
 	}
 	c.sortLinks()
@@ -85,9 +86,10 @@ func newChainSolver(in *projector.Instance, chain *game.Chain, away bool) *chain
 	return c
 }
 
-func feeds(in *projector.Instance, chain *game.Chain, row int, away bool) (feeds []feed) {
+func feeds(p *passage, chain *game.Chain, row int) (feeds []feed) {
+	in := p.in
 	paysCurrency := false
-	for _, entry := range payoutOf(in, chain.Members[row], away) {
+	for _, entry := range p.payout(chain.Members[row]) {
 		target := slices.IndexFunc(chain.Members, func(index int) bool { return in.Content.Generators[index].ID == entry.ID })
 		switch {
 		case target < 0:
@@ -181,7 +183,8 @@ func (c *chainSolver) follow(t *track, to uint64) [][]big.Int {
 	c.meter.spend(4 * termCost * len(from.rows) * len(from.rows[0]))
 	rows, next := cloneRows(from.rows), make([]uint64, len(c.links))
 	for i, l := range c.links {
-		if next[i] = l.first; from.at >= l.first {
+		next[i] = l.first
+		if from.at >= l.first {
 			next[i] += ((from.at-l.first)/l.cycle + 1) * l.cycle
 		}
 	}

@@ -1,4 +1,4 @@
-package projector
+package rules
 
 import (
 	"bytes"
@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/record"
 )
 
 // How many ids a player remembers, on each of the two subjects.
@@ -40,7 +40,7 @@ func (m Memory) clone() Memory {
 }
 
 // Stored notes that the record, whose events the player has applied, is in the log at seq.
-func (p *Player) Stored(r *eventlog.Record, seq uint64) error {
+func (p *Player) Stored(r *record.Record, seq uint64) error {
 	p.Seq = seq
 	if r.Request == nil {
 		return nil

@@ -1,0 +1,168 @@
+package catchup
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/idlewell/idlewell/internal/rules"
+	"github.com/idlewell/idlewell/projector"
+)
+
+// firstProbe is the step that a search tries first where production changes rates.
+// So an early milestone does not cost a whole round of a chain.
+const firstProbe = 60_000
+
+// stepper moves a run's player through time. It walks the table of mechanics, and names none of them.
+type stepper struct {
+	rules.Run
+	// awaited is what a forecast waits for, or nil.
+	awaited func(*projector.Player) bool
+	// logged is the player as of the last event, if keepLogged is set or a callback ran.
+	logged     *projector.Player
+	keepLogged bool
+}
+
+func newStepper(run rules.Run) *stepper {
+	s := &stepper{Run: run}
+	s.Stepper = s
+	return s
+}
+
+// fork returns a stepper for a copy of a player, whose work counts as this one's.
+func (s *stepper) fork(p *projector.Player) *stepper {
+	return newStepper(rules.Run{Player: s.Meter.Clone(p), Timeline: s.Timeline, Meter: s.Meter})
+}
+
+// Advance steps through every boundary up to now, in order. It stops sooner only at what a forecast waits for.
+func (s *stepper) Advance(now int64) {
+	for {
+		revision, changeAt := s.ChangeAfter(s.Player.Revision)
+		at, due := s.nextBoundaries(rules.Window{Now: now, Horizon: min(changeAt, now)})
+		logged := len(s.Events)
+		if len(due) == 0 && changeAt > now && logged > 0 && (s.keepLogged || s.Called) {
+			s.logged = s.Player.Clone()
+		}
+		s.flow(at)
+		if s.Player.At < at { // it was interrupted
+			due = nil
+		}
+		s.passInstant(due)
+		switch {
+		case len(s.Events) > logged:
+		case s.Player.At == changeAt:
+			s.ChangeRules(revision)
+		default:
+			return
+		}
+	}
+}
+
+// finishInstant logs what an action has brought about in its own millisecond.
+func (s *stepper) finishInstant() {
+	_, due := s.nextBoundaries(rules.Window{Now: s.Player.At, Horizon: s.Player.At})
+	s.passInstant(due)
+}
+
+// nextBoundaries returns the first millisecond, up to the horizon, in which
+// anything ends, and all that does, in the order of the log.
+func (s *stepper) nextBoundaries(window rules.Window) (first int64, due []rules.Boundary) {
+	first = window.Horizon
+	for in := range s.Player.Active {
+		for stage, mechanics := range rules.Stages {
+			for place, m := range mechanics {
+				known := len(due)
+				due = m.Boundaries(due, &s.Run, in, window)
+				for i := known; i < len(due); i++ {
+					due[i].Stage, due[i].Place = stage, place
+					first = min(first, due[i].At)
+				}
+			}
+		}
+	}
+	due = slices.DeleteFunc(due, func(b rules.Boundary) bool { return b.At > first })
+	slices.SortFunc(due, func(a, b rules.Boundary) int {
+		return cmp.Or(a.Stage-b.Stage, cmp.Compare(a.In.ID, b.In.ID), a.Place-b.Place, cmp.Compare(a.Item, b.Item))
+	})
+	return first, due
+}
+
+// passInstant does all that happens in a millisecond after its cycles, and before a change of rules.
+func (s *stepper) passInstant(due []rules.Boundary) {
+	for stage, mechanics := range rules.Stages {
+		for ; len(due) > 0 && due[0].Stage == stage; due = due[1:] {
+			mechanics[due[0].Place].Expire(&s.Run, due[0], due[1:])
+		}
+		for _, m := range mechanics {
+			m.Conclude(&s.Run)
+		}
+	}
+}
+
+// flow moves the player toward a time with no boundary before it, and credits
+// what is produced on the way. It stops short if it is interrupted.
+func (s *stepper) flow(to int64) {
+	for s.Player.At < to && !s.isInterrupted() {
+		s.stepToward(to)
+	}
+}
+
+// stepToward goes on for one stretch.
+func (s *stepper) stepToward(to int64) {
+	now := s.Player.At
+	for in := range s.Player.Active {
+		for _, m := range rules.Mechanics {
+			to = min(to, m.RatesHoldUntil(in, now))
+		}
+	}
+	s.step(&rules.Stretch{}, to-now)
+}
+
+// Warp runs one instance's generators for a time, while the clock stands still.
+func (s *stepper) Warp(instance string, length int64) {
+	for length > 0 {
+		length -= s.step(&rules.Stretch{Warped: instance}, length)
+	}
+}
+
+// step goes on for up to a length, at the present rates, and returns how long.
+// It ends with the first millisecond in which production changes a rate or, outside
+// a warp, the run is interrupted. That is found by trying lengths on a copy.
+func (s *stepper) step(stretch *rules.Stretch, length int64) int64 {
+	mayChange := s.anyMechanic(rules.Mechanic.MayChangeRates)
+	mayInterrupt := stretch.Warped == "" && !s.Replaying &&
+		(s.awaited != nil || s.anyMechanic(rules.Mechanic.MayInterrupt))
+	if mayChange || mayInterrupt {
+		probe := length
+		if mayChange {
+			probe = min(length, firstProbe)
+		}
+		length = rules.FirstTrue(probe, length, func(length int64) bool {
+			trial := s.fork(s.Player)
+			defer rules.Recycle(trial.Player)
+			trial.awaited = s.awaited
+			trial.Replaying = !mayInterrupt // no amount then matters
+			return stretch.Pass(&trial.Run, length) || trial.isInterrupted()
+		})
+	}
+	stretch.Pass(&s.Run, length)
+	return length
+}
+
+// isInterrupted reports whether a mechanic has something to conclude, or what a forecast waits for is so.
+func (s *stepper) isInterrupted() bool {
+	if s.Replaying {
+		return false
+	}
+	return s.anyMechanic(rules.Mechanic.Interrupts) || s.awaited != nil && s.awaited(s.Player)
+}
+
+func (s *stepper) anyMechanic(test func(rules.Mechanic, *projector.Instance) bool) bool {
+	for in := range s.Player.Active {
+		for _, m := range rules.Mechanics {
+			if test(m, in) {
+				return true
+			}
+		}
+	}
+	return false
+}

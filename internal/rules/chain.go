@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"math/big"
+
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// chains are generators that make each other. They come before generators, which moves the members' progress.
+type chains struct{ inert }
+
+type chainKey struct {
+	instance string
+	chain    *game.Chain
+}
+
+func (chains) MayChangeRates(in *Instance) bool { return len(in.Content.Chains) > 0 }
+
+func (chains) produce(p *passage) {
+	if p.isCapped {
+		return
+	}
+	for _, chain := range p.in.Content.Chains {
+		runChain(p, chain)
+	}
+}
+
+func runChain(p *passage, chain *game.Chain) {
+	in := p.in
+	progress := big.NewInt(in.Rate(chain.Members[0]).Speed)
+	progress.Mul(progress, big.NewInt(p.to-p.from))
+	rows := solverFor(p, chain).after(progress)
+	for row, index := range chain.Members {
+		if def := in.Content.Generators[index]; def.Fed {
+			count := one.Times(&rows[row][0])
+			p.made.Add(def.ID, count.Sub(in.Generators[def.ID].Count))
+		}
+		for _, entry := range p.payout(index) {
+			if isCurrency(in.Content.Item(entry.ID)) {
+				p.pay(game.Bundle{entry}, &rows[len(chain.Members)+row][0])
+			}
+		}
+	}
+}
+
+func solverFor(p *passage, chain *game.Chain) *chainSolver {
+	s, key := p.stretch, chainKey{p.in.ID, chain}
+	if s.solvers == nil {
+		s.solvers = map[chainKey]*chainSolver{}
+	}
+	if s.solvers[key] == nil {
+		s.solvers[key] = newChainSolver(p, chain)
+	}
+	return s.solvers[key]
+}
+
+func (chains) book(p *passage) {
+	released, changedRate := p.in.Grow(p.made)
+	p.run.creditAll(p.in, released)
+	p.changedRate = p.changedRate || changedRate
+}
+
+// Grow adds the units that chains made. It reports whether that changed a rate,
+// and returns what new automation released.
+//
+// Deprecated: it serves the rules themselves.
+func (in *Instance) Grow(made amount.Map) (released amount.Map, changed bool) {
+	for id, units := range made {
+		if addUnits(in, in.Content.Item(id).(*game.Generator), units) {
+			changed = true
+		}
+	}
+	if changed {
+		released = settleGenerators(in)
+	}
+	return released, changed
+}

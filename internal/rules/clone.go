@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"maps"
+	"sync"
+)
+
+// Clone returns a copy that can be changed without changing p.
+func (p *Player) Clone() *Player {
+	c, _ := recycled.Get().(*Player)
+	if c == nil {
+		c = &Player{Instances: make([]*Instance, 0, len(p.Instances))}
+	}
+	old := *c
+	*c = *p
+	c.Balances = copyMap(old.Balances, p.Balances)
+	c.Ended = copyMap(old.Ended, p.Ended)
+	c.Memory = p.Memory.clone()
+	c.Instances = old.Instances[:0]
+	for i, in := range p.Instances {
+		if i < len(old.Instances) {
+			c.Instances = append(c.Instances, in.copyTo(old.Instances[i]))
+		} else {
+			c.Instances = append(c.Instances, in.copyTo(new(Instance)))
+		}
+	}
+	clear(c.Instances[len(c.Instances):cap(c.Instances)])
+	return c
+}
+
+// copyTo writes over c, and reuses its maps and lists. What is never changed in place is shared.
+func (in *Instance) copyTo(c *Instance) *Instance {
+	old := *c
+	*c = *in
+	c.Balances = copyMap(old.Balances, in.Balances)
+	c.Earned = copyMap(old.Earned, in.Earned)
+	c.EarnedSince = copyMap(old.EarnedSince, in.EarnedSince)
+	c.ExpiredSince = copyMap(old.ExpiredSince, in.ExpiredSince)
+	c.Generators = copyMap(old.Generators, in.Generators)
+	c.Levels = copyMap(old.Levels, in.Levels)
+	c.Boosts = copyMap(old.Boosts, in.Boosts)
+	c.Timers = copyMap(old.Timers, in.Timers)
+	c.Goals = copyMap(old.Goals, in.Goals)
+	c.Offers = copyMap(old.Offers, in.Offers)
+	c.rates = copyList(old.rates, in.rates)
+	c.generatorPrices = copyList(old.generatorPrices, in.generatorPrices)
+	c.upgradePrices = copyList(old.upgradePrices, in.upgradePrices)
+	return c
+}
+
+func copyList[E any](old, list []E) []E { return append(old[:0], list...) }
+
+// copyMap returns a copy of m, in the memory of old if that is of the same size.
+func copyMap[M ~map[string]V, V any](old, m M) M {
+	if old == nil || m == nil || len(old) != len(m) {
+		return maps.Clone(m)
+	}
+	clear(old)
+	maps.Copy(old, m)
+	return old
+}
+
+// recycled holds players who are done with. Each action makes a copy of its player and leaves the old one behind,
+// which would be a quarter of a busy process's garbage.
+var recycled sync.Pool
+
+// Recycle passes a player's memory to the next Clone. Nothing else may refer to the player, to their instances or to
+// their maps, or two players' states get mixed.
+func Recycle(p *Player) { recycled.Put(p) }

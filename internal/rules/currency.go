@@ -1,0 +1,211 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/jsonout"
+)
+
+// currencies keeps the balances. They change only by an event's ledger, and by production.
+type currencies struct{ inertItem }
+
+func isCurrency(item game.Item) bool {
+	_, is := item.(*game.Currency)
+	return is
+}
+
+// Balance returns the balance of a currency of the instance, or of a shared one.
+func (p *Player) Balance(in *Instance, currency string) amount.Amount {
+	return p.balancesOf(in, currency)[currency]
+}
+
+// balancesOf returns the balances that a currency is among. in may be nil.
+func (p *Player) balancesOf(in *Instance, currency string) amount.Map {
+	if _, shared := p.Balances[currency]; shared || in == nil {
+		return p.Balances
+	}
+	return in.Balances
+}
+
+func (p *Player) setBalance(in *Instance, currency string, balance amount.Amount) {
+	p.balancesOf(in, currency)[currency] = balance
+	if in == nil || in.Content == nil {
+		return
+	}
+	if def, ok := in.Content.Item(currency).(*game.Currency); ok && len(def.Effects) > 0 {
+		clear(in.rates)
+	}
+}
+
+// Earn notes that an instance's generators and timers credited an amount of a
+// currency, and earned more that spilled over the ceiling.
+//
+// Deprecated: it serves the rules themselves.
+func (p *Player) Earn(in *Instance, currency string, credited, spilled amount.Amount) {
+	p.setBalance(in, currency, p.Balance(in, currency).Add(credited))
+	earned := credited.Add(spilled)
+	in.Earned.Add(currency, earned)
+	in.EarnedSince.Add(currency, earned)
+}
+
+// postProduction books what a stored event says was produced before it.
+func (c *change) postProduction() error {
+	found := 0
+	for _, in := range c.player.Instances {
+		produced, ok := c.Produced[in.ID]
+		if ok {
+			found++
+		}
+		for currency, credited := range produced {
+			c.player.Earn(in, currency, credited, zero)
+		}
+		for currency, spilled := range c.Spilled[in.ID] {
+			c.player.Earn(in, currency, zero, spilled)
+		}
+	}
+	if found != len(c.Produced) {
+		return errors.New("an instance that is not open produced")
+	}
+	return nil
+}
+
+// post books what the event itself paid, reset and gave.
+func (c *change) post() error {
+	p := c.player
+	for _, debits := range []amount.Map{c.Spent, c.Lost} {
+		for currency, debit := range debits {
+			balance := p.Balance(c.in, currency)
+			if balance.Cmp(debit) < 0 {
+				return fmt.Errorf("it takes %s %s from a balance of %s", debit, currency, balance)
+			}
+			p.setBalance(c.in, currency, balance.Sub(debit))
+		}
+	}
+	for currency, gain := range c.Gained {
+		p.setBalance(c.in, currency, p.Balance(c.in, currency).Add(gain))
+	}
+	return nil
+}
+
+func (currencies) book(p *passage) {
+	for _, entry := range p.paid {
+		p.run.credit(p.in, entry.ID, entry.Amount)
+	}
+}
+
+func (r *Run) creditAll(in *Instance, amounts amount.Map) {
+	for id, earned := range amounts {
+		r.credit(in, id, earned)
+	}
+}
+
+// credit adds to a balance as much as fits under its max.
+func (r *Run) credit(in *Instance, id string, earned amount.Amount) {
+	if r.Replaying {
+		return
+	}
+	currency := in.Content.Item(id).(*game.Currency)
+	credited := fitting(earned, r.Player.Balance(in, id), in.Limits().Max(currency))
+	var spilled amount.Amount
+	if currency.Shared {
+		spilled = earned.Sub(credited)
+	}
+	r.Player.Earn(in, id, credited, spilled)
+	tally(&r.produced, in.ID, id, credited)
+	tally(&r.spilled, in.ID, id, spilled)
+}
+
+// TakeEarned returns what an instance has earned since the last event or call. No event will then carry it.
+func (r *Run) TakeEarned(instance string) amount.Map {
+	earned := r.produced[instance]
+	earned.AddAll(r.spilled[instance])
+	r.produced, r.spilled = nil, nil
+	return earned
+}
+
+func tally(totals *map[string]amount.Map, instance, currency string, a amount.Amount) {
+	if a.IsZero() {
+		return
+	}
+	if *totals == nil {
+		*totals = map[string]amount.Map{}
+	}
+	m := (*totals)[instance]
+	m.Add(currency, a)
+	(*totals)[instance] = m
+}
+
+// fitting returns how much of n fits between a balance and a limit. That is
+// mostly the ceiling, whose 3,000 digits are not worth a subtraction.
+func fitting(n, balance, limit amount.Amount) amount.Amount {
+	if balance.Add(n).Cmp(limit) <= 0 {
+		return n
+	}
+	return limit.Sub(balance)
+}
+
+// underCeiling returns how much of a gain fits, where the currency's max does not apply.
+func (p *Player) underCeiling(in *Instance, currency string, gain amount.Amount) amount.Amount {
+	return fitting(gain, p.Balance(in, currency), amount.Ceiling())
+}
+
+// startValues returns the start values of the currencies that are not among the balances.
+func startValues(definitions []*game.Currency, balances amount.Map) (values amount.Map) {
+	for _, c := range definitions {
+		if _, known := balances[c.ID]; !known {
+			values.Add(c.ID, c.Start)
+		}
+	}
+	return values
+}
+
+// install sets no start value, as that belongs in the ledger.
+func (currencies) install(in *Instance, _ int64) {
+	for _, def := range in.Content.Currencies {
+		in.Balances[def.ID] = in.Balances[def.ID].Capped()
+	}
+}
+
+func (currencies) quantity(in *Instance, item game.Item) amount.Amount {
+	return in.Balances[item.(*game.Currency).ID]
+}
+
+func (currencies) questions(game.Item) []wire.When { return []wire.When{wire.WhenFull} }
+
+func (currencies) isComplete(p *Player, in *Instance, item game.Item) bool {
+	def := item.(*game.Currency)
+	return p.Balance(in, def.ID).Cmp(in.Limits().Max(def)) >= 0
+}
+
+func (currencies) show(view *wire.Instance, _ *Player, in *Instance) {
+	view.Balances = showBalances(in.Content.Currencies, in.Balances)
+	view.Earned = in.Known(in.Earned)
+	view.Max = maps.Clone(in.Limits().Raised)
+}
+
+func showBalances(definitions []*game.Currency, balances amount.Map) amount.Map {
+	shown := make(amount.Map, len(definitions))
+	for _, c := range definitions {
+		shown[c.ID] = balances[c.ID]
+	}
+	return shown
+}
+
+func (currencies) write(t jsonout.Text, _ *Player, in *Instance) jsonout.Text {
+	t = writeBalances(t, in.Content.Currencies, in.Balances)
+	t = writeKnown(t, in, "earned", in.Earned)
+	return t.MaybeAmounts("max", in.Limits().Raised)
+}
+
+func writeBalances(t jsonout.Text, definitions []*game.Currency, balances amount.Map) jsonout.Text {
+	t = t.Open("balances")
+	for _, c := range definitions {
+		t = t.Amount(c.ID, balances[c.ID])
+	}
+	return t.Close()
+}

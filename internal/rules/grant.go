@@ -1,0 +1,64 @@
+package rules
+
+import (
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// grants are the backend's way to give items, and to take them back.
+type grants struct{ inert }
+
+func (grants) decider(action wire.Action, _ game.Item) decider {
+	switch action {
+	case wire.Grant:
+		return grant
+	case wire.Revoke:
+		return revoke
+	}
+	return nil
+}
+
+func grant(d *decision) *wire.Error {
+	var currency amount.Map
+	currency, d.event.Items = d.Player.splitReward(d.in, d.request.Items)
+	for id, gain := range currency {
+		d.event.Gained.Add(id, d.Player.underCeiling(d.in, id, gain))
+	}
+	return nil
+}
+
+// revoke takes what there is, and notes what there was not.
+func revoke(d *decision) *wire.Error {
+	for id, asked := range d.request.Items {
+		var taken amount.Amount
+		if item := d.in.Content.Item(id); isCurrency(item) {
+			taken = asked.Min(d.Player.Balance(d.in, id))
+			d.event.Lost.Add(id, taken)
+		} else {
+			taken = mechanicOf(item).takeable(d.in, item, asked, d.Player.At)
+			d.event.Taken.Add(id, taken)
+		}
+		d.event.Shortfall.Add(id, asked.Sub(taken))
+	}
+	return nil
+}
+
+func (grants) applier(t event.Type, _ game.Item) applier {
+	switch t {
+	case event.Granted:
+		return ledgerOnly
+	case event.Revoked:
+		return applyRevoked
+	}
+	return nil
+}
+
+func applyRevoked(c *change) {
+	for id, n := range c.Taken {
+		item := c.in.Content.Item(id)
+		mechanicOf(item).take(c.in, item, n, c.At)
+		c.in.forgetEffects()
+	}
+}

@@ -1,0 +1,156 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// Player is everything that follows from a player's events. The state of an
+// item that the rules no longer have stays in its map, in case it returns.
+//
+// A Player is not safe for concurrent use, as even reads fill caches.
+type Player struct {
+	ID string `json:"id"`
+	// Version is that of the last event, or 0 for a player who has none.
+	Version int64 `json:"version"`
+	// Seq is the stream sequence of the last record.
+	Seq uint64 `json:"seq"`
+	// At is the time, on the player's clock, up to which cycles have been counted.
+	At int64 `json:"at"`
+	// Skipped is how far the player's clock is ahead of real time.
+	Skipped int64 `json:"skipped,omitempty"`
+	// Revision is the place of Rules on the timeline.
+	Revision int        `json:"revision"`
+	Rules    *game.Game `json:"-"`
+	// Balances holds the shared currencies.
+	Balances amount.Map `json:"balances"`
+	// Instances is in order of id.
+	Instances []*Instance `json:"instances"`
+	// Ended holds, by content, when its own instance last came to the end of an occurrence.
+	Ended  map[string]int64 `json:"ended,omitempty"`
+	Memory Memory           `json:"memory"`
+	// Erased marks a tombstone, which has no state and takes no action. It must be the last field of a snapshot.
+	Erased bool `json:"erased,omitempty"`
+}
+
+// Bind attaches the rules of a revision to a player who is new or was decoded.
+func (p *Player) Bind(revision int, definition *game.Game) {
+	p.Revision, p.Rules = revision, definition
+	if p.Balances == nil {
+		p.Balances = amount.Map{}
+	}
+	if p.Instances == nil { // as in a clone, so that equal players have equal snapshots
+		p.Instances = []*Instance{}
+	}
+	for _, c := range definition.Currencies {
+		p.Balances[c.ID] = p.Balances[c.ID].Capped()
+	}
+	for _, in := range p.Instances {
+		in.bind(definition.Content(in.ContentID))
+	}
+}
+
+// Instance returns the instance of that id, or nil.
+func (p *Player) Instance(id string) *Instance {
+	if i, found := p.findInstance(id); found {
+		return p.Instances[i]
+	}
+	return nil
+}
+
+func (p *Player) findInstance(id string) (int, bool) {
+	return slices.BinarySearchFunc(p.Instances, id, func(in *Instance, id string) int {
+		return strings.Compare(in.ID, id)
+	})
+}
+
+// Active yields the instances whose content the rules have, in order of id.
+func (p *Player) Active(yield func(*Instance) bool) {
+	for _, in := range p.Instances {
+		if in.Content != nil && !yield(in) {
+			return
+		}
+	}
+}
+
+// Instance is a running copy of a content.
+type Instance struct {
+	ID        string `json:"id"`
+	ContentID string `json:"content"`
+	// Content is nil while the rules lack it. The instance then does nothing.
+	Content      *game.Content `json:"-"`
+	LastActivity int64         `json:"last_activity"`
+	// AwayAt is when the instance went away, or will unless the player acts.
+	AwayAt   int64      `json:"away_at"`
+	Balances amount.Map `json:"balances"`
+	Earned   amount.Map `json:"earned"`
+	// Prestiged is the sum of what prestiges have gained.
+	Prestiged amount.Amount `json:"prestiged"`
+	// EarnedSince and ExpiredSince count from the last activity, for the report.
+	EarnedSince  amount.Map           `json:"earned_since"`
+	ExpiredSince amount.Map           `json:"expired_since"`
+	Generators   map[string]Generator `json:"generators"`
+	Levels       map[string]int64     `json:"levels"`
+	// Boosts holds the sorted ends of each active boost. The slices are never changed in place.
+	Boosts map[string][]int64 `json:"boosts"`
+	Timers map[string]Timer   `json:"timers"`
+	// KnownTimers lists, in order, every timer that was ever installed, so that
+	// one which is removed and returns does not start itself a second time.
+	KnownTimers []string `json:"known_timers"`
+	// Ends is when a limited-time event ends, or 0.
+	Ends int64 `json:"ends,omitempty"`
+	// Goals holds those that are reached.
+	Goals  map[string]bool  `json:"goals,omitempty"`
+	Offers map[string]Offer `json:"offers,omitempty"`
+	// LastAbsence is what doubling would give. It is never changed in place.
+	LastAbsence amount.Map `json:"last_absence,omitempty"`
+
+	// Caches, in the order of the content's lists. nil is an entry to work out again.
+	limits          *game.Limits
+	rates           []*game.Rate
+	generatorPrices []game.Bundle
+	upgradePrices   []game.Bundle
+}
+
+func (in *Instance) bind(content *game.Content) {
+	in.Content, in.limits = content, nil
+	if content != nil {
+		in.rates = make([]*game.Rate, len(content.Generators))
+		in.generatorPrices = make([]game.Bundle, len(content.Generators))
+		in.upgradePrices = make([]game.Bundle, len(content.Upgrades))
+	}
+}
+
+// forgetEffects drops all that was worked out from the effects in force.
+func (in *Instance) forgetEffects() {
+	in.limits = nil
+	clear(in.rates)
+	clear(in.generatorPrices)
+	clear(in.upgradePrices)
+}
+
+// Limits returns the instance's limits under the effects in force.
+func (in *Instance) Limits() *game.Limits {
+	if in.limits == nil {
+		in.limits = in.Content.Limits(in)
+	}
+	return in.limits
+}
+
+// Quantity implements game.Holdings for the instance's own items.
+func (in *Instance) Quantity(item game.Item) amount.Amount {
+	return mechanicOf(item).quantity(in, item)
+}
+
+// Known returns the entries for items that the instance's content has.
+func (in *Instance) Known(m amount.Map) (known amount.Map) {
+	for id, a := range m {
+		if in.Content.Item(id) != nil {
+			known.Add(id, a)
+		}
+	}
+	return known
+}

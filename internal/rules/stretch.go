@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// Stretch is the time from a player's present until some rate changes. To find its end, the stepper tries several
+// lengths of one Stretch, each on a copy of the player.
+type Stretch struct {
+	// Warped, unless empty, is the only instance that moves, and only its generators do.
+	Warped string
+	// solvers serve every length that is tried.
+	solvers map[chainKey]*chainSolver
+	passage passage
+}
+
+// passage is the time (from, to] of one instance, within a stretch.
+type passage struct {
+	run      *Run
+	stretch  *Stretch
+	in       *Instance
+	from, to int64
+	// isAway says that the offline rate applies, and isCapped that generators stand still.
+	isAway, isCapped, isWarp bool
+
+	// paid has an entry for each currency that was paid, in no order.
+	paid []game.Entry
+	// made holds the units that chains made, by generator.
+	made        amount.Map
+	changedRate bool
+}
+
+// Pass lets a length of the stretch pass, and reports whether production has then changed a rate.
+func (s *Stretch) Pass(r *Run, length int64) (changedRate bool) {
+	now, isWarp := r.Player.At, s.Warped != ""
+	for in := range r.Player.Active {
+		if isWarp && in.ID != s.Warped {
+			continue
+		}
+		r.Meter.spend(itemCost * (1 + len(in.Content.Generators) + len(in.Content.Timers) + len(in.Content.Goals)))
+		p := &s.passage
+		*p = passage{run: r, stretch: s, in: in, from: now, to: now + length, isWarp: isWarp, paid: p.paid[:0]}
+		if !isWarp {
+			p.isAway, p.isCapped = IsAway(in, now), IsCapped(in, now)
+		}
+		for _, m := range Mechanics {
+			m.produce(p)
+		}
+		for _, m := range Mechanics {
+			m.book(p)
+		}
+		changedRate = changedRate || p.changedRate
+	}
+	if !isWarp {
+		r.Player.At += length
+	}
+	return changedRate
+}
+
+// pay notes that a bundle of currencies was paid so many times.
+func (p *passage) pay(each game.Bundle, times *big.Int) {
+	if p.run.Replaying {
+		return
+	}
+	for _, entry := range each {
+		paid := entry.Amount.Times(times)
+		i := slices.IndexFunc(p.paid, func(e game.Entry) bool { return e.ID == entry.ID })
+		if i >= 0 {
+			p.paid[i].Amount = p.paid[i].Amount.Add(paid).Capped()
+		} else if !paid.IsZero() {
+			p.paid = append(p.paid, game.Entry{ID: entry.ID, Amount: paid.Capped()})
+		}
+	}
+}
+
+// FirstTrue returns the least n from 1 for which a test holds, or else limit. The test must stay true once it is.
+// It tries probe first, and then ever larger numbers.
+func FirstTrue(probe, limit int64, test func(n int64) bool) int64 {
+	const growth = 16
+	var below int64
+	for !test(probe) {
+		if probe == limit {
+			return limit
+		}
+		below, probe = probe, min(probe*growth, limit)
+	}
+	for probe-below > 1 {
+		middle := below + (probe-below)/2
+		if test(middle) {
+			probe = middle
+		} else {
+			below = middle
+		}
+	}
+	return probe
+}
