@@ -1,6 +1,47 @@
 package game
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/idlewell/idlewell/internal/text/duration"
+)
+
+const maxStacks = 100
+
+// Stacking says what activating a boost does while it is active.
+type Stacking string
+
+// The ways in which a boost stacks.
+const (
+	StackingExtend  Stacking = "extend"
+	StackingRefresh Stacking = "refresh"
+	StackingStack   Stacking = "stack"
+)
+
+// Boost is an item whose effects apply for a time.
+type Boost struct {
+	Base
+	Cost        Bundle   `json:"cost,omitzero"` // nil if it is not for sale
+	Duration    int64    `json:"duration"`
+	Stacking    Stacking `json:"stacking"`
+	MaxDuration int64    `json:"max_duration"`
+	MaxStacks   int64    `json:"max_stacks"`
+	Effects     []Effect `json:"effects,omitempty"`
+}
+
+// Kind returns "boost".
+func (*Boost) Kind() string { return "boost" }
+
+func (c contentParser) parseBoost(b *Boost, n node) {
+	f := n.fields("duration", "effects", "cost", "stacking", "max_duration", "max_stacks", "keep", "requires")
+	b.Duration = f.required("duration").duration(duration.Second)
+	b.Effects = c.parseEffects(f.optional("effects"), nil)
+	b.Cost = c.parseCost(f.optional("cost"))
+	b.Stacking = choice(f.optional("stacking"), StackingExtend, StackingRefresh, StackingStack)
+	b.MaxDuration = f.optional("max_duration").duration(duration.Max)
+	b.MaxStacks = f.optional("max_stacks").upTo(maxStacks, 10)
+	c.parseBase(&b.Base, f, b.Cost)
+}
 
 // Activate returns the sorted ends of the boost's copies after n activations
 // at now, and how many of those changed anything. It does not change ends.

@@ -1,77 +1,44 @@
 package game
 
 import (
-	"math/big"
-	"slices"
-
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
-// The limits that keep the arithmetic of any legal game quick.
-const (
-	maxGrowth       = 1000
-	maxLevel        = 10_000
-	maxStacks       = 100
-	maxFactorDigits = 50_000
-)
-
-// Sizes of numbers are counted in 64ths of a bit.
-const (
-	sizesPerBit   = 64
-	maxFactorSize = maxFactorDigits * sizesPerBit * 3_321_929 / 1_000_000 // log₂ 10 bits a digit
-)
-
-func checkFirstPrice(g *Generator, at node) {
-	tooLarge := func(price Entry) bool { return price.Amount.Cmp(amount.Ceiling()) > 0 }
-	if g.Hopeless(g.Start, one) || slices.ContainsFunc(g.Price(g.Start, one), tooLarge) {
-		at.failf("the first price of %q is above the limit of 1e3000; lower its start, cost or growth", g.ID)
-	}
+// Limits is an instance's limits under the effects in force.
+type Limits struct {
+	Offline Offline
+	// Raised holds the max of each currency whose max an effect adds to.
+	Raised amount.Map
 }
 
-// checkFactorSizes bounds the fraction that Rate may have to compute.
-func (c contentParser) checkFactorSizes() {
-	check := func(item Item, num, den int64) {
-		if max(num, den) > maxFactorSize {
-			c.keys[item].failf("at their top levels, the factors that apply to %q make a fraction of more than %d digits; use fewer levels or decimals",
-				item.base().ID, maxFactorDigits)
-		}
+// Max returns a currency's max.
+func (l *Limits) Max(c *Currency) amount.Amount {
+	if raised, ok := l.Raised[c.ID]; ok {
+		return raised
 	}
-	sharedNum, sharedDen := factorSizes(c.everywhere)
-	for _, g := range c.Generators {
-		num, den := factorSizes(g.targeted)
-		_, discount := factorSizes(g.discounts)
-		check(g, sharedNum+num, max(sharedDen+den, discount))
-	}
-	for _, u := range c.Upgrades {
-		_, discount := factorSizes(u.discounts)
-		check(u, 0, discount)
-	}
+	return c.Max
 }
 
-func factorSizes(effects []sourcedEffect) (num, den int64) {
-	for _, e := range effects {
-		top := int64(1)
-		switch source := e.source.(type) {
-		case *Upgrade:
-			top = source.MaxLevel
-		case *Boost:
-			if source.Stacking == StackingStack {
-				top = source.MaxStacks
-			}
+// Limits works out the limits of an instance of the content.
+func (c *Content) Limits(holdings Holdings) *Limits {
+	limits := &Limits{Offline: c.Offline}
+	for i := range c.onLimits {
+		e := &c.onLimits[i]
+		times := e.times(holdings).Units()
+		if times.Sign() == 0 {
+			continue
 		}
-		if e.Group != "" { // its factors add
-			top = 1
+		limits.Offline.Rate = limits.Offline.Rate.Add(e.OfflineRate.Times(times))
+		if e.OfflineCap > 0 {
+			limits.Offline.Cap = new(min(*limits.Offline.Cap+e.OfflineCap*times.Int64(), duration.Max))
 		}
-		num += top * (size(e.payout.num) + size(e.speed.num))
-		den += top * (size(e.payout.den) + size(e.speed.den) + size(e.cost.den))
+		for _, raise := range e.Max {
+			limits.Raised.Add(raise.ID, raise.Amount.Times(times))
+		}
 	}
-	return num, den
-}
-
-// size returns log₂ x in 64ths of a bit, rounded down.
-func size(x *big.Int) int64 {
-	if x.IsInt64() {
-		return int64(max(pow(x, sizesPerBit).BitLen()-1, 0))
+	for id, raise := range limits.Raised {
+		limits.Raised[id] = c.items[id].(*Currency).Max.Add(raise).Capped()
 	}
-	return int64(x.BitLen()-1) * sizesPerBit
+	return limits
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/internal/text/mistake"
 )
 
@@ -82,96 +81,4 @@ func parseGame(root node) (*Game, []contentParser) {
 		contents.failf("a game needs at least one content")
 	}
 	return g, parsers
-}
-
-var contentKeys = []string{
-	"offline", "currencies", "generators", "upgrades", "boosts", "timers", "goals", "offers",
-	"prestige", "milestones", "groups", "requires", "install", "schedule", "final",
-}
-
-type contentParser struct {
-	*Content
-	game *Game
-	// keys holds where each item is declared.
-	keys map[Item]node
-	body fields
-}
-
-func (c contentParser) parse() {
-	f := c.body
-	c.Offline = parseOffline(f.optional("offline"))
-	for _, group := range f.optional("groups").list() {
-		c.Groups = append(c.Groups, group.id())
-	}
-	// Items refer to each other in any order, so all are declared before any is
-	// read. Currencies are read first: who may pay one depends on its effects.
-	for _, read := range []func(){
-		declare(c, f.optional("currencies"), &c.Currencies, c.parseCurrency),
-		declare(c, f.optional("generators"), &c.Generators, c.parseGenerator),
-		declare(c, f.optional("upgrades"), &c.Upgrades, c.parseUpgrade),
-		declare(c, f.optional("boosts"), &c.Boosts, c.parseBoost),
-		declare(c, f.optional("timers"), &c.Timers, c.parseTimer),
-		declare(c, f.optional("goals"), &c.Goals, c.parseGoal),
-		declare(c, f.optional("offers"), &c.Offers, c.parseOffer),
-	} {
-		read()
-	}
-	c.Milestones = c.parseMilestones(f.optional("milestones"), nil)
-	if prestige := f.optional("prestige"); prestige.present() {
-		c.Prestige = c.parsePrestige(prestige)
-	}
-	c.indexEffects()
-	c.checkFactorSizes()
-	c.linkChains()
-	c.checkRefills()
-	c.checkDiscounts()
-}
-
-// declare makes the ids of a section known, and returns the function that reads its items.
-func declare[T any, P interface {
-	*T
-	Item
-}](c contentParser, section node, items *[]P, parse func(P, node)) func() {
-	var bodies []node
-	for _, p := range section.pairs() {
-		item, id := P(new(T)), p.key.id()
-		item.base().ID, c.keys[item] = id, p.key
-		if other := c.Item(id); other != nil && id != "" {
-			p.key.failf("the id %q is taken by the %s of that name", id, other.Kind())
-		} else {
-			c.items[id] = item
-		}
-		*items, bodies = append(*items, item), append(bodies, p.value)
-	}
-	return func() {
-		for i, item := range *items {
-			parse(item, bodies[i])
-		}
-	}
-}
-
-func parseOffline(n node) Offline {
-	f := n.fields("after", "rate", "cap")
-	offline := Offline{After: f.optional("after").duration(5 * duration.Minute), Rate: f.optional("rate").amount(one)}
-	if limit := f.optional("cap"); limit.present() {
-		offline.Cap = new(scalar(limit, 0, duration.Parse))
-	}
-	return offline
-}
-
-func (c contentParser) parsePrestige(n node) *Prestige {
-	f := n.fields("currency", "from", "scale", "divisor", "power")
-	currency := func(key string) string {
-		if item, ok := reference[*Currency](c, f.required(key), "currency"); ok {
-			return item.ID
-		}
-		return ""
-	}
-	return &Prestige{
-		Currency: currency("currency"),
-		From:     currency("from"),
-		Scale:    f.optional("scale").amount(one),
-		Divisor:  f.optional("divisor").positive(one),
-		Power:    f.required("power").power(),
-	}
 }

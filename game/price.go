@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	maxGrowth = 1000
 	// maxPricedUnits bounds n in a price that grows.
 	maxPricedUnits = 100_000
 	// hopelessBits is the size of gⁿ at which even a cost of one millionth is
@@ -41,26 +42,6 @@ type Pricing struct {
 type priceTable struct {
 	sync.Map
 	cost Bundle
-}
-
-// Discounted returns the pricing under the discounts in force.
-func (p *Pricing) Discounted(holdings Holdings) *Pricing {
-	factor := fractionOne
-	for i := range p.discounts {
-		if times := p.discounts[i].times(holdings); !times.IsZero() {
-			factor = factor.times(p.discounts[i].cost.pow(times.UnitsUpTo(maxLevel)))
-		}
-	}
-	if factor.isOne() || p.Cost == nil {
-		return p
-	}
-	cost := scaled(p.Cost, factor)
-	for i := range cost {
-		if cost[i].Amount.IsZero() {
-			cost[i].Amount = amount.FromMillionths(bigOne)
-		}
-	}
-	return &Pricing{Cost: cost, Growth: p.Growth, growth: p.growth}
 }
 
 // Room returns the largest k that may be priced.
@@ -186,4 +167,14 @@ func boundPower(g fraction, n int64, precision int, up bool, maxBits int) *big.I
 		}
 	}
 	return result
+}
+
+func (c contentParser) parsePricing(f fields) Pricing {
+	growth := f.optional("growth").amount(one)
+	if growth.Cmp(one) < 0 || growth.Cmp(amount.New(maxGrowth)) > 0 {
+		f.optional("growth").failf("growth must be from 1 to %d", maxGrowth)
+		growth = one
+	}
+	cost := c.parseCost(f.optional("cost"))
+	return Pricing{Cost: cost, Growth: growth, growth: lowestTerms(growth), next: &priceTable{cost: cost}}
 }

@@ -1,7 +1,6 @@
 package game
 
 import (
-	"math/big"
 	"slices"
 	"strings"
 
@@ -11,8 +10,6 @@ import (
 	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/internal/text/ident"
 )
-
-const maxPowerDenominator = 100
 
 // scalar reads a value from its text, so that quoting changes nothing and no
 // number passes through a float. It gives the fallback for an absent key, and
@@ -111,29 +108,4 @@ func choice[T ~string](n node, options ...T) T {
 	}
 	n.failf("%s must be one of %v, not %.40q%s", n.name, names, text, ident.Suggest(text, slices.Values(names)))
 	return options[0]
-}
-
-// power reads a fraction such as 1/3, or a decimal.
-func (n node) power() *big.Rat {
-	power := scalar(n, big.NewRat(1, 1), func(text string) (*big.Rat, error) {
-		top, bottom, isFraction := strings.Cut(text, "/")
-		if !isFraction {
-			bottom = "1"
-		}
-		num, err := amount.Parse(top)
-		if err != nil {
-			return nil, err
-		}
-		den, err := amount.Parse(bottom)
-		if err != nil || den.IsZero() {
-			return new(big.Rat), err
-		}
-		return new(big.Rat).SetFrac(num.Millionths(), den.Millionths()), nil
-	})
-	if power.Sign() == 0 || power.Num().Cmp(power.Denom()) > 0 {
-		n.failf("power must be above 0 and at most 1")
-	} else if power.Denom().Cmp(big.NewInt(maxPowerDenominator)) > 0 {
-		n.failf("power needs a denominator of at most %d in lowest terms; write a third as 1/3", maxPowerDenominator)
-	}
-	return power
 }

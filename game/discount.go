@@ -6,44 +6,38 @@ import (
 	"github.com/idlewell/idlewell/game/amount"
 )
 
-// place returns where an effect's source is declared.
-func (c contentParser) place(e *sourcedEffect) node {
-	if e.source == nil {
-		return c.body.optional("milestones")
+// Discounted returns the pricing under the discounts in force.
+func (p *Pricing) Discounted(holdings Holdings) *Pricing {
+	factor := fractionOne
+	for i := range p.discounts {
+		if times := p.discounts[i].times(holdings); !times.IsZero() {
+			factor = factor.times(p.discounts[i].cost.pow(times.UnitsUpTo(maxLevel)))
+		}
 	}
-	return c.keys[e.source]
+	if factor.isOne() || p.Cost == nil {
+		return p
+	}
+	cost := scaled(p.Cost, factor)
+	for i := range cost {
+		if cost[i].Amount.IsZero() {
+			cost[i].Amount = amount.FromMillionths(bigOne)
+		}
+	}
+	return &Pricing{Cost: cost, Growth: p.Growth, growth: p.growth}
 }
 
-// checkRefills makes sure that only a refill timer can fill its currency between two events.
-func (c contentParser) checkRefills() {
-	for _, t := range c.Timers {
-		if !t.Refill {
-			continue
-		}
-		var currency *Currency
-		if len(t.Reward) == 1 && !t.Reward[0].Amount.IsZero() {
-			currency, _ = c.items[t.Reward[0].ID].(*Currency)
-		}
-		if currency == nil || currency.Max.Cmp(amount.Ceiling()) == 0 || t.Continuous {
-			c.keys[t].failf("a refill timer is not continuous, and rewards exactly one currency of the content that has a max")
-			continue
-		}
-		const why = "%q is refilled by the timer %q, so %s: the instant at which it is full would have to be searched for"
+func (c *Content) indexDiscount(discount sourcedEffect) {
+	if discount.Target == nil {
 		for _, g := range c.Generators {
-			if g.Pays.has(currency.ID) {
-				c.keys[g].failf(why, currency.ID, t.ID, "no generator may pay it")
-			}
+			g.discounts = append(g.discounts, discount)
 		}
-		for _, other := range c.Timers {
-			if other != t && (other.Repeat || other.Continuous) && other.Reward.has(currency.ID) {
-				c.keys[other].failf(why, currency.ID, t.ID, "no other repeating or continuous timer may pay it")
-			}
-		}
-		for i := range c.onLimits {
-			e := &c.onLimits[i]
-			if e.Max.has(currency.ID) && slices.ContainsFunc(e.counted, func(g *Generator) bool { return g.Fed }) {
-				c.place(e).failf(why, currency.ID, t.ID, "no milestone that a chain reaches may raise its max")
-			}
+	}
+	for _, id := range discount.Target {
+		switch item := c.items[id].(type) {
+		case *Generator:
+			item.discounts = append(item.discounts, discount)
+		case *Upgrade:
+			item.discounts = append(item.discounts, discount)
 		}
 	}
 }

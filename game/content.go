@@ -1,0 +1,156 @@
+package game
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/ident"
+)
+
+// Content is a set of items that a player runs instances of.
+type Content struct {
+	ID         string
+	Offline    Offline
+	Currencies []*Currency
+	Generators []*Generator
+	Upgrades   []*Upgrade
+	Boosts     []*Boost
+	Timers     []*Timer
+	Goals      []*Goal
+	Offers     []*Offer
+	Prestige   *Prestige // nil if the content has none
+	// Milestones apply while every generator's count is at least At.
+	Milestones []Milestone
+	Groups     []string
+	// Lockable lists the items that have requirements.
+	Lockable []string
+	// Chains holds the sets of generators that make each other.
+	Chains []*Chain
+
+	// Requires names shared currencies, and items of other contents as "content.item".
+	Requires Bundle
+	// BackendInstalls says that no action of a player installs the content.
+	BackendInstalls bool
+	Schedule        *Schedule // nil if it is always open
+	Final           []Final
+
+	items  map[string]Item
+	shared map[string]Item
+	// everywhere holds the effects that apply to every generator.
+	everywhere []sourcedEffect
+	// onLimits holds those that change a max, the offline cap or the offline rate.
+	onLimits []sourcedEffect
+}
+
+// Item returns the content's item or the shared currency of that id, or nil.
+func (c *Content) Item(id string) Item {
+	if item, ok := c.items[id]; ok {
+		return item
+	}
+	return c.shared[id]
+}
+
+// ItemIDs yields every id that Item knows, in no fixed order.
+func (c *Content) ItemIDs() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, items := range []map[string]Item{c.items, c.shared} {
+			for id := range maps.Keys(items) {
+				if !yield(id) {
+					return
+				}
+			}
+		}
+	}
+}
+
+var contentKeys = []string{
+	"offline", "currencies", "generators", "upgrades", "boosts", "timers", "goals", "offers",
+	"prestige", "milestones", "groups", "requires", "install", "schedule", "final",
+}
+
+type contentParser struct {
+	*Content
+	game *Game
+	// keys holds where each item is declared.
+	keys map[Item]node
+	body fields
+}
+
+func (c contentParser) parse() {
+	f := c.body
+	c.Offline = parseOffline(f.optional("offline"))
+	for _, group := range f.optional("groups").list() {
+		c.Groups = append(c.Groups, group.id())
+	}
+	// Items refer to each other in any order, so all are declared before any is
+	// read. Currencies are read first: who may pay one depends on its effects.
+	for _, read := range []func(){
+		declare(c, f.optional("currencies"), &c.Currencies, c.parseCurrency),
+		declare(c, f.optional("generators"), &c.Generators, c.parseGenerator),
+		declare(c, f.optional("upgrades"), &c.Upgrades, c.parseUpgrade),
+		declare(c, f.optional("boosts"), &c.Boosts, c.parseBoost),
+		declare(c, f.optional("timers"), &c.Timers, c.parseTimer),
+		declare(c, f.optional("goals"), &c.Goals, c.parseGoal),
+		declare(c, f.optional("offers"), &c.Offers, c.parseOffer),
+	} {
+		read()
+	}
+	c.Milestones = c.parseMilestones(f.optional("milestones"), nil)
+	if prestige := f.optional("prestige"); prestige.present() {
+		c.Prestige = c.parsePrestige(prestige)
+	}
+	c.indexEffects()
+	c.checkFactorSizes()
+	c.linkChains()
+	c.checkRefills()
+	c.checkDiscounts()
+}
+
+// parseAccess reads when and for whom a content is open. All contents have their items by now.
+func (c contentParser) parseAccess() {
+	f := c.body
+	c.Requires = parseBundle(f.optional("requires"), func(p pair) amount.Amount {
+		c.checkRequired(p.key)
+		return p.value.positive(one)
+	})
+	c.BackendInstalls = choice(f.optional("install"), "player", "backend") == "backend"
+	if schedule := f.optional("schedule"); schedule.present() {
+		c.Schedule = c.parseSchedule(schedule)
+	}
+	for _, entry := range f.optional("final").list() {
+		terms := entry.fields("earned", "count", "reward")
+		c.Final = append(c.Final, Final{c.parseCondition(terms), parseBundle(terms.required("reward"), func(p pair) amount.Amount {
+			if currency, ok := reference[*Currency](c, p.key, "currency"); ok && !currency.Shared {
+				p.key.failf("%q ends with the event; a final reward is in shared currencies", currency.ID)
+			}
+			return p.value.amount(one)
+		})})
+		if c.Schedule == nil {
+			entry.failf("final rewards need a schedule, whose end gives them")
+		}
+	}
+	for _, key := range []string{"requires", "install", "schedule"} {
+		if n := f.optional(key); n.present() && c.Content == c.game.Contents[0] {
+			n.failf("the first content is always open, so it cannot have %s", key)
+		}
+	}
+}
+
+func (c contentParser) checkRequired(key node) {
+	var known []string
+	for _, currency := range c.game.Currencies {
+		known = append(known, currency.ID)
+	}
+	for _, other := range c.game.Contents {
+		for id, item := range other.items {
+			if _, isOffer := item.(*Offer); other != c.Content && !isOffer {
+				known = append(known, other.ID+"."+id)
+			}
+		}
+	}
+	if !slices.Contains(known, key.Value) {
+		key.failf("%.140q is neither a shared currency nor an item of another content, written as content.item%s", key.Value, ident.Suggest(key.Value, slices.Values(known)))
+	}
+}

@@ -1,0 +1,188 @@
+package game
+
+import (
+	"slices"
+
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/ident"
+)
+
+// Effect changes how generators work, what things cost, or an instance's limits.
+type Effect struct {
+	// Target is nil for every generator of the content.
+	Target   []string      `json:"target,omitempty"`
+	Payout   amount.Amount `json:"payout"`
+	Bonus    amount.Amount `json:"bonus"`
+	Speed    amount.Amount `json:"speed"`
+	Automate bool          `json:"automate"`
+	// Group is the group within which Payout and Speed add, or "".
+	Group string `json:"group,omitempty"`
+	// Cost is a factor on the cost of the targets, or 0 for none.
+	Cost amount.Amount `json:"cost,omitzero"`
+	// Max, OfflineCap and OfflineRate are added to those of the content.
+	Max         Bundle        `json:"max,omitempty"`
+	OfflineCap  int64         `json:"offline_cap,omitempty"`
+	OfflineRate amount.Amount `json:"offline_rate,omitzero"`
+}
+
+func (e *Effect) changesRates() bool {
+	return e.Automate || e.Payout.Cmp(one) != 0 || e.Speed.Cmp(one) != 0 || !e.Bonus.IsZero()
+}
+
+func (e *Effect) changesLimits() bool {
+	return len(e.Max) > 0 || e.OfflineCap > 0 || !e.OfflineRate.IsZero()
+}
+
+// Holdings is what an instance has, as far as effects depend on it.
+type Holdings interface {
+	// Quantity returns a currency's balance, a generator's count, an upgrade's
+	// level, the number of a boost's active copies, or 1 for a goal that is reached.
+	Quantity(Item) amount.Amount
+}
+
+// sourcedEffect is an effect with what gives it.
+type sourcedEffect struct {
+	Effect
+	// source is nil for a milestone of the content.
+	source Item
+	// counted holds the generators that must each number milestone, if it is one.
+	counted             []*Generator
+	milestone           amount.Amount
+	payout, speed, cost fraction
+}
+
+// times returns how often the effect applies.
+func (e *sourcedEffect) times(holdings Holdings) amount.Amount {
+	if e.counted == nil && e.source != nil {
+		return holdings.Quantity(e.source)
+	}
+	for _, g := range e.counted {
+		if holdings.Quantity(g).Cmp(e.milestone) < 0 {
+			return amount.Amount{}
+		}
+	}
+	return one
+}
+
+var effectKinds = []string{"payout", "bonus", "speed", "automate", "cost", "max", "offline_cap", "offline_rate"}
+
+func (c contentParser) parseEffects(n node, defaultTarget []string) []Effect {
+	var effects []Effect
+	for _, entry := range n.list() {
+		effects = append(effects, c.parseEffect(entry, defaultTarget))
+	}
+	return effects
+}
+
+func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
+	f := n.fields(append([]string{"target", "group"}, effectKinds...)...)
+	effect := Effect{
+		Target:      defaultTarget,
+		Payout:      f.optional("payout").amount(one),
+		Bonus:       f.optional("bonus").amount(amount.Amount{}),
+		Speed:       f.optional("speed").amount(one),
+		Automate:    f.optional("automate").flag(),
+		Group:       f.optional("group").id(),
+		OfflineCap:  f.optional("offline_cap").optionalDuration(),
+		OfflineRate: f.optional("offline_rate").amount(amount.Amount{}),
+		Max: parseBundle(f.optional("max"), func(p pair) amount.Amount {
+			// A currency's own effects are read before its max may be, and are refused anyway.
+			if currency, ok := reference[*Currency](c, p.key, "currency"); ok && currency.Max.Cmp(amount.Ceiling()) == 0 {
+				p.key.failf("%q has no max to raise", currency.ID)
+			}
+			return p.value.amount(one)
+		}),
+	}
+	if !slices.ContainsFunc(effectKinds, func(key string) bool { return f.optional(key).present() || f.excused(key) }) {
+		n.failf("an effect needs one of %v", effectKinds)
+	}
+	if effect.Group != "" && !slices.Contains(c.Groups, effect.Group) {
+		f.optional("group").failf("the content's groups do not list %q%s", effect.Group, ident.Suggest(effect.Group, slices.Values(c.Groups)))
+	}
+	if effect.OfflineCap > 0 && c.Offline.Cap == nil {
+		f.optional("offline_cap").failf("the content has no offline.cap to raise")
+	}
+	if cost := f.optional("cost"); cost.present() {
+		if effect.Cost = cost.positive(one); effect.Cost.Cmp(one) > 0 {
+			cost.failf("cost is a discount, so it is at most 1: write 0.9 for 10%% off")
+		}
+	}
+	if target := f.optional("target"); target.present() {
+		effect.Target = c.parseTarget(target, !effect.Cost.IsZero() && !effect.changesRates())
+	}
+	return effect
+}
+
+func (c contentParser) parseTarget(n node, upgradesToo bool) (target []string) {
+	names := n.oneOrMany()
+	if len(names) == 0 {
+		n.failf("target names no generator; leave the key out to mean all")
+	}
+	target = []string{}
+	for _, name := range names {
+		_, ok := c.Item(name.Value).(*Upgrade)
+		if ok = ok && upgradesToo; !ok {
+			_, ok = reference[*Generator](c, name, "generator")
+		}
+		if ok && slices.Contains(target, name.Value) {
+			name.failf("target names %q twice", name.Value)
+		} else if ok {
+			target = append(target, name.Value)
+		}
+	}
+	return target
+}
+
+// place returns where an effect's source is declared.
+func (c contentParser) place(e *sourcedEffect) node {
+	if e.source == nil {
+		return c.body.optional("milestones")
+	}
+	return c.keys[e.source]
+}
+
+// indexEffects files each effect under what it applies to.
+func (c *Content) indexEffects() {
+	for _, currency := range c.Currencies {
+		c.index(sourcedEffect{source: currency}, currency.Effects)
+	}
+	for _, g := range c.Generators {
+		for _, m := range g.Milestones {
+			c.index(sourcedEffect{source: g, counted: []*Generator{g}, milestone: m.At}, m.Effects)
+		}
+	}
+	for _, m := range c.Milestones {
+		c.index(sourcedEffect{counted: c.Generators, milestone: m.At}, m.Effects)
+	}
+	for _, u := range c.Upgrades {
+		c.index(sourcedEffect{source: u}, u.Effects)
+	}
+	for _, b := range c.Boosts {
+		c.index(sourcedEffect{source: b}, b.Effects)
+	}
+	for _, g := range c.Goals {
+		c.index(sourcedEffect{source: g}, g.Effects)
+	}
+}
+
+func (c *Content) index(sourced sourcedEffect, effects []Effect) {
+	for _, e := range effects {
+		sourced.Effect, sourced.payout, sourced.speed, sourced.cost = e, lowestTerms(e.Payout), lowestTerms(e.Speed), fractionOne
+		discount := sourcedEffect{Effect: Effect{Target: e.Target}, source: sourced.source, counted: sourced.counted, milestone: sourced.milestone,
+			payout: fractionOne, speed: fractionOne, cost: lowestTerms(e.Cost)}
+		if e.changesLimits() {
+			c.onLimits = append(c.onLimits, sourced)
+		}
+		if e.Target == nil && e.changesRates() {
+			c.everywhere = append(c.everywhere, sourced)
+		}
+		for _, id := range e.Target {
+			if g, ok := c.items[id].(*Generator); ok && e.changesRates() {
+				g.targeted = append(g.targeted, sourced)
+			}
+		}
+		if !e.Cost.IsZero() {
+			c.indexDiscount(discount)
+		}
+	}
+}

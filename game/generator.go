@@ -1,0 +1,86 @@
+package game
+
+import (
+	"slices"
+
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/duration"
+)
+
+// Mode says what makes a generator run.
+type Mode string
+
+// The modes of a generator.
+const (
+	ModeAuto    Mode = "auto"
+	ModeStart   Mode = "start"
+	ModeCollect Mode = "collect"
+)
+
+// Generator is an item that pays each time its cycle completes.
+type Generator struct {
+	Base
+	Pricing
+	Start      amount.Amount `json:"start"`
+	Cycle      int64         `json:"cycle"`
+	Pays       Bundle        `json:"pays"`
+	Mode       Mode          `json:"mode"`
+	Holds      amount.Amount `json:"holds"`
+	Milestones []Milestone   `json:"milestones,omitempty"`
+
+	// targeted holds the effects that name this generator.
+	targeted []sourcedEffect
+	// Chain is nil unless it makes a generator or, if Fed, is made by one.
+	Chain *Chain `json:"-"`
+	Fed   bool   `json:"-"`
+}
+
+// Kind returns "generator".
+func (*Generator) Kind() string { return "generator" }
+
+// Milestone has effects while its generator's count is at least At.
+type Milestone struct {
+	At      amount.Amount `json:"at"`
+	Effects []Effect      `json:"effects,omitempty"`
+}
+
+func (c contentParser) parseGenerator(g *Generator, n node) {
+	f := n.fields("cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "keep", "requires")
+	g.Cycle = f.required("cycle").duration(duration.Second)
+	g.Pays = parseBundle(f.required("pays"), func(p pair) amount.Amount {
+		if _, makes := c.Item(p.key.Value).(*Generator); makes {
+			return p.value.whole(one)
+		}
+		c.checkSteadyCurrency(p.key, "a generator")
+		return p.value.amount(one)
+	})
+	g.Start = f.optional("start").whole(amount.Amount{})
+	g.Pricing = c.parsePricing(f)
+	if cost := f.optional("cost"); cost.present() {
+		if len(g.Cost) == 0 {
+			cost.failf("a generator cannot be free: give it a cost, or leave the key out so that it is not for sale")
+		}
+		checkFirstPrice(g, cost)
+	}
+	g.Mode = choice(f.optional("mode"), ModeAuto, ModeStart, ModeCollect)
+	if g.Holds = f.optional("holds").whole(one); g.Holds.IsZero() {
+		f.optional("holds").failf("holds must be above 0")
+	}
+	g.Milestones = c.parseMilestones(f.optional("milestones"), []string{g.ID})
+	c.parseBase(&g.Base, f, g.Cost)
+}
+
+func checkFirstPrice(g *Generator, at node) {
+	tooLarge := func(price Entry) bool { return price.Amount.Cmp(amount.Ceiling()) > 0 }
+	if g.Hopeless(g.Start, one) || slices.ContainsFunc(g.Price(g.Start, one), tooLarge) {
+		at.failf("the first price of %q is above the limit of 1e3000; lower its start, cost or growth", g.ID)
+	}
+}
+
+func (c contentParser) parseMilestones(n node, defaultTarget []string) (milestones []Milestone) {
+	for _, entry := range n.list() {
+		m := entry.fields("at", "effects")
+		milestones = append(milestones, Milestone{m.required("at").whole(one), c.parseEffects(m.required("effects"), defaultTarget)})
+	}
+	return milestones
+}

@@ -1,0 +1,107 @@
+package game
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/duration"
+)
+
+// Timer is an item that gives a reward at its end, or at every tick.
+type Timer struct {
+	Base
+	Cost       Bundle `json:"cost,omitzero"` // nil if it is not for sale
+	Duration   int64  `json:"duration"`
+	Reward     Bundle `json:"reward,omitempty"`
+	Continuous bool   `json:"continuous"`
+	Repeat     bool   `json:"repeat"`
+	Autostart  bool   `json:"autostart"`
+	// Refill has it wait while the one currency of its reward is full. It implies Repeat.
+	Refill bool    `json:"refill,omitempty"`
+	Finish *Finish `json:"finish,omitempty"` // nil if it cannot be paid to end
+	// Quiet has it publish no ticks and, if it repeats, wake nobody at its ends. No amount depends on it.
+	Quiet bool `json:"quiet,omitempty"`
+}
+
+// Kind returns "timer".
+func (*Timer) Kind() string { return "timer" }
+
+// Finish is the price of ending a timer now.
+type Finish struct {
+	Cost Bundle `json:"cost"`
+	// Per is the remaining time that Cost pays for, or 0 for all of it.
+	Per int64 `json:"per,omitempty"`
+}
+
+// Price returns the price with so much time remaining.
+func (f *Finish) Price(remaining int64) Bundle {
+	if f.Per == 0 {
+		return f.Cost
+	}
+	return scaled(f.Cost, fraction{big.NewInt((remaining + f.Per - 1) / f.Per), bigOne})
+}
+
+func (c contentParser) parseTimer(t *Timer, n node) {
+	f := n.fields(
+		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish",
+		"keep", "requires",
+	)
+	length := f.required("duration")
+	t.Duration = length.duration(c.game.Tick)
+	if err := duration.CheckMultiple(t.Duration, c.game.Tick); err != nil {
+		length.failf("duration: %v", err)
+	}
+	t.Cost = c.parseCost(f.optional("cost"))
+	t.Continuous, t.Repeat, t.Autostart = f.optional("continuous").flag(), f.optional("repeat").flag(), f.optional("autostart").flag()
+	t.Refill, t.Quiet = f.optional("refill").flag(), f.optional("quiet").flag()
+	if t.Repeat = t.Repeat || t.Refill; t.Continuous || t.Repeat {
+		t.Reward = parseBundle(f.optional("reward"), func(p pair) amount.Amount {
+			c.checkSteadyCurrency(p.key, "a repeating or continuous timer")
+			return p.value.amount(one)
+		})
+	} else {
+		t.Reward = c.parseReward(f.optional("reward"))
+	}
+	if finish := f.optional("finish"); finish.present() {
+		terms := finish.fields("cost", "per")
+		if t.Finish = (&Finish{c.parseCost(terms.required("cost")), terms.optional("per").optionalDuration()}); t.Continuous || t.Repeat {
+			finish.failf("only a timer that neither repeats nor is continuous can be finished")
+		}
+	}
+	c.parseBase(&t.Base, f, t.Cost)
+}
+
+// checkRefills makes sure that only a refill timer can fill its currency between two events.
+func (c contentParser) checkRefills() {
+	for _, t := range c.Timers {
+		if !t.Refill {
+			continue
+		}
+		var currency *Currency
+		if len(t.Reward) == 1 && !t.Reward[0].Amount.IsZero() {
+			currency, _ = c.items[t.Reward[0].ID].(*Currency)
+		}
+		if currency == nil || currency.Max.Cmp(amount.Ceiling()) == 0 || t.Continuous {
+			c.keys[t].failf("a refill timer is not continuous, and rewards exactly one currency of the content that has a max")
+			continue
+		}
+		const why = "%q is refilled by the timer %q, so %s: the instant at which it is full would have to be searched for"
+		for _, g := range c.Generators {
+			if g.Pays.has(currency.ID) {
+				c.keys[g].failf(why, currency.ID, t.ID, "no generator may pay it")
+			}
+		}
+		for _, other := range c.Timers {
+			if other != t && (other.Repeat || other.Continuous) && other.Reward.has(currency.ID) {
+				c.keys[other].failf(why, currency.ID, t.ID, "no other repeating or continuous timer may pay it")
+			}
+		}
+		for i := range c.onLimits {
+			e := &c.onLimits[i]
+			if e.Max.has(currency.ID) && slices.ContainsFunc(e.counted, func(g *Generator) bool { return g.Fed }) {
+				c.place(e).failf(why, currency.ID, t.ID, "no milestone that a chain reaches may raise its max")
+			}
+		}
+	}
+}
