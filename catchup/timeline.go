@@ -47,7 +47,7 @@ func LoadTimeline(ctx context.Context, log *eventlog.Log, known game.Timeline) (
 	}
 	timeline := slices.Clip(known)
 	for _, file := range files {
-		g, err := game.Parse(fmt.Sprintf("revision %d of the rules", len(timeline)+1), file.Source)
+		g, err := game.ParseStored(fmt.Sprintf("revision %d of the rules", len(timeline)+1), file.Source)
 		if err != nil {
 			return nil, fmt.Errorf("this release cannot read the game's rules: %w", err)
 		}

@@ -29,7 +29,7 @@ func (t Timeline) Admits(g *Game) error {
 		return fmt.Errorf("the file is for game %q, not %q", g.ID, first.ID)
 	}
 	if was, is := first.Contents[0].ID, g.Contents[0].ID; was != is {
-		return fmt.Errorf("the first content may not change: it is %q, and the file has %q", was, is)
+		return fmt.Errorf("the first content may not change: it is %q, and the file has %q; add `default: %[1]s`", was, is)
 	}
 	conflicts, unseen := map[string]error{}, itemNames(g)
 	for _, revision := range slices.Backward(t) {
@@ -65,6 +65,9 @@ func itemNames(g *Game) (names []itemName) {
 		for id := range content.items {
 			names = append(names, itemName{id: id}, itemName{content.ID, id})
 		}
+		for id := range content.heirs() {
+			names = append(names, itemName{id: id}, itemName{content.ID, id})
+		}
 	}
 	return names
 }
@@ -96,8 +99,13 @@ func noteKindChanges(conflicts map[string]error, old, g *Game) {
 		if current == nil {
 			current = &Content{shared: g.Contents[0].shared}
 		}
+		heirs := current.heirs()
 		for id := range was.ItemIDs() {
 			noteKindChange(conflicts, id, was.Item(id), current.Item(id))
+			if heir, old := heirs[id], was.Item(id); heir != nil && heir.Kind() != old.Kind() {
+				conflicts[id] = fmt.Errorf("the %s %q cannot take over from %q, which is a %s",
+					heir.Kind(), heir.base().ID, id, old.Kind())
+			}
 		}
 	}
 	for _, was := range old.Currencies {

@@ -32,8 +32,10 @@ type Boost struct {
 // Kind returns "boost".
 func (*Boost) Kind() string { return "boost" }
 
+func (b *Boost) flatCost() Bundle { return b.Cost }
+
 func (c contentParser) parseBoost(b *Boost, n node) {
-	f := n.fields("duration", "effects", "cost", "stacking", "max_duration", "max_stacks", "keep", "requires")
+	f := itemFields(b, n, "duration", "effects", "cost", "stacking", "max_duration", "max_stacks", "keep", "requires")
 	b.Duration = f.required("duration").duration(duration.Second)
 	b.Effects = c.parseEffects(f.optional("effects"), nil)
 	b.Cost = c.parseCost(f.optional("cost"))

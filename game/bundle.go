@@ -60,7 +60,7 @@ func parseBundle(n node, parseEntry func(pair) amount.Amount) Bundle {
 
 func (c contentParser) parseCost(n node) Bundle {
 	if n.present() && isNull(n.Node) {
-		n.failf("cost has no value: write {} for free, or leave the key out so that it is not for sale")
+		n.forbidf("cost has no value: write {} for free, or leave the key out so that it is not for sale")
 	}
 	return parseBundle(n, func(p pair) amount.Amount {
 		reference[*Currency](c, p.key, "currency")
@@ -72,9 +72,10 @@ func (c contentParser) parseReward(n node) Bundle {
 	return parseBundle(n, func(p pair) amount.Amount {
 		switch item, _ := reference[Item](c, p.key, "item"); item.(type) {
 		case *Timer, *Goal, *Offer:
-			p.key.failf("a reward cannot name a timer, a goal or an offer")
+			p.key.forbidf("a reward cannot name a timer, a goal or an offer")
 		case *Generator, *Upgrade, *Boost:
 			return p.value.whole(one)
+		case *Currency:
 		}
 		return p.value.amount(one)
 	})

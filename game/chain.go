@@ -37,7 +37,9 @@ func (c contentParser) linkChains() {
 	linked := map[*Generator][]*Generator{}
 	for _, maker := range c.Generators {
 		for _, g := range c.made(maker) {
-			g.Fed, linked[g], linked[maker] = true, append(linked[g], maker), append(linked[maker], g)
+			g.Fed = true
+			linked[g] = append(linked[g], maker)
+			linked[maker] = append(linked[maker], g)
 		}
 	}
 	for _, first := range c.Generators {
@@ -53,13 +55,15 @@ func (c contentParser) linkChains() {
 				}
 			}
 		}
-		if len(members) > maxChainLength {
-			c.keys[first].failf("%q is in a chain of %d generators; the limit is %d", first.ID, len(members), maxChainLength)
+		if len(members) > maxChainLength && !c.body.owner.isStored {
+			c.keys[first].forbidf("%q is in a chain of %d generators; the limit is %d", first.ID, len(members), maxChainLength)
 			continue
 		}
 		for _, g := range members {
 			first.Chain.Members = append(first.Chain.Members, slices.Index(c.Generators, g))
-			c.checkMember(g, members)
+			if !c.body.owner.isStored {
+				c.checkMember(g, members)
+			}
 		}
 		c.measureRound(first.Chain, members)
 		c.Chains = append(c.Chains, first.Chain)
@@ -68,11 +72,11 @@ func (c contentParser) linkChains() {
 
 func (c contentParser) checkMember(g *Generator, members []*Generator) {
 	if g.Mode != ModeAuto {
-		c.keys[g].failf("%q is in a chain of generators, whose pattern repeats only if all have mode auto", g.ID)
+		c.keys[g].forbidf("%q is in a chain of generators, whose pattern repeats only if all have mode auto", g.ID)
 	}
 	for reached, i := c.made(g), 0; i < len(reached); i++ {
 		if reached[i] == g {
-			c.keys[g].failf("%q makes itself, and such growth has no closed form", g.ID)
+			c.keys[g].forbidf("%q makes itself, and such growth has no closed form", g.ID)
 			break
 		}
 		for _, next := range c.made(reached[i]) {
@@ -84,11 +88,11 @@ func (c contentParser) checkMember(g *Generator, members []*Generator) {
 	for _, e := range slices.Concat(c.everywhere, g.targeted) {
 		left := slices.IndexFunc(members, func(other *Generator) bool { return e.Target != nil && !slices.Contains(e.Target, other.ID) })
 		if !e.speed.isOne() && left >= 0 {
-			c.place(&e).failf("this speed effect must target a whole chain, or its pattern would not repeat; add %q to the target", members[left].ID)
+			c.place(e).forbidf("this speed effect must target a whole chain, or its pattern would not repeat; add %q to the target", members[left].ID)
 		}
 		_, byBalance := e.source.(*Currency)
 		if len(c.made(g)) > 0 && (!e.Payout.IsWhole() || !e.Bonus.IsWhole() || byBalance && !e.Bonus.IsZero()) {
-			c.place(&e).failf("this effect would have %q make a fraction of a generator; use a whole factor, or a target without it", g.ID)
+			c.place(e).forbidf("this effect would have %q make a fraction of a generator; use a whole factor, or a target without it", g.ID)
 		}
 	}
 }
@@ -102,8 +106,9 @@ func (c contentParser) measureRound(chain *Chain, members []*Generator) {
 	for _, g := range members {
 		cycles.Add(cycles, new(big.Int).Quo(round, big.NewInt(g.Cycle)))
 	}
-	if chain.Round = round.Int64(); cycles.Cmp(big.NewInt(maxRoundCycles)) > 0 || round.Cmp(big.NewInt(duration.Max)) > 0 {
-		c.keys[members[0]].failf("the cycles of the chain of %q line up again only after %s of them; the limit is 250,000, within 36500d. Choose cycles that divide each other more",
+	chain.Round = round.Int64()
+	if cycles.Cmp(big.NewInt(maxRoundCycles)) > 0 || round.Cmp(big.NewInt(duration.Max)) > 0 {
+		c.keys[members[0]].forbidf("the cycles of the chain of %q line up again only after %s of them; the limit is 250,000, within 36500d. Choose cycles that divide each other more",
 			members[0].ID, one.Times(cycles).Short())
 	}
 }

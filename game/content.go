@@ -39,9 +39,11 @@ type Content struct {
 	items  map[string]Item
 	shared map[string]Item
 	// everywhere holds the effects that apply to every generator.
-	everywhere []sourcedEffect
+	everywhere []*sourcedEffect
+	// sharedDiscounts holds those that lower the cost of every generator.
+	sharedDiscounts []*sourcedEffect
 	// onLimits holds those that change a max, the offline cap or the offline rate.
-	onLimits []sourcedEffect
+	onLimits []*sourcedEffect
 }
 
 // Item returns the content's item or the shared currency of that id, or nil.
@@ -102,10 +104,13 @@ func (c contentParser) parse() {
 		c.Prestige = c.parsePrestige(prestige)
 	}
 	c.indexEffects()
-	c.checkFactorSizes()
 	c.linkChains()
-	c.checkRefills()
-	c.checkDiscounts()
+	if !f.owner.isStored {
+		c.checkFactorSizes()
+		c.checkTimers()
+		c.checkDiscounts()
+		c.checkRenames()
+	}
 }
 
 // parseAccess reads when and for whom a content is open. All contents have their items by now.
@@ -119,21 +124,11 @@ func (c contentParser) parseAccess() {
 	if schedule := f.optional("schedule"); schedule.present() {
 		c.Schedule = c.parseSchedule(schedule)
 	}
-	for _, entry := range f.optional("final").list() {
-		terms := entry.fields("earned", "count", "reward")
-		c.Final = append(c.Final, Final{c.parseCondition(terms), parseBundle(terms.required("reward"), func(p pair) amount.Amount {
-			if currency, ok := reference[*Currency](c, p.key, "currency"); ok && !currency.Shared {
-				p.key.failf("%q ends with the event; a final reward is in shared currencies", currency.ID)
-			}
-			return p.value.amount(one)
-		})})
-		if c.Schedule == nil {
-			entry.failf("final rewards need a schedule, whose end gives them")
-		}
-	}
+	c.parseFinal(f.optional("final"))
 	for _, key := range []string{"requires", "install", "schedule"} {
 		if n := f.optional(key); n.present() && c.Content == c.game.Contents[0] {
-			n.failf("the first content is always open, so it cannot have %s", key)
+			n.forbidf("the first content is the default one, which is always open, so it cannot have %s; "+
+				"to have another be the default, name it with the top-level key `default`", key)
 		}
 	}
 }

@@ -22,14 +22,14 @@ func (c *Currency) Kind() string {
 }
 
 func (c contentParser) parseCurrency(currency *Currency, n node) {
-	f := n.fields("start", "max", "effects", "keep")
+	f := itemFields(currency, n, "start", "max", "effects", "keep")
 	currency.Keep = f.optional("keep").flag()
 	currency.Start = f.optional("start").amount(amount.Amount{})
 	currency.Max = f.optional("max").amount(amount.Ceiling())
 	for _, entry := range f.optional("effects").list() {
 		effect := c.parseEffect(entry, nil)
 		if effect.Automate || effect.Payout.Cmp(one) != 0 || effect.Speed.Cmp(one) != 0 || !effect.Cost.IsZero() || effect.changesLimits() {
-			entry.failf("a currency's effect can only be a bonus")
+			entry.forbidf("a currency's effect can only be a bonus")
 		}
 		currency.Effects = append(currency.Effects, effect)
 	}
@@ -39,6 +39,12 @@ func (c contentParser) parseCurrency(currency *Currency, n node) {
 // the payouts, a catch-up would have to step through each payment.
 func (c contentParser) checkSteadyCurrency(key node, payer string) {
 	if currency, ok := reference[*Currency](c, key, "currency"); ok && len(currency.Effects) > 0 {
-		key.failf("%q has effects, so %s cannot pay it", currency.ID, payer)
+		key.forbidf("%q has effects, so %s cannot pay it", currency.ID, payer)
 	}
+}
+
+func parseSharedCurrency(p pair) *Currency {
+	currency := &Currency{Base: Base{ID: p.key.id()}, Shared: true, Max: amount.Ceiling()}
+	currency.Start = itemFields(currency, p.value, "start").optional("start").amount(amount.Amount{})
+	return currency
 }

@@ -65,7 +65,7 @@ func (d *deferred) parse() (*Game, error) {
 	if g := d.parsed.Value(); g != nil || d.err != nil {
 		return g, d.err
 	}
-	g, err := parseUnhashed(fmt.Sprintf("revision %d of the rules", d.revision), d.source())
+	g, err := parse(fmt.Sprintf("revision %d of the rules", d.revision), d.source(), asStored)
 	if err != nil {
 		d.err = fmt.Errorf("this release cannot read the game's rules: %w", err)
 		return nil, d.err

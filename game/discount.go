@@ -1,6 +1,7 @@
 package game
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/idlewell/idlewell/game/amount"
@@ -8,47 +9,92 @@ import (
 
 // Discounted returns the pricing under the discounts in force.
 func (p *Pricing) Discounted(holdings Holdings) *Pricing {
-	factor := fractionOne
-	for i := range p.discounts {
-		if times := p.discounts[i].times(holdings); !times.IsZero() {
-			factor = factor.times(p.discounts[i].cost.pow(times.UnitsUpTo(maxLevel)))
-		}
-	}
+	factor := discountFactor(p.discounts, holdings).times(discountFactor(p.sharedDiscounts, holdings))
 	if factor.isOne() || p.Cost == nil {
 		return p
 	}
-	cost := scaled(p.Cost, factor)
+	return &Pricing{Cost: discounted(p.Cost, factor), Growth: p.Growth, growth: p.growth}
+}
+
+// FlatPrice returns what an item whose price does not grow costs, under the discounts in force.
+// It is nil if the item has no cost, and for a generator or an upgrade.
+func FlatPrice(item Item, holdings Holdings) Bundle {
+	flat, ok := item.(flatPriced)
+	if !ok || flat.flatCost() == nil {
+		return nil
+	}
+	factor := discountFactor(item.base().flatDiscounts, holdings)
+	if factor.isOne() {
+		return flat.flatCost()
+	}
+	return discounted(flat.flatCost(), factor)
+}
+
+// flatPriced is an item that costs the same each time.
+type flatPriced interface{ flatCost() Bundle }
+
+// graded is an item with a Pricing.
+type graded interface{ pricing() *Pricing }
+
+func (p *Pricing) pricing() *Pricing { return p }
+
+// discountsOn returns the list of the discounts that name an item, or nil if it can have none.
+func discountsOn(item Item) *[]*sourcedEffect {
+	if item, ok := item.(graded); ok {
+		return &item.pricing().discounts
+	}
+	if _, ok := item.(flatPriced); ok {
+		return &item.base().flatDiscounts
+	}
+	return nil
+}
+
+func discountFactor(discounts []*sourcedEffect, holdings Holdings) fraction {
+	factor := fractionOne
+	for _, e := range discounts {
+		if times := e.times(holdings); !times.IsZero() {
+			factor = factor.times(e.cost.pow(times.UnitsUpTo(maxLevel)))
+		}
+	}
+	return factor
+}
+
+// discounted makes nothing free.
+func discounted(cost Bundle, factor fraction) Bundle {
+	cost = scaled(cost, factor)
 	for i := range cost {
 		if cost[i].Amount.IsZero() {
 			cost[i].Amount = amount.FromMillionths(bigOne)
 		}
 	}
-	return &Pricing{Cost: cost, Growth: p.Growth, growth: p.growth}
+	return cost
 }
 
-func (c *Content) indexDiscount(discount sourcedEffect) {
+func (c *Content) indexDiscount(discount *sourcedEffect) {
 	if discount.Target == nil {
-		for _, g := range c.Generators {
-			g.discounts = append(g.discounts, discount)
-		}
+		c.sharedDiscounts = append(c.sharedDiscounts, discount)
 	}
 	for _, id := range discount.Target {
-		switch item := c.items[id].(type) {
-		case *Generator:
-			item.discounts = append(item.discounts, discount)
-		case *Upgrade:
-			item.discounts = append(item.discounts, discount)
+		if list := discountsOn(c.items[id]); list != nil {
+			*list = append(*list, discount)
 		}
 	}
 }
 
 // checkDiscounts makes sure that no purchase changes its own price halfway.
 func (c contentParser) checkDiscounts() {
+	releases := c.releases()
 	check := func(item Item, pricing *Pricing) {
-		for i := range pricing.discounts {
-			if e := &pricing.discounts[i]; pricing.Cost != nil && c.setsOff(item, e, map[Item]bool{}) {
-				c.place(e).failf("buying %q could itself set this discount on it off, so that ten at once would cost more than ten singly; give the effect another target",
-					item.base().ID)
+		if pricing.Cost == nil || len(pricing.discounts)+len(pricing.sharedDiscounts) == 0 {
+			return
+		}
+		raised := c.raisedBy(item, releases)
+		for _, discounts := range [][]*sourcedEffect{pricing.sharedDiscounts, pricing.discounts} {
+			for _, e := range discounts {
+				if !c.body.owner.mistakes.Full() && slices.ContainsFunc(raised, e.dependsOn) {
+					c.place(e).forbidf("buying %q could itself set this discount on it off, so that ten at once "+
+						"would cost more than ten singly; give the effect another target", item.base().ID)
+				}
 			}
 		}
 	}
@@ -62,30 +108,68 @@ func (c contentParser) checkDiscounts() {
 	}
 }
 
-// setsOff reports whether getting more of an item can make an effect apply, at once or through goals.
-func (c contentParser) setsOff(item Item, e *sourcedEffect, seen map[Item]bool) bool {
-	if item == nil || seen[item] {
-		return false
-	}
-	seen[item] = true
-	if g, isGenerator := item.(*Generator); item == e.source || isGenerator && slices.Contains(e.counted, g) {
-		return true
-	}
-	if goal, isGoal := item.(*Goal); isGoal && slices.ContainsFunc(goal.Reward, func(given Entry) bool { return c.setsOff(c.Item(given.ID), e, seen) }) {
-		return true
-	}
-	return slices.ContainsFunc(c.Goals, func(goal *Goal) bool {
-		return (goal.Count.has(item.base().ID) || c.releases(item, goal.Earned)) && c.setsOff(goal, e, seen)
-	})
+// dependsOn reports whether getting more of an item can make the effect apply.
+func (e *sourcedEffect) dependsOn(item Item) bool {
+	_, isGenerator := item.(*Generator)
+	return item == e.source || isGenerator && e.source == nil // a content's milestone counts every generator
 }
 
-// releases reports whether more of an item can automate a generator that holds one of the currencies.
-func (c contentParser) releases(item Item, currencies Bundle) bool {
-	counted, _ := item.(*Generator)
-	return slices.ContainsFunc(c.Generators, func(g *Generator) bool {
-		return g.Mode == ModeCollect && slices.ContainsFunc(currencies, func(currency Entry) bool { return g.Pays.has(currency.ID) }) &&
-			slices.ContainsFunc(slices.Concat(c.everywhere, g.targeted), func(e sourcedEffect) bool {
-				return e.Automate && (e.source == item || slices.Contains(e.counted, counted))
-			})
-	})
+// raisedBy returns an item, and all that getting more of it can give through goals.
+func (c contentParser) raisedBy(first Item, releases []release) []Item {
+	raised, seen := []Item{first}, map[Item]bool{first: true, nil: true}
+	add := func(item Item) {
+		if !seen[item] {
+			raised, seen[item] = append(raised, item), true
+		}
+	}
+	for i := 0; i < len(raised); i++ {
+		item := raised[i]
+		if goal, ok := item.(*Goal); ok {
+			for _, given := range goal.Reward {
+				add(c.Item(given.ID))
+			}
+		}
+		released := map[string]bool{}
+		for _, r := range releases {
+			if r.effect.dependsOn(item) {
+				maps.Copy(released, r.currencies)
+			}
+		}
+		for _, goal := range c.Goals {
+			isReleased := func(need Entry) bool { return released[need.ID] }
+			if goal.Count.has(item.base().ID) || slices.ContainsFunc(goal.Earned, isReleased) {
+				add(goal)
+			}
+		}
+	}
+	return raised
+}
+
+// release is an effect that automates generators which hold some currencies, and so has those earned at once.
+type release struct {
+	effect     *sourcedEffect
+	currencies map[string]bool
+}
+
+func (c contentParser) releases() (releases []release) {
+	heldByAny := map[string]bool{}
+	add := func(effects []*sourcedEffect, held map[string]bool) {
+		for _, e := range effects {
+			if e.Automate && len(held) > 0 {
+				releases = append(releases, release{e, held})
+			}
+		}
+	}
+	for _, g := range c.Generators {
+		if g.Mode != ModeCollect {
+			continue
+		}
+		held := map[string]bool{}
+		for _, paid := range g.Pays {
+			held[paid.ID], heldByAny[paid.ID] = true, true
+		}
+		add(g.targeted, held)
+	}
+	add(c.everywhere, heldByAny)
+	return releases
 }

@@ -20,8 +20,10 @@ const maxFileSize = 512 << 10
 // absent, and every method then gives the default.
 type node struct {
 	*yaml.Node
-	name     string // the key that leads here
+	key      string // the key that leads here
 	mistakes *mistake.List
+	// isStored says that the file was admitted in its day, and is read for its structure only.
+	isStored bool
 }
 
 // readDocument returns the root of the file's one YAML document.
@@ -61,7 +63,7 @@ func readDocument(source []byte, mistakes *mistake.List) (node, bool) {
 		mistakes.Add(alias.Line, alias.Column, "with its aliases expanded, the file is above the limit of 512 KiB")
 		return node{}, false
 	}
-	return node{root, "the file", mistakes}, true
+	return node{Node: root, key: "the file", mistakes: mistakes}, true
 }
 
 func noteSyntaxError(mistakes *mistake.List, source []byte, err error) {
@@ -112,9 +114,18 @@ func (n node) child(name string, child *yaml.Node) node {
 	if child != nil && child.Kind == yaml.AliasNode {
 		child = child.Alias
 	}
-	return node{child, name, n.mistakes}
+	return node{child, name, n.mistakes, n.isStored}
 }
 
+// forbidf notes a breach of policy, which only a new file can commit. Any check that is added or tightened must use
+// it, and must leave the value as it is. The timeline only grows, so a stored file that failed would stop its game.
+func (n node) forbidf(format string, args ...any) {
+	if !n.isStored {
+		n.failf(format, args...)
+	}
+}
+
+// failf notes a fault of structure: a file that has one has no meaning.
 func (n node) failf(format string, args ...any) {
 	n.mistakes.Add(n.Line, n.Column, fmt.Sprintf(format, args...))
 }
@@ -128,19 +139,20 @@ func (n node) pairs() []pair {
 		return nil
 	}
 	if n.Kind != yaml.MappingNode {
-		n.failf("%s must be a mapping of keys to values", n.name)
+		n.failf("%s must be a mapping of keys to values", n.key)
 		return nil
 	}
 	var pairs []pair
 	taken := map[string]node{}
-	for i := 0; i < len(n.Content); i += 2 {
-		key := n.child("a key", n.Content[i])
+	content := joinCommas(n.Node)
+	for i := 0; i < len(content); i += 2 {
+		key := n.child("a key", content[i])
 		if first, again := taken[key.Value]; again {
 			key.failf("duplicate key %.70q, first given at line %d", key.Value, first.Line)
 			continue
 		}
 		taken[key.Value] = key
-		pairs = append(pairs, pair{key, n.child(key.Value, n.Content[i+1])})
+		pairs = append(pairs, pair{key, n.child(key.Value, content[i+1])})
 	}
 	at := slices.IndexFunc(pairs, func(p pair) bool { return p.key.ShortTag() == "!!merge" })
 	if at < 0 {
@@ -164,12 +176,12 @@ func (n node) list() []node {
 		return nil
 	}
 	if n.Kind != yaml.SequenceNode {
-		n.failf("%s must be a list", n.name)
+		n.failf("%s must be a list", n.key)
 		return nil
 	}
 	entries := make([]node, len(n.Content))
 	for i, entry := range n.Content {
-		entries[i] = n.child("an entry of "+n.name, entry)
+		entries[i] = n.child("an entry of "+n.key, entry)
 	}
 	return entries
 }
@@ -190,10 +202,12 @@ type fields struct {
 }
 
 // fields reads a mapping and reports each key that is not among the known.
-func (n node) fields(known ...string) fields {
+func (n node) fields(known ...string) fields { return n.fieldsOf(n.pairs(), known) }
+
+func (n node) fieldsOf(pairs []pair, known []string) fields {
 	f := fields{owner: n, values: map[string]node{}}
 	var suggested []string
-	for _, p := range n.pairs() {
+	for _, p := range pairs {
 		if slices.Contains(known, p.key.Value) {
 			f.values[p.key.Value] = p.value
 			continue
@@ -219,7 +233,7 @@ func (f fields) optional(key string) node {
 func (f fields) required(key string) node {
 	value := f.optional(key)
 	if !value.present() && !f.excused(key) {
-		f.owner.failf("%s needs the key %q", f.owner.name, key)
+		f.owner.failf("%s needs the key %q", f.owner.key, key)
 	}
 	return value
 }

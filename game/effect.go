@@ -88,44 +88,47 @@ func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
 		Max: parseBundle(f.optional("max"), func(p pair) amount.Amount {
 			// A currency's own effects are read before its max may be, and are refused anyway.
 			if currency, ok := reference[*Currency](c, p.key, "currency"); ok && currency.Max.Cmp(amount.Ceiling()) == 0 {
-				p.key.failf("%q has no max to raise", currency.ID)
+				p.key.forbidf("%q has no max to raise", currency.ID)
 			}
 			return p.value.amount(one)
 		}),
 	}
 	if !slices.ContainsFunc(effectKinds, func(key string) bool { return f.optional(key).present() || f.excused(key) }) {
-		n.failf("an effect needs one of %v", effectKinds)
+		n.forbidf("an effect needs one of %v", effectKinds)
 	}
 	if effect.Group != "" && !slices.Contains(c.Groups, effect.Group) {
-		f.optional("group").failf("the content's groups do not list %q%s", effect.Group, ident.Suggest(effect.Group, slices.Values(c.Groups)))
+		f.optional("group").forbidf("the content's groups do not list %q%s", effect.Group, ident.Suggest(effect.Group, slices.Values(c.Groups)))
 	}
 	if effect.OfflineCap > 0 && c.Offline.Cap == nil {
-		f.optional("offline_cap").failf("the content has no offline.cap to raise")
+		f.optional("offline_cap").forbidf("the content has no offline.cap to raise")
 	}
 	if cost := f.optional("cost"); cost.present() {
-		if effect.Cost = cost.positive(one); effect.Cost.Cmp(one) > 0 {
-			cost.failf("cost is a discount, so it is at most 1: write 0.9 for 10%% off")
+		effect.Cost = cost.positive(one)
+		if effect.Cost.Cmp(one) > 0 {
+			cost.forbidf("cost is a discount, so it is at most 1: write 0.9 for 10%% off")
 		}
 	}
 	if target := f.optional("target"); target.present() {
-		effect.Target = c.parseTarget(target, !effect.Cost.IsZero() && !effect.changesRates())
+		effect.Target = c.parseTarget(target, &effect)
 	}
 	return effect
 }
 
-func (c contentParser) parseTarget(n node, upgradesToo bool) (target []string) {
+// parseTarget takes generators and, for a mere discount, all else that has a cost.
+func (c contentParser) parseTarget(n node, effect *Effect) (target []string) {
+	isDiscount := !effect.Cost.IsZero() && !effect.changesRates()
 	names := n.oneOrMany()
 	if len(names) == 0 {
-		n.failf("target names no generator; leave the key out to mean all")
+		n.forbidf("target names no generator; leave the key out to mean all")
 	}
 	target = []string{}
 	for _, name := range names {
-		_, ok := c.Item(name.Value).(*Upgrade)
-		if ok = ok && upgradesToo; !ok {
+		ok := isDiscount && discountsOn(c.Item(name.Value)) != nil
+		if !ok {
 			_, ok = reference[*Generator](c, name, "generator")
 		}
 		if ok && slices.Contains(target, name.Value) {
-			name.failf("target names %q twice", name.Value)
+			name.forbidf("target names %q twice", name.Value)
 		} else if ok {
 			target = append(target, name.Value)
 		}
@@ -163,26 +166,38 @@ func (c *Content) indexEffects() {
 	for _, g := range c.Goals {
 		c.index(sourcedEffect{source: g}, g.Effects)
 	}
+	for _, g := range c.Generators {
+		g.sharedDiscounts = c.sharedDiscounts
+	}
 }
 
-func (c *Content) index(sourced sourcedEffect, effects []Effect) {
+func (c *Content) index(origin sourcedEffect, effects []Effect) {
 	for _, e := range effects {
-		sourced.Effect, sourced.payout, sourced.speed, sourced.cost = e, lowestTerms(e.Payout), lowestTerms(e.Speed), fractionOne
-		discount := sourcedEffect{Effect: Effect{Target: e.Target}, source: sourced.source, counted: sourced.counted, milestone: sourced.milestone,
-			payout: fractionOne, speed: fractionOne, cost: lowestTerms(e.Cost)}
+		sourced := origin
+		sourced.Effect = e
+		sourced.payout, sourced.speed, sourced.cost = lowestTerms(e.Payout), lowestTerms(e.Speed), fractionOne
 		if e.changesLimits() {
-			c.onLimits = append(c.onLimits, sourced)
+			c.onLimits = append(c.onLimits, &sourced)
 		}
-		if e.Target == nil && e.changesRates() {
-			c.everywhere = append(c.everywhere, sourced)
-		}
-		for _, id := range e.Target {
-			if g, ok := c.items[id].(*Generator); ok && e.changesRates() {
-				g.targeted = append(g.targeted, sourced)
-			}
+		if e.changesRates() {
+			c.indexRateEffect(&sourced)
 		}
 		if !e.Cost.IsZero() {
-			c.indexDiscount(discount)
+			discount := origin
+			discount.Effect = Effect{Target: e.Target}
+			discount.payout, discount.speed, discount.cost = fractionOne, fractionOne, lowestTerms(e.Cost)
+			c.indexDiscount(&discount)
+		}
+	}
+}
+
+func (c *Content) indexRateEffect(e *sourcedEffect) {
+	if e.Target == nil {
+		c.everywhere = append(c.everywhere, e)
+	}
+	for _, id := range e.Target {
+		if g, ok := c.items[id].(*Generator); ok {
+			g.targeted = append(g.targeted, e)
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package game
 
-import (
-	"math/big"
-)
+import "math/big"
 
 // maxFactorDigits keeps the arithmetic of any legal game quick.
 const maxFactorDigits = 50_000
@@ -13,44 +11,50 @@ const (
 	maxFactorSize = maxFactorDigits * sizesPerBit * 3_321_929 / 1_000_000 // log₂ 10 bits a digit
 )
 
-// checkFactorSizes bounds the fraction that Rate may have to compute.
+// factorSize is the size that the fractions of some effects can reach together.
+type factorSize struct{ num, den, cost int64 }
+
+// checkFactorSizes bounds the fractions that a rate or a price may have to compute.
 func (c contentParser) checkFactorSizes() {
-	check := func(item Item, num, den int64) {
-		if max(num, den) > maxFactorSize {
-			c.keys[item].failf("at their top levels, the factors that apply to %q make a fraction of more than %d digits; use fewer levels or decimals",
-				item.base().ID, maxFactorDigits)
+	everywhere, sharedDiscounts := sizeOf(c.everywhere), sizeOf(c.sharedDiscounts)
+	for _, item := range c.items {
+		var largest int64
+		if discounts := discountsOn(item); discounts != nil {
+			largest = sizeOf(*discounts).cost
 		}
-	}
-	sharedNum, sharedDen := factorSizes(c.everywhere)
-	for _, g := range c.Generators {
-		num, den := factorSizes(g.targeted)
-		_, discount := factorSizes(g.discounts)
-		check(g, sharedNum+num, max(sharedDen+den, discount))
-	}
-	for _, u := range c.Upgrades {
-		_, discount := factorSizes(u.discounts)
-		check(u, 0, discount)
+		if g, ok := item.(*Generator); ok {
+			own := sizeOf(g.targeted)
+			largest = max(largest+sharedDiscounts.cost, everywhere.num+own.num, everywhere.den+own.den)
+		}
+		if largest > maxFactorSize {
+			c.keys[item].forbidf("at their top levels, the factors that apply to %q make a fraction of more than "+
+				"%d digits; use fewer levels or decimals", item.base().ID, maxFactorDigits)
+		}
 	}
 }
 
-func factorSizes(effects []sourcedEffect) (num, den int64) {
+func sizeOf(effects []*sourcedEffect) (total factorSize) {
 	for _, e := range effects {
-		top := int64(1)
-		switch source := e.source.(type) {
-		case *Upgrade:
-			top = source.MaxLevel
-		case *Boost:
-			if source.Stacking == StackingStack {
-				top = source.MaxStacks
-			}
-		}
+		top := topQuantity(e.source)
 		if e.Group != "" { // its factors add
 			top = 1
 		}
-		num += top * (size(e.payout.num) + size(e.speed.num))
-		den += top * (size(e.payout.den) + size(e.speed.den) + size(e.cost.den))
+		total.num += top * (size(e.payout.num) + size(e.speed.num))
+		total.den += top * (size(e.payout.den) + size(e.speed.den))
+		total.cost += top * size(e.cost.den)
 	}
-	return num, den
+	return total
+}
+
+// topQuantity returns how often the factors of an item's effects can apply.
+func topQuantity(item Item) int64 {
+	if u, ok := item.(*Upgrade); ok {
+		return u.MaxLevel
+	}
+	if b, ok := item.(*Boost); ok && b.Stacking == StackingStack {
+		return b.MaxStacks
+	}
+	return 1
 }
 
 // size returns log₂ x in 64ths of a bit, rounded down.

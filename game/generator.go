@@ -29,7 +29,7 @@ type Generator struct {
 	Milestones []Milestone   `json:"milestones,omitempty"`
 
 	// targeted holds the effects that name this generator.
-	targeted []sourcedEffect
+	targeted []*sourcedEffect
 	// Chain is nil unless it makes a generator or, if Fed, is made by one.
 	Chain *Chain `json:"-"`
 	Fed   bool   `json:"-"`
@@ -45,7 +45,7 @@ type Milestone struct {
 }
 
 func (c contentParser) parseGenerator(g *Generator, n node) {
-	f := n.fields("cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "keep", "requires")
+	f := itemFields(g, n, "cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "keep", "requires")
 	g.Cycle = f.required("cycle").duration(duration.Second)
 	g.Pays = parseBundle(f.required("pays"), func(p pair) amount.Amount {
 		if _, makes := c.Item(p.key.Value).(*Generator); makes {
@@ -58,12 +58,13 @@ func (c contentParser) parseGenerator(g *Generator, n node) {
 	g.Pricing = c.parsePricing(f)
 	if cost := f.optional("cost"); cost.present() {
 		if len(g.Cost) == 0 {
-			cost.failf("a generator cannot be free: give it a cost, or leave the key out so that it is not for sale")
+			cost.forbidf("a generator cannot be free: give it a cost, or leave the key out so that it is not for sale")
 		}
 		checkFirstPrice(g, cost)
 	}
 	g.Mode = choice(f.optional("mode"), ModeAuto, ModeStart, ModeCollect)
-	if g.Holds = f.optional("holds").whole(one); g.Holds.IsZero() {
+	g.Holds = f.optional("holds").whole(one)
+	if g.Holds.IsZero() {
 		f.optional("holds").failf("holds must be above 0")
 	}
 	g.Milestones = c.parseMilestones(f.optional("milestones"), []string{g.ID})
@@ -73,7 +74,7 @@ func (c contentParser) parseGenerator(g *Generator, n node) {
 func checkFirstPrice(g *Generator, at node) {
 	tooLarge := func(price Entry) bool { return price.Amount.Cmp(amount.Ceiling()) > 0 }
 	if g.Hopeless(g.Start, one) || slices.ContainsFunc(g.Price(g.Start, one), tooLarge) {
-		at.failf("the first price of %q is above the limit of 1e3000; lower its start, cost or growth", g.ID)
+		at.forbidf("the first price of %q is above the limit of 1e3000; lower its start, cost or growth", g.ID)
 	}
 }
 

@@ -24,10 +24,12 @@ type Goal struct {
 func (*Goal) Kind() string { return "goal" }
 
 func (c contentParser) parseGoal(g *Goal, n node) {
-	f := n.fields("earned", "count", "effects", "reward")
-	g.Condition, g.Effects, g.Reward = c.parseCondition(f), c.parseEffects(f.optional("effects"), nil), c.parseReward(f.optional("reward"))
+	f := itemFields(g, n, "earned", "count", "effects", "reward")
+	g.Condition = c.parseCondition(f)
+	g.Effects = c.parseEffects(f.optional("effects"), nil)
+	g.Reward = c.parseReward(f.optional("reward"))
 	if len(g.Earned)+len(g.Count) == 0 && !f.excused("earned") && !f.excused("count") {
-		c.keys[g].failf("a goal needs earned, count or both")
+		c.keys[g].forbidf("a goal needs earned, count or both")
 	}
 }
 

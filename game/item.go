@@ -6,6 +6,8 @@ import (
 )
 
 // Item is a *Currency, *Generator, *Upgrade, *Boost, *Timer, *Goal or *Offer.
+//
+//sumtype:decl
 type Item interface {
 	// Kind is the item's kind in the words of the game file's manual.
 	Kind() string
@@ -19,6 +21,11 @@ type Base struct {
 	Keep bool `json:"keep"`
 	// Requires is what a player needs in order to buy, start or redeem it.
 	Requires Bundle `json:"requires,omitempty"`
+	// Was is the id whose state it takes over, or "".
+	Was string `json:"was,omitempty"`
+
+	// flatDiscounts holds the effects on its cost, if that does not grow.
+	flatDiscounts []*sourcedEffect
 }
 
 // Requirements returns what an item requires.
@@ -54,9 +61,9 @@ func (c contentParser) parseBase(b *Base, f fields, cost Bundle) {
 	b.Keep = f.optional("keep").flag()
 	b.Requires = parseBundle(f.optional("requires"), func(p pair) amount.Amount {
 		if item, _ := reference[Item](c, p.key, "item"); p.key.Value == b.ID || cost.has(p.key.Value) {
-			p.key.failf("%s cannot require itself, or a currency that it costs", b.ID)
+			p.key.forbidf("%s cannot require itself, or a currency that it costs", b.ID)
 		} else if _, isOffer := item.(*Offer); isOffer {
-			p.key.failf("nobody has an offer, so it cannot be required")
+			p.key.forbidf("nobody has an offer, so it cannot be required")
 		}
 		return p.value.positive(one)
 	})

@@ -15,7 +15,7 @@ import (
 func (g *Game) MarshalJSON() ([]byte, error) {
 	shared := make(object, len(g.Currencies))
 	for i, c := range g.Currencies {
-		shared[i] = member{c.ID, object{{"start", c.Start}}}
+		shared[i] = member{c.ID, object{{"start", c.Start}}.with(c.Was != "", "was", c.Was)}
 	}
 	contents := make(object, len(g.Contents))
 	for i, c := range g.Contents {

@@ -23,8 +23,7 @@ func (l *Limits) Max(c *Currency) amount.Amount {
 // Limits works out the limits of an instance of the content.
 func (c *Content) Limits(holdings Holdings) *Limits {
 	limits := &Limits{Offline: c.Offline}
-	for i := range c.onLimits {
-		e := &c.onLimits[i]
+	for _, e := range c.onLimits {
 		times := e.times(holdings).Units()
 		if times.Sign() == 0 {
 			continue

@@ -20,13 +20,21 @@ type Offer struct {
 // Kind returns "offer".
 func (*Offer) Kind() string { return "offer" }
 
+func (o *Offer) flatCost() Bundle { return o.Cost }
+
 func (c contentParser) parseOffer(o *Offer, n node) {
-	f := n.fields("cost", "reward", "cooldown", "daily_limit", "backend", "warp", "double", "requires")
-	o.Cost, o.Reward = c.parseCost(f.optional("cost")), c.parseReward(f.optional("reward"))
-	o.Cooldown, o.Warp = f.optional("cooldown").optionalDuration(), f.optional("warp").optionalDuration()
-	o.Backend, o.Double = f.optional("backend").flag(), f.optional("double").flag()
+	f := itemFields(o, n, "cost", "reward", "cooldown", "daily_limit", "backend", "warp", "double", "requires")
+	o.Cost = c.parseCost(f.optional("cost"))
+	o.Reward = c.parseReward(f.optional("reward"))
+	o.Cooldown = f.optional("cooldown").optionalDuration()
+	o.Warp = f.optional("warp").optionalDuration()
+	o.Backend = f.optional("backend").flag()
+	o.Double = f.optional("double").flag()
 	if limit := f.optional("daily_limit"); limit.present() {
 		o.DailyLimit = limit.upTo(maxDailyLimit, 1)
 	}
 	c.parseBase(&o.Base, f, o.Cost)
 }
+
+// isUnlimited reports whether a player may redeem it as often as they can pay.
+func (o *Offer) isUnlimited() bool { return !o.Backend && o.Cooldown == 0 && o.DailyLimit == 0 }

@@ -1,11 +1,13 @@
 package game
 
 import (
+	"cmp"
 	"io"
 	"os"
-	"time"
+	"slices"
+	"strings"
 
-	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/ident"
 	"github.com/idlewell/idlewell/internal/text/mistake"
 )
 
@@ -27,8 +29,15 @@ func Load(path string) (*Game, error) {
 
 // Parse reads a game file in YAML or JSON. Its error has one line for each
 // mistake, in the form "name:line:column: cause".
-func Parse(name string, source []byte) (*Game, error) {
-	g, err := parseUnhashed(name, source)
+func Parse(name string, source []byte) (*Game, error) { return hashed(parse(name, source, asNew)) }
+
+// ParseStored reads a file that a timeline has admitted, perhaps under an earlier release.
+// It checks the file's structure only, and gives no warnings.
+func ParseStored(name string, source []byte) (*Game, error) {
+	return hashed(parse(name, source, asStored))
+}
+
+func hashed(g *Game, err error) (*Game, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -36,49 +45,96 @@ func Parse(name string, source []byte) (*Game, error) {
 	return g, err
 }
 
-// parseUnhashed is for a file whose hash is known. Hashing is a third of the work.
-func parseUnhashed(name string, source []byte) (*Game, error) {
+// reading says which checks apply to a file.
+type reading int
+
+const (
+	asNew reading = iota
+	asStored
+)
+
+// parse leaves out the hash, which is a third of the work.
+func parse(name string, source []byte, as reading) (*Game, error) {
 	mistakes := &mistake.List{File: name}
 	root, ok := readDocument(source, mistakes)
-	if !ok {
+	if !ok && len(source) > maxFileSize {
 		return nil, mistakes.Err()
 	}
-	g, contents := parseGame(root)
-	err := mistakes.Err()
-	if err != nil {
-		return nil, err
+	if !ok {
+		return nil, cmp.Or(explainTyping(name, source, typingFault, tabFault), mistakes.Err())
 	}
-	g.Source, g.Warnings = source, warnings(name, contents)
-	return g, nil
+	root.isStored = as == asStored
+	p := newGameParser(root)
+	p.parse()
+	if err := mistakes.Err(); err != nil {
+		return nil, cmp.Or(explainTyping(name, source, typingFault), err)
+	}
+	p.Source = source
+	if as == asNew {
+		p.Warnings = p.warnings(name)
+	}
+	return p.Game, nil
 }
 
-func parseGame(root node) (*Game, []contentParser) {
-	f := root.fields("game", "tick", "timezone", "currencies", "contents")
-	g := &Game{ID: f.required("game").id(), Tick: f.optional("tick").duration(defaultTick)}
-	g.Timezone = scalar(f.optional("timezone"), time.UTC, parseTimezone)
-	shared := map[string]Item{}
+type gameParser struct {
+	*Game
+	body     fields
+	shared   map[string]Item
+	contents []contentParser
+	// keys holds where each item is declared.
+	keys map[Item]node
+}
+
+func newGameParser(root node) *gameParser {
+	// These are for editors, and for anchors to stand under.
+	pairs := slices.DeleteFunc(root.pairs(), func(p pair) bool {
+		return p.key.Value == "$schema" || strings.HasPrefix(p.key.Value, "x-")
+	})
+	body := root.fieldsOf(pairs, []string{"game", "tick", "timezone", "default", "currencies", "contents"})
+	return &gameParser{Game: new(Game), body: body, shared: map[string]Item{}, keys: map[Item]node{}}
+}
+
+func (g *gameParser) parse() {
+	f := g.body
+	g.ID = f.required("game").name()
+	g.Tick = f.optional("tick").duration(defaultTick)
+	g.Timezone = parseTimezone(f.optional("timezone"))
 	for _, p := range f.optional("currencies").pairs() {
-		currency := &Currency{
-			Base:   Base{ID: p.key.id()},
-			Shared: true,
-			Start:  p.value.fields("start").optional("start").amount(amount.Amount{}),
-			Max:    amount.Ceiling(),
-		}
+		currency := parseSharedCurrency(p)
 		g.Currencies = append(g.Currencies, currency)
-		shared[currency.ID] = currency
+		g.shared[currency.ID], g.keys[currency] = currency, p.key
 	}
 	contents := f.required("contents")
-	var parsers []contentParser
-	for _, p := range contents.pairs() {
-		parser := contentParser{&Content{ID: p.key.id(), items: map[string]Item{}, shared: shared}, g, map[Item]node{}, p.value.fields(contentKeys...)}
+	for _, p := range g.defaultFirst(contents.pairs()) {
+		content := &Content{ID: p.key.id(), items: map[string]Item{}, shared: g.shared}
+		parser := contentParser{Content: content, game: g.Game, keys: g.keys, body: p.value.fields(contentKeys...)}
 		parser.parse()
-		g.Contents, parsers = append(g.Contents, parser.Content), append(parsers, parser)
+		g.Contents = append(g.Contents, content)
+		g.contents = append(g.contents, parser)
 	}
-	for _, parser := range parsers {
+	for _, parser := range g.contents {
 		parser.parseAccess()
 	}
 	if contents.present() && len(g.Contents) == 0 {
 		contents.failf("a game needs at least one content")
 	}
-	return g, parsers
+}
+
+// defaultFirst moves the content that the key "default" names to the front.
+func (g *gameParser) defaultFirst(contents []pair) []pair {
+	key := g.body.optional("default")
+	id := key.name()
+	if id == "" {
+		return contents
+	}
+	var ids []string
+	for _, p := range contents {
+		ids = append(ids, p.key.Value)
+	}
+	at := slices.Index(ids, id)
+	if at < 0 {
+		key.failf("unknown content %q%s", id, ident.Suggest(id, slices.Values(ids)))
+		return contents
+	}
+	return slices.Concat(contents[at:at+1], contents[:at], contents[at+1:])
 }

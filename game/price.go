@@ -32,8 +32,8 @@ type Pricing struct {
 	Growth amount.Amount `json:"growth"`
 
 	growth fraction
-	// discounts holds the effects on this cost.
-	discounts []sourcedEffect
+	// discounts holds the effects that name this cost, and sharedDiscounts those on every generator's.
+	discounts, sharedDiscounts []*sourcedEffect
 	// next is nil under a discount.
 	next *priceTable
 }

@@ -58,9 +58,8 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 	rate.Automated = g.Mode == ModeAuto
 	// 1 + Σ bonus, in millionths of millionths, as a bonus may be times a balance.
 	bonus := bonusScale
-	for _, effects := range [][]sourcedEffect{c.everywhere, g.targeted} {
-		for i := range effects {
-			e := &effects[i]
+	for _, effects := range [][]*sourcedEffect{c.everywhere, g.targeted} {
+		for _, e := range effects {
 			times := e.times(holdings)
 			if times.IsZero() {
 				continue
@@ -79,7 +78,8 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 	factor := payout.value().times(fraction{bonus, bonusScale})
 	rate.Speed = speed.value().floor6(million).Min(maxSpeed).Millionths().Int64()
 	rate.Payout = appendScaled(both.payout[:0], g.Pays, factor)
-	if rate.AwayPayout = rate.Payout; limits.Offline.Rate.Cmp(one) != 0 {
+	rate.AwayPayout = rate.Payout
+	if limits.Offline.Rate.Cmp(one) != 0 {
 		rate.AwayPayout = scaled(g.Pays, factor.times(fraction{limits.Offline.Rate.Millionths(), million}))
 		for i, entry := range rate.Payout {
 			if _, made := c.items[entry.ID].(*Generator); made && !limits.Offline.Rate.IsZero() {

@@ -18,15 +18,15 @@ func scalar[T any](n node, fallback T, parse func(string) (T, error)) T {
 	switch {
 	case !n.present():
 	case n.Kind != yaml.ScalarNode:
-		n.failf("%s must be a single value, not a list or mapping", n.name)
+		n.failf("%s must be a single value, not a list or mapping", n.key)
 	case n.Value == "":
-		n.failf("%s has no value", n.name)
+		n.failf("%s has no value", n.key)
 	default:
 		value, err := parse(n.Value)
 		if err == nil {
 			return value
 		}
-		n.failf("%s: %v", n.name, err)
+		n.failf("%s: %v", n.key, err)
 	}
 	return fallback
 }
@@ -35,12 +35,20 @@ func (n node) id() string {
 	return scalar(n, "", func(text string) (string, error) { return text, ident.Check(text) })
 }
 
+// name reads an id where null is more likely a gap in a generated file than a name.
+func (n node) name() string {
+	if n.present() && n.Value != "" && isNull(n.Node) {
+		n.forbidf("%s is null; give it an id", n.key)
+	}
+	return n.id()
+}
+
 func (n node) amount(fallback amount.Amount) amount.Amount { return scalar(n, fallback, amount.Parse) }
 
 func (n node) positive(fallback amount.Amount) amount.Amount {
 	a := n.amount(fallback)
 	if a.IsZero() {
-		n.failf("%s must be above 0", n.name)
+		n.failf("%s must be above 0", n.key)
 		return fallback
 	}
 	return a
@@ -49,7 +57,7 @@ func (n node) positive(fallback amount.Amount) amount.Amount {
 func (n node) whole(fallback amount.Amount) amount.Amount {
 	a := n.amount(fallback)
 	if !a.IsWhole() {
-		n.failf("%s must be a whole number", n.name)
+		n.failf("%s must be a whole number", n.key)
 		return fallback
 	}
 	return a
@@ -59,7 +67,7 @@ func (n node) whole(fallback amount.Amount) amount.Amount {
 func (n node) upTo(limit, fallback int64) int64 {
 	value := n.whole(amount.New(fallback)).UnitsUpTo(limit + 1)
 	if value < 1 || value > limit {
-		n.failf("%s must be from 1 to %d", n.name, limit)
+		n.failf("%s must be from 1 to %d", n.key, limit)
 		return fallback
 	}
 	return value
@@ -69,7 +77,7 @@ func (n node) upTo(limit, fallback int64) int64 {
 func (n node) duration(fallback int64) int64 {
 	ms := scalar(n, fallback, duration.Parse)
 	if ms == 0 {
-		n.failf("%s must be above 0", n.name)
+		n.failf("%s must be above 0", n.key)
 		return fallback
 	}
 	return ms
@@ -89,7 +97,7 @@ func (n node) flag() bool {
 		return true
 	case "false", "no", "off":
 	default:
-		n.failf("%s must be true or false, not %.40q", n.name, text)
+		n.failf("%s must be true or false, not %.40q", n.key, text)
 	}
 	return false
 }
@@ -106,6 +114,6 @@ func choice[T ~string](n node, options ...T) T {
 	for i, option := range options {
 		names[i] = string(option)
 	}
-	n.failf("%s must be one of %v, not %.40q%s", n.name, names, text, ident.Suggest(text, slices.Values(names)))
+	n.failf("%s must be one of %v, not %.40q%s", n.key, names, text, ident.Suggest(text, slices.Values(names)))
 	return options[0]
 }

@@ -2,9 +2,12 @@ package game
 
 import (
 	"errors"
-	"strings"
+	"regexp"
+	"strconv"
 	"time"
 
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/calendar"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
@@ -14,6 +17,10 @@ type Schedule struct {
 	Duration int64 `json:"duration"`
 	// Every is 0 for a content that opens once.
 	Every int64 `json:"every,omitempty"`
+	// DurationMonths and EveryMonths are set for a length in calendar months.
+	// Duration or Every is then only a guide, of 30 days a month.
+	DurationMonths int64 `json:"duration_months,omitempty"`
+	EveryMonths    int64 `json:"every_months,omitempty"`
 
 	timezone *time.Location
 }
@@ -27,37 +34,60 @@ type Final struct {
 // Occurrence returns the occurrence that is open at a time, or else the next.
 // ok is false if there is none to come.
 func (s *Schedule) Occurrence(at int64) (start, end int64, ok bool) {
-	if s.Every == 0 {
-		return s.Start, s.Start + s.Duration, at < s.Start+s.Duration
-	}
-	// Daylight saving moves an occurrence by much less than Every, so begin one early.
-	for n := max((at-s.Start)/s.Every-1, 0); ; n++ {
-		if start = s.nth(n); at < min(start+s.Duration, s.nth(n+1)) {
-			return start, min(start+s.Duration, s.nth(n+1)), true
-		}
-	}
-}
-
-func (s *Schedule) nth(n int64) int64 {
-	if s.Every%duration.Day == 0 {
-		return time.UnixMilli(s.Start).In(s.timezone).AddDate(0, 0, int(n*s.Every/duration.Day)).UnixMilli()
-	}
-	return s.Start + n*s.Every
+	return calendar.Recurrence{
+		Start:    s.Start,
+		Duration: calendar.Length{Months: s.DurationMonths, Milliseconds: s.Duration},
+		Every:    calendar.Length{Months: s.EveryMonths, Milliseconds: s.Every},
+		Zone:     s.timezone,
+	}.Occurrence(at)
 }
 
 func (c contentParser) parseSchedule(n node) *Schedule {
 	f := n.fields("start", "duration", "every")
-	s := &Schedule{Duration: f.required("duration").duration(1), Every: f.optional("every").optionalDuration(), timezone: c.game.Timezone}
+	s := &Schedule{timezone: c.game.Timezone}
 	s.Start = scalar(f.required("start"), 0, func(text string) (int64, error) {
-		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-			if t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), s.timezone); err == nil && t.Year() < 2200 && t.Unix() >= -86_400 {
-				return t.UnixMilli(), nil
-			}
+		t, ok := duration.ParseDate(text, s.timezone)
+		if !ok || t.Year() >= 2200 || t.Unix() < -86_400 {
+			return 0, errors.New("write a time from 1970 to 2199, such as 2027-01-02T18:00 or 2027-01-02T18:00Z")
 		}
-		return 0, errors.New("write a time from 1970 to 2199, such as 2027-01-02T18:00 or 2027-01-02T18:00Z")
+		return t.UnixMilli(), nil
 	})
+	s.Duration, s.DurationMonths = parseLength(f.required("duration"))
+	s.Every, s.EveryMonths = parseLength(f.optional("every"))
 	if s.Every > 0 && s.Every < s.Duration {
-		f.optional("every").failf("every must be at least the duration")
+		f.optional("every").forbidf("every must be at least the duration")
 	}
 	return s
+}
+
+var months = regexp.MustCompile(`^\s*([0-9]+) ?mo\s*$`)
+
+// parseLength reads a duration, or a number of months.
+func parseLength(n node) (milliseconds, inMonths int64) {
+	const maxMonths = 1200
+	if !n.present() || !months.MatchString(n.Value) {
+		return n.optionalDuration(), 0
+	}
+	count, err := strconv.ParseInt(months.FindStringSubmatch(n.Value)[1], 10, 64)
+	if err != nil || count < 1 || count > maxMonths {
+		n.failf("%s must be from 1mo to %dmo", n.key, maxMonths)
+		return 0, 0
+	}
+	return count * 30 * duration.Day, count
+}
+
+func (c contentParser) parseFinal(n node) {
+	for _, entry := range n.list() {
+		f := entry.fields("earned", "count", "reward")
+		reward := parseBundle(f.required("reward"), func(p pair) amount.Amount {
+			if currency, ok := reference[*Currency](c, p.key, "currency"); ok && !currency.Shared {
+				p.key.forbidf("%q ends with the event; a final reward is in shared currencies", currency.ID)
+			}
+			return p.value.amount(one)
+		})
+		c.Final = append(c.Final, Final{c.parseCondition(f), reward})
+		if c.Schedule == nil {
+			entry.forbidf("final rewards need a schedule, whose end gives them")
+		}
+	}
 }

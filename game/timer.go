@@ -42,20 +42,26 @@ func (f *Finish) Price(remaining int64) Bundle {
 	return scaled(f.Cost, fraction{big.NewInt((remaining + f.Per - 1) / f.Per), bigOne})
 }
 
+func (t *Timer) flatCost() Bundle { return t.Cost }
+
 func (c contentParser) parseTimer(t *Timer, n node) {
-	f := n.fields(
+	f := itemFields(t, n,
 		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish",
 		"keep", "requires",
 	)
 	length := f.required("duration")
 	t.Duration = length.duration(c.game.Tick)
 	if err := duration.CheckMultiple(t.Duration, c.game.Tick); err != nil {
-		length.failf("duration: %v", err)
+		length.forbidf("duration: %v", err)
 	}
 	t.Cost = c.parseCost(f.optional("cost"))
-	t.Continuous, t.Repeat, t.Autostart = f.optional("continuous").flag(), f.optional("repeat").flag(), f.optional("autostart").flag()
-	t.Refill, t.Quiet = f.optional("refill").flag(), f.optional("quiet").flag()
-	if t.Repeat = t.Repeat || t.Refill; t.Continuous || t.Repeat {
+	t.Continuous = f.optional("continuous").flag()
+	t.Repeat = f.optional("repeat").flag()
+	t.Autostart = f.optional("autostart").flag()
+	t.Refill = f.optional("refill").flag()
+	t.Quiet = f.optional("quiet").flag()
+	t.Repeat = t.Repeat || t.Refill
+	if t.Continuous || t.Repeat {
 		t.Reward = parseBundle(f.optional("reward"), func(p pair) amount.Amount {
 			c.checkSteadyCurrency(p.key, "a repeating or continuous timer")
 			return p.value.amount(one)
@@ -65,15 +71,16 @@ func (c contentParser) parseTimer(t *Timer, n node) {
 	}
 	if finish := f.optional("finish"); finish.present() {
 		terms := finish.fields("cost", "per")
-		if t.Finish = (&Finish{c.parseCost(terms.required("cost")), terms.optional("per").optionalDuration()}); t.Continuous || t.Repeat {
-			finish.failf("only a timer that neither repeats nor is continuous can be finished")
+		t.Finish = &Finish{c.parseCost(terms.required("cost")), terms.optional("per").optionalDuration()}
+		if t.Continuous || t.Repeat {
+			finish.forbidf("only a timer that neither repeats nor is continuous can be finished")
 		}
 	}
 	c.parseBase(&t.Base, f, t.Cost)
 }
 
-// checkRefills makes sure that only a refill timer can fill its currency between two events.
-func (c contentParser) checkRefills() {
+// checkTimers makes sure that only a refill timer can fill its currency between two events.
+func (c contentParser) checkTimers() {
 	for _, t := range c.Timers {
 		if !t.Refill {
 			continue
@@ -83,24 +90,23 @@ func (c contentParser) checkRefills() {
 			currency, _ = c.items[t.Reward[0].ID].(*Currency)
 		}
 		if currency == nil || currency.Max.Cmp(amount.Ceiling()) == 0 || t.Continuous {
-			c.keys[t].failf("a refill timer is not continuous, and rewards exactly one currency of the content that has a max")
+			c.keys[t].forbidf("a refill timer is not continuous, and rewards exactly one currency of the content that has a max")
 			continue
 		}
 		const why = "%q is refilled by the timer %q, so %s: the instant at which it is full would have to be searched for"
 		for _, g := range c.Generators {
 			if g.Pays.has(currency.ID) {
-				c.keys[g].failf(why, currency.ID, t.ID, "no generator may pay it")
+				c.keys[g].forbidf(why, currency.ID, t.ID, "no generator may pay it")
 			}
 		}
 		for _, other := range c.Timers {
 			if other != t && (other.Repeat || other.Continuous) && other.Reward.has(currency.ID) {
-				c.keys[other].failf(why, currency.ID, t.ID, "no other repeating or continuous timer may pay it")
+				c.keys[other].forbidf(why, currency.ID, t.ID, "no other repeating or continuous timer may pay it")
 			}
 		}
-		for i := range c.onLimits {
-			e := &c.onLimits[i]
+		for _, e := range c.onLimits {
 			if e.Max.has(currency.ID) && slices.ContainsFunc(e.counted, func(g *Generator) bool { return g.Fed }) {
-				c.place(e).failf(why, currency.ID, t.ID, "no milestone that a chain reaches may raise its max")
+				c.place(e).forbidf(why, currency.ID, t.ID, "no milestone that a chain reaches may raise its max")
 			}
 		}
 	}

@@ -3,15 +3,21 @@ package game
 import (
 	"fmt"
 	"time"
-	_ "time/tzdata" // so that a timezone works on a machine that has no database of them
+
+	"github.com/idlewell/idlewell/internal/text/calendar"
 )
 
-func parseTimezone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		return nil, fmt.Errorf("%.40q is not the name of a time zone, such as UTC or America/New_York", name)
-	}
-	return zone, nil
+func parseTimezone(n node) *time.Location {
+	return scalar(n, time.UTC, func(name string) (*time.Location, error) {
+		zone, err := calendar.LoadZone(name)
+		if err != nil && n.isStored { // the first release took any zone that the machine had
+			zone, err = time.LoadLocation(name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is not the name of a time zone, such as UTC or America/New_York", name)
+		}
+		return zone, nil
+	})
 }
 
 // NextDay returns when the day after a time begins.

@@ -14,7 +14,7 @@ type Upgrade struct {
 func (*Upgrade) Kind() string { return "upgrade" }
 
 func (c contentParser) parseUpgrade(u *Upgrade, n node) {
-	f := n.fields("effects", "cost", "growth", "max_level", "keep", "requires")
+	f := itemFields(u, n, "effects", "cost", "growth", "max_level", "keep", "requires")
 	u.Effects = c.parseEffects(f.optional("effects"), nil)
 	u.Pricing = c.parsePricing(f)
 	u.MaxLevel = f.optional("max_level").upTo(maxLevel, 1)

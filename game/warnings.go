@@ -9,15 +9,24 @@ import (
 )
 
 // warnings lists the designs that players can farm or that cheat them. The game must have no mistakes.
-func warnings(name string, contents []contentParser) []string {
+func (g *gameParser) warnings(name string) []string {
 	found := &mistake.List{File: name}
-	for _, c := range contents {
+	var reviewers []reviewer
+	for i, c := range g.contents {
 		r := reviewer{c, found}
+		reviewers = append(reviewers, r)
 		r.reviewPayouts()
+		r.reviewPrices()
 		if c.Prestige != nil {
 			r.reviewPurchases()
 		}
+		if c.ID == "main" && i > 0 && !g.body.optional("default").present() {
+			at, first := c.body.owner, g.Contents[0].ID
+			const why = "warning: %q is the default content, as it comes first; write `default: main` or `default: %[1]s`"
+			found.Add(at.Line, at.Column, fmt.Sprintf(why, first))
+		}
 	}
+	reviewTrades(reviewers)
 	if err := found.Err(); err != nil {
 		return strings.Split(err.Error(), "\n")
 	}
@@ -62,7 +71,7 @@ func (r reviewer) reviewPayouts() {
 		}
 	}
 	for _, o := range r.Offers {
-		if !o.Backend && o.Cooldown == 0 && o.DailyLimit == 0 {
+		if o.isUnlimited() {
 			r.reviewPayout(o, o.Cost, o.Reward, "give it a cooldown or a daily_limit")
 			if o.Warp > 0 && len(o.Cost) == 0 {
 				r.warnf(o, "is a free warp without limit; give it a cost, a cooldown or a daily_limit")

@@ -161,7 +161,7 @@ func Check(ctx context.Context, from io.Reader, meter *progress.Meter) (*Summary
 		err = errors.New("the backup has no rules")
 	}
 	for i, file := range files {
-		_, parseErr := game.Parse(fmt.Sprint("revision ", i+1), file.Source)
+		_, parseErr := game.ParseStored(fmt.Sprint("revision ", i+1), file.Source)
 		err = errors.Join(err, parseErr)
 	}
 	return summary, err

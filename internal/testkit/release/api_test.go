@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -89,6 +90,10 @@ func incompatible(old, current *types.Package) (messages []string) {
 
 // breaks lists what a program that was written against the release would miss.
 func breaks(t *testing.T, current map[string]*types.Package) (messages []string) {
+	aliased := map[string]bool{}
+	for _, p := range slices.AppendSeq(released(t), maps.Values(current)) {
+		noteAliases(aliased, p)
+	}
 	for _, old := range released(t) {
 		if current[old.Path()] == nil {
 			messages = append(messages, old.Path()+": removed")
@@ -97,7 +102,7 @@ func breaks(t *testing.T, current map[string]*types.Package) (messages []string)
 		found := incompatible(old, current[old.Path()])
 		found = append(found, behindAliases(old, current)...)
 		for _, message := range found {
-			if !isOnlyMoved(message, current) {
+			if !isOnlyMoved(message, aliased) {
 				messages = append(messages, old.Name()+"."+message)
 			}
 		}
@@ -128,16 +133,17 @@ func behindAliases(old *types.Package, current map[string]*types.Package) (messa
 
 var qualifiedName = regexp.MustCompile(`(` + regexp.QuoteMeta(module) + `[\w/]*)\.(\w+)`)
 
-// isOnlyMoved reports whether a change of type is none, as a public alias leads to where the type now lives.
-func isOnlyMoved(message string, current map[string]*types.Package) bool {
-	aliased := map[string]bool{}
-	for path, p := range current {
-		for _, name := range p.Scope().Names() {
-			if alias, ok := p.Scope().Lookup(name).Type().(*types.Alias); ok && isPublic(path) {
-				aliased[path+"."+name], aliased[types.Unalias(alias).String()] = true, true
-			}
+// noteAliases notes both names of each public alias.
+func noteAliases(aliased map[string]bool, p *types.Package) {
+	for _, name := range p.Scope().Names() {
+		if alias, ok := p.Scope().Lookup(name).Type().(*types.Alias); ok && isPublic(p.Path()) {
+			aliased[p.Path()+"."+name], aliased[types.Unalias(alias).String()] = true, true
 		}
 	}
+}
+
+// isOnlyMoved reports whether a change of type is none, as a public alias leads to where the type now lives.
+func isOnlyMoved(message string, aliased map[string]bool) bool {
 	message = qualifiedName.ReplaceAllStringFunc(message, func(name string) string {
 		if aliased[name] {
 			return name[strings.LastIndex(name, ".")+1:]

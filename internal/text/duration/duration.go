@@ -34,6 +34,9 @@ func Parse(text string) (int64, error) {
 	if _, err := amount.Parse(text); err == nil {
 		return 0, fmt.Errorf("%.40q needs a unit: ms, s, m, h or d", text)
 	}
+	if strings.Contains(text, ",") {
+		return 0, fmt.Errorf("%.40q has a comma: write 1.5s for a fraction, and 1500ms for thousands", text)
+	}
 	var total amount.Amount
 	for rest := strings.TrimSpace(text); ; {
 		parts := term.FindStringSubmatch(rest)
