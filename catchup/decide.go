@@ -22,6 +22,8 @@ type Rules struct {
 	// Costly, if set, is called once a decision has done a millisecond's work. It
 	// may wait, so that cheaper ones go first. If it panics, no player is changed.
 	Costly func()
+	// Edition is for deciding a stored record again, and is then that record's. nil stands for this release's.
+	Edition *int
 }
 
 // Callback is called as a timer ends count times, with the player at that
@@ -157,6 +159,11 @@ func begin(given Rules, p *projector.Player, now int64) (*stepper, int64) {
 		Player: meter.Clone(p), Timeline: given.Timeline,
 		Callback: given.Callback, Meter: meter, AllowSkip: given.AllowSkip,
 	})
+	edition := rules.Edition
+	if given.Edition != nil {
+		edition = *given.Edition
+	}
+	rules.SetEdition(s.Player, edition)
 	now = max(now+p.Skipped, p.At)
 	if p.Version == 0 {
 		s.Welcome(now)

@@ -125,7 +125,7 @@ func (d gameDraw) effect(own string, byChain bool) object {
 		e[kind] = true
 	case kind == "cost":
 		e[kind] = pick(t, "0.9", "0.333333", "0.000001")
-		maybe(t, e, "target", pick(t, d.upgrades...), pick(t, d.generators...))
+		maybe(t, e, "target", pick(t, d.upgrades...), pick(t, d.generators...), pick(t, "b1", "t1", "o1"))
 		*d.discounts = append(*d.discounts, e)
 	case kind == "max" && len(stores) > 0:
 		e[kind] = d.bundle(stores, "2", "30.5")

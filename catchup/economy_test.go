@@ -173,11 +173,11 @@ func TestWhatWasPaidForIsNeverDoubled(t *testing.T) {
 	assert.Equal(t, "600 cash", mainOf(do(t, sim, 1_600_000, resume)).LastAbsence.Short())
 }
 
-func TestALengthenedEventEndsOnce(t *testing.T) {
+func TestAnEventThatIsLengthenedAfterItsEndDoesNotOpenAgain(t *testing.T) {
 	const file = `{game: g, currencies: {gems: {}}, contents: {main: {}, ev: {schedule: {start: 1970-01-01, duration: %s}, final: [{reward: {gems: 5}}]}}}`
 	const join = `{"action": "resume", "instance": "ev"}`
 	sim := simulateFile(t, fmt.Sprintf(file, "1h"))
-	sim.Rules.Timeline = append(sim.Rules.Timeline, game.Revision{Game: simulateFile(t, fmt.Sprintf(file, "2h")).Rules.Timeline[0].Game, At: 1000})
+	sim.Rules.Timeline = append(sim.Rules.Timeline, game.Revision{Game: simulateFile(t, fmt.Sprintf(file, "2h")).Rules.Timeline[0].Game, At: duration.Hour + 1})
 	do(t, sim, 0, join)
 	assert.Equal(t, wire.ErrNotOpen, codeOf(send(t, sim, 61*duration.Minute, join)))
 	assert.Equal(t, "5 gems", do(t, sim, 3*duration.Hour, resume).State.Balances.Short())

@@ -36,6 +36,7 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 	if entry.Events[0].Type == event.Restored {
 		return foldRestored(timeline, p, entry)
 	}
+	rules.SetEdition(p, entry.Edition)
 	replay := newStepper(rules.Run{Player: p, Replaying: true})
 	for i := range entry.Events {
 		e := &entry.Events[i]

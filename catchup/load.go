@@ -71,7 +71,8 @@ var errForeign = errors.New("the state does not match the log")
 // isAfter reports whether p can be the state after an entry.
 func isAfter(p *projector.Player, entry *eventlog.Entry) bool {
 	e := &entry.Events[len(entry.Events)-1]
-	return p.Seq == entry.Seq && p.Version == e.Version && p.At == e.At && p.Revision == entry.Revision
+	return p.Seq == entry.Seq && p.Version == e.Version && p.At == e.At &&
+		p.Revision == entry.Revision && p.Edition == entry.Edition
 }
 
 func (l Loader) foldTail(ctx context.Context, timeline game.Timeline, p *projector.Player, last *eventlog.Entry) (folded int, err error) {

@@ -77,9 +77,10 @@ func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
 		}
 		in = m.install(in.Content)
 	}
+	in.now = m.now
 	report, wasAway, earlier := in.report(m.now), in.away, in.absence
 	active := !fromBackend(r.Action) && (r.Action != wire.Pause || !wasAway)
-	if active && wasAway {
+	if active && wasAway && (!report.Brief || len(in.absence.aboveZero()) == 0) {
 		in.absence = maps.Clone(in.earnedSince)
 	}
 	var code wire.Code
@@ -191,7 +192,7 @@ func (in *modelInstance) buy(item game.Item, count string, now int64) (code wire
 			return wire.ErrLocked
 		case slices.Equal(ends, in.boosts[def.ID]):
 			return wire.ErrAtLimit
-		case !in.pay(purseOf(def.Cost)):
+		case !in.pay(in.flatPrice(def.ID, def.Cost)):
 			return wire.ErrCannotAfford
 		}
 		in.boosts[def.ID] = ends
@@ -249,7 +250,9 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 			return wire.ErrLocked
 		case running:
 			return wire.ErrAlreadyRunning
-		case !in.pay(purseOf(def.Cost)):
+		case in.isBuilt(def):
+			return wire.ErrAtLimit
+		case !in.pay(in.flatPrice(def.ID, def.Cost)):
 			return wire.ErrCannotAfford
 		}
 		in.timers[def.ID] = now

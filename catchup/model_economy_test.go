@@ -132,19 +132,21 @@ func (in *modelInstance) redeem(r wire.Request, now int64, zone *time.Location) 
 		return wire.ErrAtLimit
 	case def.Double && len(in.absence.aboveZero()) == 0:
 		return wire.ErrNothingToDouble
-	case !in.affords(purseOf(def.Cost)):
+	case in.isUseless(def, now):
+		return wire.ErrAtLimit
+	case !in.affords(in.flatPrice(def.ID, def.Cost)):
 		return wire.ErrCannotAfford
 	}
 	_, offset := time.UnixMilli(now).In(zone).Zone()
 	sinceMidnight := (now + int64(offset)*duration.Second) % duration.Day
 	in.offers[def.ID] = modelOffer{ready: now + def.Cooldown, used: o.used + 1, dayEnds: now - sinceMidnight + duration.Day}
-	reported := maps.Clone(in.earnedSince)
+	reported, price := maps.Clone(in.earnedSince), in.flatPrice(def.ID, def.Cost)
 	if in.warp(def.Warp, now); def.Double {
 		in.credit(in.absence)
 		in.absence = nil
 	}
 	in.earnedSince = reported
-	in.pay(purseOf(def.Cost))
+	in.pay(price)
 	in.reward(now, purseOf(def.Reward), in.gain)
 	return accepted
 }
@@ -219,4 +221,39 @@ func (in *modelInstance) revoke(items amount.Map, now int64) {
 			}
 		}
 	}
+}
+
+// isUseless says whether an offer would take a price, and give nothing.
+func (in *modelInstance) isUseless(def *game.Offer, now int64) bool {
+	if len(def.Cost) == 0 || len(def.Reward) == 0 || def.Warp > 0 || def.Double {
+		return false
+	}
+	price := in.flatPrice(def.ID, def.Cost)
+	for id, n := range purseOf(def.Reward).aboveZero() {
+		switch given := in.Item(id).(type) {
+		case *game.Currency:
+			left := greater(whole(0), sub(in.quantity(id), price.get(id)))
+			if left.Cmp(add(rat(given.Max), in.raises().get(id))) < 0 {
+				return false
+			}
+		case *game.Upgrade:
+			if in.levels[id] < given.MaxLevel {
+				return false
+			}
+		case *game.Boost:
+			if !n.IsZero() && !slices.Equal(in.boosts[id], activated(given, in.boosts[id], now)) {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func (in *modelInstance) isBuilt(def *game.Timer) bool {
+	return len(def.Reward) > 0 && !slices.ContainsFunc(def.Reward, func(given game.Entry) bool {
+		u, ok := in.Item(given.ID).(*game.Upgrade)
+		return !ok || in.levels[u.ID] < u.MaxLevel
+	})
 }

@@ -212,3 +212,7 @@ func (in *modelInstance) prestigeGain() *big.Rat {
 	total := largest(func(n *big.Rat) bool { return pow(quo(n, rat(p.Scale)), p.Power.Denom().Int64()).Cmp(bound) <= 0 })
 	return sub(total, in.prestiged)
 }
+
+func (in *modelInstance) flatPrice(item string, cost game.Bundle) purse {
+	return in.price(item, game.Pricing{Cost: cost, Growth: amount.New(1)}, 0, 1)
+}

@@ -36,6 +36,11 @@ type modelInstance struct {
 	offers                    map[string]modelOffer
 	absence                   purse // what doubling would credit
 	ends                      int64
+	// now, and the next report's news.
+	now           int64
+	earnedPresent purse
+	filled        map[string]int64
+	cappedSince   *int64
 	// fixed holds the effects while cycles complete, as a milestone waits for the millisecond's end.
 	fixed []game.Effect
 }
@@ -71,6 +76,7 @@ func (m *model) install(content *game.Content) *modelInstance {
 
 func (in *modelInstance) touch(now int64) {
 	in.lastActivity, in.away, in.earnedSince, in.expiredSince = now, false, purse{}, purse{}
+	in.now, in.earnedPresent, in.filled, in.cappedSince = now, purse{}, map[string]int64{}, nil
 }
 
 // reset gives the chosen items their installed state.
@@ -115,8 +121,14 @@ func (m *model) advance(to int64) {
 		m.now++
 		for id, in := range m.instances {
 			in.fixed = in.inForce()
+			in.now = m.now
+			if in.away && in.awaySince == m.now-1 {
+				in.earnedPresent = maps.Clone(in.earnedSince)
+			}
 			if !in.standsStill(m.now - 1) {
 				in.runGenerators()
+			} else if in.cappedSince == nil {
+				in.cappedSince = new(m.now - 1)
 			}
 			in.runCountedTimers(m.now, m.game.Tick)
 			in.fixed = nil
@@ -195,7 +207,9 @@ func (in *modelInstance) completeCycle(def *game.Generator, made purse) {
 		g.running, g.progress = false, whole(0)
 	default:
 		g.held.addAll(payout)
-		if g.heldCycles++; g.heldCycles == units(rat(def.Holds)) {
+		g.heldCycles++
+		if g.heldCycles == units(rat(def.Holds)) {
+			in.noteFilled(def.ID)
 			g.running, g.progress = false, whole(0)
 		}
 	}
@@ -334,6 +348,15 @@ func (in *modelInstance) credit(amounts purse) {
 		in.purse(id).add(id, n)
 		in.earned.add(id, n)
 		in.earnedSince.add(id, n)
+		if n.Sign() > 0 && in.fitting(id, whole(1)).Sign() == 0 {
+			in.noteFilled(id)
+		}
+	}
+}
+
+func (in *modelInstance) noteFilled(id string) {
+	if _, known := in.filled[id]; !known {
+		in.filled[id] = in.now
 	}
 }
 

@@ -1,6 +1,9 @@
 package catchup_test
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
@@ -28,8 +31,21 @@ func (p purse) aboveZero() amount.Map {
 func (in *modelInstance) report(now int64) *event.Report {
 	report := &event.Report{From: in.lastActivity, To: now, Earned: in.earnedSince.aboveZero(), Expired: in.expiredSince.aboveZero()}
 	if in.away {
-		report.AwaySince = new(in.awaySince)
+		report.AwaySince, report.Brief = new(in.awaySince), now-in.awaySince < in.Offline.After
 	}
+	if in.away && now > in.awaySince {
+		for id, n := range in.earnedSince {
+			report.EarnedAway.Add(id, amountOf(sub(n, in.earnedPresent.get(id))))
+		}
+	}
+	report.Filled, report.CappedSince = maps.Clone(in.filled), in.cappedSince
+	for _, def := range in.Timers {
+		gave := func(e game.Entry) bool { return !e.Amount.IsZero() && !report.Earned[e.ID].IsZero() }
+		if def.Repeat && !report.Expired[def.ID].IsZero() && !slices.ContainsFunc(def.Reward, gave) {
+			report.Idle = append(report.Idle, def.ID)
+		}
+	}
+	slices.Sort(report.Idle)
 	return report
 }
 
@@ -75,6 +91,7 @@ func (in *modelInstance) state(now int64) wire.Instance {
 		}
 	}
 	in.showEconomy(&state, now)
+	in.showPrices(&state, now)
 	return state
 }
 
@@ -108,4 +125,26 @@ func (in *modelInstance) showEconomy(state *wire.Instance, now int64) {
 			state.Locked[id] = missing.all()
 		}
 	}
+}
+
+func (in *modelInstance) showPrices(state *wire.Instance, now int64) {
+	state.Prices = map[string]amount.Map{}
+	show := func(id string, cost game.Bundle, isAtLimit bool) {
+		if len(cost) > 0 {
+			state.Prices[id] = in.flatPrice(id, cost).all()
+		}
+		if isAtLimit {
+			state.AtLimit = append(state.AtLimit, id)
+		}
+	}
+	for _, def := range in.Boosts {
+		show(def.ID, def.Cost, false)
+	}
+	for _, def := range in.Timers {
+		show(def.ID, def.Cost, def.Cost != nil && in.isBuilt(def))
+	}
+	for _, def := range in.Offers {
+		show(def.ID, def.Cost, in.isUseless(def, now))
+	}
+	slices.Sort(state.AtLimit)
 }

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -83,7 +84,14 @@ func TestCatchUpEqualsTheMillisecondLoop(t *testing.T) {
 				want.State = m.state()
 			}
 			want.Missing = m.missing.all()
-			requireSame(t, want, answerOf(play(t, sim, step)), "step %d", i)
+			got := answerOf(play(t, sim, step))
+			if got.Report != nil { // the model makes no events; TestAReportAccountsForEveryChange has these
+				report := *got.Report
+				report.Gained, report.Lost, report.Made = nil, nil, nil
+				report.Goals, report.Ended, report.Grants = nil, nil, nil
+				got.Report = &report
+			}
+			requireSame(t, want, got, "step %d", i)
 		}
 	})
 }
@@ -169,6 +177,47 @@ func TestEventsSumToEveryBalance(t *testing.T) {
 			requireSame(t, balances.sums.aboveZero(), events.sums.aboveZero())
 			require.Equal(t, sim.Player.Version, events.last.Version)
 		})
+	})
+}
+
+func TestAReportAccountsForEveryChange(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		h := drawHistory(t, 0)
+		sim, content := simulate(h.timeline), h.timeline[0].Game.Contents[0]
+		resume := func(at int64) wire.Reply {
+			return play(t, sim, script.Step{At: at, Request: wire.Request{Action: wire.Resume}})
+		}
+		holdings := func(state *wire.State) (all amount.Map) {
+			in := state.Instances[content.ID]
+			all.AddAll(state.Balances)
+			all.AddAll(in.Balances)
+			for id, g := range in.Generators {
+				all.Add(id, g.Count)
+			}
+			return all
+		}
+		want := holdings(resume(epoch).State)
+		for _, step := range h.steps {
+			isElsewhere := step.Request.Instance != "" && step.Request.Instance != content.ID
+			if isElsewhere || fromBackend(step.Request.Action) || step.Request.Action == wire.Skip {
+				play(t, sim, step)
+				continue
+			}
+			reply := resume(step.At)
+			report, got := answerOf(reply).Report, holdings(reply.State)
+			for _, gain := range []amount.Map{report.Earned, report.Gained, report.Made} {
+				want.AddAll(gain)
+			}
+			got.AddAll(report.Lost)
+			for id := range content.ItemIDs() {
+				if kind := content.Item(id).Kind(); kind == "generator" || strings.HasSuffix(kind, "currency") {
+					require.Equal(t, want[id].String(), got[id].String(), "%s at %d", id, step.At)
+				}
+			}
+			play(t, sim, step)
+			want = holdings(resume(step.At).State)
+		}
 	})
 }
 

@@ -8,10 +8,6 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
-// firstProbe is the step that a search tries first where production changes rates.
-// So an early milestone does not cost a whole round of a chain.
-const firstProbe = 60_000
-
 // stepper moves a run's player through time. It walks the table of mechanics, and names none of them.
 type stepper struct {
 	rules.Run
@@ -30,7 +26,7 @@ func newStepper(run rules.Run) *stepper {
 
 // fork returns a stepper for a copy of a player, whose work counts as this one's.
 func (s *stepper) fork(p *projector.Player) *stepper {
-	return newStepper(rules.Run{Player: s.Meter.Clone(p), Timeline: s.Timeline, Meter: s.Meter})
+	return newStepper(rules.Run{Player: s.Meter.Clone(p), Timeline: s.Timeline, Meter: s.Meter, IsTrial: true})
 }
 
 // Advance steps through every boundary up to now, in order. It stops sooner only at what a forecast waits for.
@@ -134,12 +130,12 @@ func (s *stepper) step(stretch *rules.Stretch, length int64) int64 {
 	if mayChange || mayInterrupt {
 		probe := length
 		if mayChange {
-			probe = min(length, firstProbe)
+			probe = min(length, rules.FirstProbe)
 		}
 		length = rules.FirstTrue(probe, length, func(length int64) bool {
 			trial := s.fork(s.Player)
 			defer rules.Recycle(trial.Player)
-			trial.awaited = s.awaited
+			trial.awaited, trial.StopsWhenFull = s.awaited, s.awaited != nil
 			trial.Replaying = !mayInterrupt // no amount then matters
 			return stretch.Pass(&trial.Run, length) || trial.isInterrupted()
 		})

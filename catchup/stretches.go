@@ -19,7 +19,7 @@ type Stretch struct {
 // Stretches lists what one instance goes through as p is moved to a time with
 // no event before it. It leaves p as it is.
 func Stretches(p *projector.Player, instance string, to int64) (stretches []Stretch) {
-	s := newStepper(rules.Run{Player: p.Clone()})
+	s := newStepper(rules.Run{Player: p.Clone(), IsTrial: true})
 	in := s.Player.Instance(instance)
 	if in == nil || in.Content == nil {
 		return nil

@@ -20,7 +20,8 @@ func (m *message) encode() []byte {
 	if len(m.Request) > 0 {
 		t = append(t.Key("request"), m.Request...)
 	}
-	t = t.String("rules", m.Rules).Int("revision", int64(m.Revision)).Events(m.Events)
+	t = t.String("rules", m.Rules).Int("revision", int64(m.Revision)).MaybeInt("edition", int64(m.Edition))
+	t = t.Events(m.Events)
 	if len(m.State) > 0 {
 		t = append(t.Key("state"), m.State...)
 	}
@@ -51,7 +52,8 @@ func encode(r Record, limit int) ([][]byte, error) {
 	last := len(r.Events) - 1
 	for start := 0; start < last; {
 		end := start + fitting(r.Events[start:last], limit/2)
-		backlog := Record{Player: r.Player, Rules: r.Rules, Revision: r.Revision, Events: r.Events[start:end]}
+		backlog := Record{Player: r.Player, Rules: r.Rules, Revision: r.Revision, Edition: r.Edition}
+		backlog.Events = r.Events[start:end]
 		bodies, start = appendCut(bodies, &message{Record: backlog, Continued: true}, limit), end
 	}
 	r.Events = r.Events[last:]

@@ -52,7 +52,7 @@ contents:
     timers:
       rest: {duration: 20m, refill: true, autostart: true, reward: {energy: 1}}
       # Each build needs the one before. Gems finish it: one for each hour that is left.
-      # A timer can be started again, so the app should hide a build whose upgrade is owned.
+      # The state lists a finished build under at_limit, so the app can mark it as done.
       build_shed: {cost: {ore: 500}, duration: 2m, reward: {shed: 1}, finish: &hurry {cost: {gems: 1}, per: 1h}}
       build_shaft: {cost: {ore: 12_000}, duration: 4h, reward: {shaft: 1}, finish: *hurry, requires: {shed: 1}}
       build_silo: {cost: {ore: 19_000}, duration: 12h, reward: {silo: 1}, finish: *hurry, requires: {shaft: 1}}

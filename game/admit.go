@@ -103,8 +103,8 @@ func noteKindChanges(conflicts map[string]error, old, g *Game) {
 		for id := range was.ItemIDs() {
 			noteKindChange(conflicts, id, was.Item(id), current.Item(id))
 			if heir, old := heirs[id], was.Item(id); heir != nil && heir.Kind() != old.Kind() {
-				conflicts[id] = fmt.Errorf("the %s %q cannot take over from %q, which is a %s",
-					heir.Kind(), heir.base().ID, id, old.Kind())
+				conflicts[id] = fmt.Errorf("the %s %q cannot take over from the %s %q",
+					heir.Kind(), heir.base().ID, old.Kind(), id)
 			}
 		}
 	}

@@ -40,6 +40,10 @@ type Instance struct {
 	Offers      map[string]Offer `json:"offers,omitempty"`
 	// Locked holds, for each item that is locked, how much of each requirement is lacking.
 	Locked map[string]amount.Map `json:"locked,omitempty"`
+	// Prices holds what each boost, timer and offer that is not free would cost now, after discounts.
+	Prices map[string]amount.Map `json:"prices,omitempty"`
+	// AtLimit lists the timers and offers that would give nothing now, and so are refused.
+	AtLimit []string `json:"at_limit,omitempty"`
 }
 
 // Offer is the state of an offer.

@@ -31,6 +31,15 @@ func (f gameFile) load() (*game.Game, error) {
 	return g, err
 }
 
+// loadStored reads a copy of a game file that is, or was, on a timeline.
+func loadStored(path string) (*game.Game, error) {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return game.ParseStored(path, source)
+}
+
 type versionCommand struct{}
 
 func (versionCommand) Run() error {

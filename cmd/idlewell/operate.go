@@ -127,6 +127,9 @@ func (c publishCommand) describe(plan *liveops.Plan) {
 	for _, difference := range plan.Differences {
 		fmt.Fprintln(out, difference)
 	}
+	for _, removal := range plan.Removals {
+		fmt.Fprintln(out, removal)
+	}
 	if plan.RollsBackTo != 0 {
 		fmt.Fprintf(out, "This rolls back to the rules of revision %d. What was earned meanwhile stays.\n", plan.RollsBackTo)
 	}

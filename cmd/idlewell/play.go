@@ -63,6 +63,9 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 	}
 	request.Present = request.Present || a.Present
 	reply, err := a.send(ctx, player, backend, request)
+	if backend && err == nil && !reply.Duplicate && len(reply.Events) > 0 && reply.Events[0].Version == 1 {
+		fmt.Fprintf(os.Stderr, "There was no player %q, so this has created one.\n", player)
+	}
 	switch {
 	case reply != nil && a.JSON:
 		return errors.Join(err, printJSON(reply))

@@ -85,12 +85,25 @@ func isNotOrigin(text string) bool {
 	return err != nil || u.Host == "" || text != strings.ToLower(u.Scheme+"://"+u.Host) || u.Port() == map[string]string{"http": "80", "https": "443"}[u.Scheme]
 }
 
+// loadIfLive returns a game file that fails a check, if it may be one that an earlier release has stored.
+func (c *serveCommand) loadIfLive() *game.Game {
+	if _, err := os.Stat(c.Data); err != nil && c.NATS == "" {
+		return nil
+	}
+	g, _ := loadStored(c.File) // the caller has the mistakes
+	return g
+}
+
 func (c *serveCommand) Run(ctx context.Context) error {
-	g, err := c.load()
-	if err != nil {
-		return err
+	g, mistakes := c.load()
+	if mistakes != nil {
+		g = c.loadIfLive()
+	}
+	if g == nil {
+		return mistakes
 	}
 	options := c.options(g)
+	options.Mistakes = mistakes
 	if err := c.loadCertificates(&options); err != nil {
 		return err
 	}

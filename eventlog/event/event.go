@@ -48,6 +48,11 @@ const (
 	// ItemsInstalled follows RulesChanged for each instance that the new rules
 	// give a new currency with a start value.
 	ItemsInstalled Type = "items_installed"
+	// Renamed comes just before RulesChanged, for each item that takes over the state of the one named From.
+	// It has no instance if that is a shared currency.
+	Renamed Type = "renamed"
+	// Rescheduled follows RulesChanged for each limited-time event whose end has moved. With no Until, it has none.
+	Rescheduled Type = "rescheduled"
 )
 
 // Event is one thing that happened to a player.
@@ -92,6 +97,9 @@ type Event struct {
 	Taken     amount.Map `json:"taken,omitempty"`
 	Shortfall amount.Map `json:"shortfall,omitempty"`
 
+	// Marks is for the next report of each instance that it names.
+	Marks map[string]Marks `json:"marks,omitempty"`
+
 	Report   *Report   `json:"report,omitempty"`
 	Callback *Callback `json:"callback,omitempty"`
 	Reason   string    `json:"reason,omitempty"`
@@ -114,4 +122,42 @@ type Report struct {
 	To        int64      `json:"to"`
 	Earned    amount.Map `json:"earned,omitempty"`
 	Expired   amount.Map `json:"expired,omitempty"`
+
+	// EarnedAway is the part of Earned that came after AwaySince.
+	EarnedAway amount.Map `json:"earned_away,omitempty"`
+	// Brief says that the absence was shorter than offline.after, and so replaces none that can still be doubled.
+	Brief bool `json:"brief,omitempty"`
+	// Gained and Lost are every other change to the instance's items and to shared currencies, but for Made.
+	Gained amount.Map `json:"gained,omitempty"`
+	Lost   amount.Map `json:"lost,omitempty"`
+	// Made is the units that chains made.
+	Made amount.Map `json:"made,omitempty"`
+	// Goals lists those that were reached, and Ended the player's limited-time events that ended.
+	Goals []string `json:"goals,omitempty"`
+	Ended []string `json:"ended,omitempty"`
+	// Idle lists the repeating timers in Expired that gave nothing, and so are no news.
+	Idle []string `json:"idle,omitempty"`
+	// Grants lists the backend's last 32 actions in the instance. Their amounts are in Gained and Lost too.
+	Grants []Grant `json:"grants,omitempty"`
+	// Filled says when production first took a currency to its max, or a generator to what it holds.
+	Filled map[string]int64 `json:"filled,omitempty"`
+	// CappedSince is when the offline cap first stopped the generators, or nil.
+	CappedSince *int64 `json:"capped_since,omitempty"`
+}
+
+// Grant is a grant, an award or a revoke, as a report lists it.
+type Grant struct {
+	Type   Type       `json:"type"`
+	At     int64      `json:"at"`
+	Item   string     `json:"item,omitempty"`
+	Gained amount.Map `json:"gained,omitempty"`
+	Lost   amount.Map `json:"lost,omitempty"`
+	Reason string     `json:"reason,omitempty"`
+}
+
+// Marks is what a report will need to know of the time before an event. Clients can ignore it.
+type Marks struct {
+	Filled map[string]int64 `json:"filled,omitempty"`
+	// EarnedPresent is what had been earned since the last activity when the instance went away.
+	EarnedPresent amount.Map `json:"earned_present,omitempty"`
 }

@@ -104,7 +104,7 @@ var catalogue = map[wire.Action]Action{
 // otherEvents are those that no action of the catalogue logs as its own.
 var otherEvents = []event.Type{
 	event.BoostExpired, event.TimerExpired, event.GoalReached, event.Ended,
-	event.RulesChanged, event.ItemsInstalled,
+	event.RulesChanged, event.ItemsInstalled, event.Renamed, event.Rescheduled,
 	event.Erased, event.Restored,
 }
 

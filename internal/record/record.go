@@ -18,9 +18,12 @@ type Record struct {
 	// Request is the request without its id, in a canonical form.
 	Request json.RawMessage `json:"request,omitempty"`
 	// Rules and Revision name the rules in force after the events.
-	Rules    string        `json:"rules"`
-	Revision int           `json:"revision"`
-	Events   []event.Event `json:"events"`
+	Rules    string `json:"rules"`
+	Revision int    `json:"revision"`
+	// Edition names the behaviour of the rules that decided it. It is 0 for the first release, and rises with each
+	// release that corrects them.
+	Edition int           `json:"edition,omitempty"`
+	Events  []event.Event `json:"events"`
 	// State is set only by a repair, in a record of "restored" events. It is a
 	// snapshot of the player after the lost events that those stand for.
 	State json.RawMessage `json:"state,omitempty"`

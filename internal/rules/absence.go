@@ -83,7 +83,8 @@ func (absences) settle(c *change) {
 
 // lastAbsence returns what doubling would give, once an action with this report, or none, is done.
 func lastAbsence(in *Instance, report *event.Report) (earned amount.Map) {
-	if report == nil || report.AwaySince == nil {
+	// An ad pauses the app, and must not replace the absence that it is watched to double.
+	if report == nil || report.AwaySince == nil || report.Brief && in.Known(in.LastAbsence) != nil {
 		return in.LastAbsence
 	}
 	earned.AddAll(report.Earned)
@@ -93,9 +94,13 @@ func lastAbsence(in *Instance, report *event.Report) (earned amount.Map) {
 // StayPresent is for a forecast. It has an instance behave as if the player acted all the time, up to a horizon.
 func (r *Run) StayPresent(in *Instance, horizon int64) {
 	if IsAway(in, r.Player.At) { // the first heartbeat ends this absence
-		in.LastAbsence = lastAbsence(in, r.reportOf(in))
+		in.LastAbsence = lastAbsence(in, reportOf(r.Player, in))
 	}
 	in.LastActivity, in.AwayAt = horizon, horizon+1
+}
+
+func (absences) rename(in *Instance, from, to string) {
+	in.LastAbsence = moved(in.LastAbsence, from, to)
 }
 
 func (absences) show(view *wire.Instance, p *Player, in *Instance) {

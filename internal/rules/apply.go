@@ -50,6 +50,7 @@ func (p *Player) Apply(e *event.Event, timeline game.Timeline, release Release) 
 	if err := c.apply(); err != nil {
 		return fmt.Errorf("event %d (%s): %w", e.Version, e.Type, err)
 	}
+	c.noteNews()
 	return nil
 }
 

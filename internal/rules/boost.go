@@ -38,7 +38,7 @@ func buyBoost(d *decision) *wire.Error {
 	if _, effective := activate(d.in, def, one, d.Player.At); effective == 0 {
 		return refuse(wire.ErrAtLimit, "another %s would change nothing now", def.ID)
 	}
-	return d.charge(def.Cost, one)
+	return d.charge(game.FlatPrice(def, d.in), one)
 }
 
 func activate(in *Instance, def *game.Boost, n amount.Amount, now int64) (ends []int64, effective int64) {
@@ -120,6 +120,10 @@ func (boosts) reset(in *Instance, _ int64) {
 	}
 }
 
+func (boosts) hasState(in *Instance, id string) bool { return has(in.Boosts, id) }
+
+func (boosts) rename(in *Instance, from, to string) { move(in.Boosts, from, to) }
+
 func (boosts) quantity(in *Instance, item game.Item) amount.Amount {
 	return amount.New(int64(len(in.Boosts[item.(*game.Boost).ID])))
 }
@@ -144,6 +148,13 @@ func (boosts) take(in *Instance, item game.Item, n amount.Amount, now int64) {
 	def := item.(*game.Boost)
 	ends, _ := deactivate(in, def, n, now)
 	setBoost(in, def.ID, ends)
+}
+
+func (boosts) wares(found []ware, _ *Player, in *Instance) []ware {
+	for _, def := range in.Content.Boosts {
+		found = append(found, ware{id: def.ID, price: game.FlatPrice(def, in)})
+	}
+	return found
 }
 
 func (boosts) show(view *wire.Instance, _ *Player, in *Instance) {

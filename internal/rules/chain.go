@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
@@ -22,7 +23,10 @@ func (chains) produce(p *passage) {
 		return
 	}
 	for _, chain := range p.in.Content.Chains {
-		runChain(p, chain)
+		takesPart := func(member int) bool { return p.concerns(p.in.Content.Generators[member].Pays) }
+		if slices.ContainsFunc(chain.Members, takesPart) {
+			runChain(p, chain)
+		}
 	}
 }
 
@@ -57,7 +61,9 @@ func solverFor(p *passage, chain *game.Chain) *chainSolver {
 
 func (chains) book(p *passage) {
 	released, changedRate := p.in.Grow(p.made)
-	p.run.creditAll(p.in, released)
+	for id, earned := range released {
+		p.credit(id, earned)
+	}
 	p.changedRate = p.changedRate || changedRate
 }
 

@@ -51,6 +51,7 @@ func (p *Player) Earn(in *Instance, currency string, credited, spilled amount.Am
 	earned := credited.Add(spilled)
 	in.Earned.Add(currency, earned)
 	in.EarnedSince.Add(currency, earned)
+	noteSharedEarnings(p, in, currency, credited)
 }
 
 // postProduction books what a stored event says was produced before it.
@@ -92,25 +93,49 @@ func (c *change) post() error {
 	return nil
 }
 
+// produce finds the millisecond in which each currency reaches its max, for the report.
+func (currencies) produce(p *passage) {
+	if p.only != "" || p.isWarp {
+		return
+	}
+	for _, def := range p.in.Content.Currencies {
+		if def.Max.Cmp(amount.Ceiling()) == 0 || !p.run.awaitsFilling(p.in, def.ID) {
+			continue
+		}
+		room := p.in.Limits().Max(def).Sub(p.in.Balances[def.ID])
+		fills := func(length int64) bool { return p.yield(def.ID, length).Cmp(room) >= 0 }
+		if length := p.to - p.from; !room.IsZero() && fills(length) {
+			p.run.noteFilled(p.in, def.ID, p.from+FirstTrue(min(FirstProbe, length), length, fills))
+		}
+	}
+}
+
 func (currencies) book(p *passage) {
 	for _, entry := range p.paid {
-		p.run.credit(p.in, entry.ID, entry.Amount)
+		p.credit(entry.ID, entry.Amount)
+	}
+}
+
+func (p *passage) credit(id string, earned amount.Amount) {
+	if p.run.credit(p.in, id, earned, p.end()) && p.run.StopsWhenFull {
+		p.changedRate = true
 	}
 }
 
 func (r *Run) creditAll(in *Instance, amounts amount.Map) {
 	for id, earned := range amounts {
-		r.credit(in, id, earned)
+		r.credit(in, id, earned, r.Player.At)
 	}
 }
 
-// credit adds to a balance as much as fits under its max.
-func (r *Run) credit(in *Instance, id string, earned amount.Amount) {
+// credit adds to a balance as much as fits under its max, and reports whether that filled it.
+func (r *Run) credit(in *Instance, id string, earned amount.Amount, at int64) (filled bool) {
 	if r.Replaying {
-		return
+		return false
 	}
 	currency := in.Content.Item(id).(*game.Currency)
-	credited := fitting(earned, r.Player.Balance(in, id), in.Limits().Max(currency))
+	balance, limit := r.Player.Balance(in, id), in.Limits().Max(currency)
+	credited := fitting(earned, balance, limit)
 	var spilled amount.Amount
 	if currency.Shared {
 		spilled = earned.Sub(credited)
@@ -118,6 +143,11 @@ func (r *Run) credit(in *Instance, id string, earned amount.Amount) {
 	r.Player.Earn(in, id, credited, spilled)
 	tally(&r.produced, in.ID, id, credited)
 	tally(&r.spilled, in.ID, id, spilled)
+	filled = !credited.IsZero() && balance.Add(credited).Cmp(limit) >= 0 && currency.Max.Cmp(amount.Ceiling()) < 0
+	if filled {
+		r.noteFilled(in, id, at)
+	}
+	return filled
 }
 
 // TakeEarned returns what an instance has earned since the last event or call. No event will then carry it.
@@ -169,6 +199,13 @@ func (currencies) install(in *Instance, _ int64) {
 	for _, def := range in.Content.Currencies {
 		in.Balances[def.ID] = in.Balances[def.ID].Capped()
 	}
+}
+
+func (currencies) hasState(in *Instance, id string) bool { return has(in.Balances, id) }
+
+func (currencies) rename(in *Instance, from, to string) {
+	move(in.Balances, from, to)
+	move(in.Earned, from, to)
 }
 
 func (currencies) quantity(in *Instance, item game.Item) amount.Amount {

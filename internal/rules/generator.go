@@ -183,11 +183,14 @@ func (generators) produce(p *passage) {
 	}
 	var cycles big.Int
 	for i, def := range p.in.Content.Generators {
+		if !p.concerns(def.Pays) {
+			continue
+		}
 		g := p.in.Generators[def.ID]
 		if !g.Running {
 			continue
 		}
-		rate := p.in.Rate(i)
+		rate, before := p.in.Rate(i), g.Progress
 		g.Progress = completeCycles(&cycles, g.Progress, rate.Speed, p.to-p.from, def.Cycle)
 		switch {
 		case cycles.Sign() == 0, def.Chain != nil: // a chain pays for its members
@@ -196,10 +199,15 @@ func (generators) produce(p *passage) {
 		case def.Mode == game.ModeStart:
 			p.pay(p.payout(i), cycles.SetInt64(1))
 			g.Progress, g.Running = 0, false
-		default:
+		case p.only == "":
 			g.hold(def, p.payout(i), &cycles)
+			if !g.Running {
+				p.run.noteFilled(p.in, def.ID, min(p.from+timeFor(&cycles, before, rate.Speed, def.Cycle), p.end()))
+			}
 		}
-		p.in.Generators[def.ID] = g
+		if p.only == "" {
+			p.in.Generators[def.ID] = g
+		}
 	}
 }
 
@@ -222,6 +230,16 @@ func (g *Generator) hold(def *game.Generator, payout game.Bundle, cycles *big.In
 	for _, entry := range payout {
 		g.Held.Add(entry.ID, entry.Amount.Times(cycles))
 	}
+}
+
+// timeFor returns how many milliseconds a generator takes to complete so many cycles.
+func timeFor(cycles *big.Int, progress, speed, cycle int64) int64 {
+	if speed == 0 { // a change of rules has cut its progress to the cycle
+		return 1
+	}
+	length := new(big.Int).Mul(cycles, big.NewInt(cycle*1e6))
+	length.Add(length, big.NewInt(speed-1-progress))
+	return max(length.Quo(length, big.NewInt(speed)).Int64(), 1)
 }
 
 // completeCycles sets cycles to those that a generator completes in a length of time, and returns its progress then.
@@ -255,6 +273,16 @@ func (generators) reset(in *Instance, _ int64) {
 		if !def.Keep {
 			in.Generators[def.ID] = Generator{Count: def.Start, Priced: def.Start}
 		}
+	}
+}
+
+func (generators) hasState(in *Instance, id string) bool { return has(in.Generators, id) }
+
+func (generators) rename(in *Instance, from, to string) {
+	move(in.Generators, from, to)
+	for id, g := range in.Generators {
+		g.Held = moved(g.Held, from, to)
+		in.Generators[id] = g
 	}
 }
 

@@ -69,6 +69,10 @@ func applyGoalReached(c *change) {
 	c.in.forgetEffects()
 }
 
+func (goals) hasState(in *Instance, id string) bool { return has(in.Goals, id) }
+
+func (goals) rename(in *Instance, from, to string) { move(in.Goals, from, to) }
+
 func (goals) quantity(in *Instance, item game.Item) amount.Amount {
 	if in.Goals[item.(*game.Goal).ID] {
 		return one

@@ -22,6 +22,7 @@ func (inert) Conclude(*Run)                                                     
 func (inert) produce(*passage)                     {}
 func (inert) book(*passage)                        {}
 func (inert) followUp(*Run, *Instance, []Boundary) {}
+func (inert) followRules(*Run, *Instance)          {}
 func (inert) schedule(*scheduling, *Instance)      {}
 
 func (inert) decider(wire.Action, game.Item) decider { return nil }
@@ -31,6 +32,10 @@ func (inert) settle(*change)                         {}
 func (inert) install(*Instance, int64)               {}
 func (inert) reset(*Instance, int64)                 {}
 
+func (inert) hasState(*Instance, string) bool  { return false }
+func (inert) rename(*Instance, string, string) {}
+
+func (inert) wares(found []ware, _ *Player, _ *Instance) []ware         { return found }
 func (inert) show(*wire.Instance, *Player, *Instance)                   {}
 func (inert) write(t jsonout.Text, _ *Player, _ *Instance) jsonout.Text { return t }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/calendar"
 	"github.com/idlewell/idlewell/internal/text/jsonout"
 )
 
@@ -18,7 +19,7 @@ func checkOpen(p *Player, content *game.Content, instance string) (ends int64, _
 	if content.Schedule == nil {
 		return 0, nil
 	}
-	start, end, ok := content.Schedule.Occurrence(p.At)
+	start, end, ok := occurrence(p, content.Schedule)
 	if !ok {
 		return 0, refuse(wire.ErrNotOpen, "%s is over", content.ID)
 	}
@@ -30,6 +31,45 @@ func checkOpen(p *Player, content *game.Content, instance string) (ends int64, _
 		return 0, refuse(wire.ErrNotOpen, "this occurrence of %s has ended for the player", content.ID)
 	}
 	return end, nil
+}
+
+func occurrence(p *Player, s *game.Schedule) (start, end int64, ok bool) {
+	if !p.isFirstEdition() {
+		return s.Occurrence(p.At)
+	}
+	return calendar.Recurrence{
+		Start: s.Start, Zone: p.Rules.Timezone, HasFixedDays: true,
+		Duration: calendar.Length{Milliseconds: s.Duration}, Every: calendar.Length{Milliseconds: s.Every},
+	}.Occurrence(p.At)
+}
+
+// endUnder returns when an instance ends, or 0, once its content has changed at some time.
+// One that has no end gets none, as that would take all that the player has in it.
+func endUnder(p *Player, in *Instance, content *game.Content, changed int64) int64 {
+	if in.Ends <= changed || p.isFirstEdition() {
+		return in.Ends
+	}
+	if content.Schedule == nil {
+		return 0
+	}
+	start, end, ok := content.Schedule.Occurrence(changed)
+	if !ok || start > changed {
+		return changed
+	}
+	return end
+}
+
+func (limitedTime) followRules(r *Run, in *Instance) {
+	if ends := endUnder(r.Player, in, in.Content, r.Player.At); ends != in.Ends {
+		r.emit(event.Event{Type: event.Rescheduled, Instance: in.ID, Until: ends})
+	}
+}
+
+func (limitedTime) applier(t event.Type, _ game.Item) applier {
+	if t == event.Rescheduled {
+		return func(c *change) { c.in.Ends = c.Until }
+	}
+	return nil
 }
 
 func (limitedTime) Boundaries(found []Boundary, _ *Run, in *Instance, window Window) []Boundary {

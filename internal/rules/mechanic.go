@@ -21,11 +21,11 @@ import (
 // Stages lists every mechanic, in the order in which things happen within a millisecond. Within a stage, the instances
 // take turns in order of id.
 var Stages = [][]Mechanic{
-	{currencies{}, chains{}, generators{}, upgrades{}, offers{}, prestiges{}, requirements{}, grants{}},
+	{currencies{}, chains{}, generators{}, upgrades{}, offers{}, prestiges{}, requirements{}, prices{}, grants{}},
 	{boosts{}, timers{}},
 	{goals{}},
 	{limitedTime{}},
-	{instances{}, revisions{}, skips{}, absences{}},
+	{instances{}, renames{}, revisions{}, skips{}, absences{}, reports{}},
 }
 
 // Mechanics is Stages as one list.
@@ -53,6 +53,8 @@ type Mechanic interface {
 	book(p *passage)
 	// followUp logs what the end of something else has brought about.
 	followUp(r *Run, in *Instance, toCome []Boundary)
+	// followRules logs what a change of rules has brought about.
+	followRules(r *Run, in *Instance)
 	// schedule says what the timer service must do.
 	schedule(s *scheduling, in *Instance)
 
@@ -68,7 +70,12 @@ type Mechanic interface {
 	install(in *Instance, now int64)
 	// reset returns each item without keep to its installed state.
 	reset(in *Instance, now int64)
+	// hasState reports whether an id has state here, and rename moves all that is kept under an id.
+	hasState(in *Instance, id string) bool
+	rename(in *Instance, from, to string)
 
+	// wares appends the items that cost the same each time.
+	wares(found []ware, p *Player, in *Instance) []ware
 	// show fills in an instance as the protocol has it. write appends the same as JSON, for speed.
 	show(view *wire.Instance, p *Player, in *Instance)
 	write(t jsonout.Text, p *Player, in *Instance) jsonout.Text

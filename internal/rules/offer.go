@@ -46,12 +46,26 @@ func redeem(d *decision) *wire.Error {
 	if offer.Double && absence == nil {
 		return refuse(wire.ErrNothingToDouble, "there is no absence that earned something and has not been doubled")
 	}
-	if refusal := d.charge(offer.Cost, one); refusal != nil {
+	price := game.FlatPrice(offer, d.in)
+	if !d.Player.isFirstEdition() && givesNothing(d.Player, d.in, offer, price) {
+		return refuse(wire.ErrAtLimit, "there is no room for anything that %s gives", offer.ID)
+	}
+	if refusal := d.charge(price, one); refusal != nil {
 		return refusal
 	}
 	warpAndDouble(d, offer, absence)
 	d.Player.addReward(&d.event, d.in, offer.Reward)
 	return nil
+}
+
+// givesNothing reports whether an offer would take a price for a reward of which nothing fits.
+func givesNothing(p *Player, in *Instance, offer *game.Offer, price game.Bundle) bool {
+	if len(price) == 0 || len(offer.Reward) == 0 || offer.Warp > 0 || offer.Double {
+		return false
+	}
+	trial := event.Event{Spent: price.Map()}
+	p.addReward(&trial, in, offer.Reward)
+	return len(trial.Gained)+len(trial.Items) == 0
 }
 
 // checkUse applies an offer's cooldown and daily limit.
@@ -111,6 +125,10 @@ func applyRedemption(c *change) {
 	c.in.Offers[offer.ID] = use
 }
 
+func (offers) hasState(in *Instance, id string) bool { return has(in.Offers, id) }
+
+func (offers) rename(in *Instance, from, to string) { move(in.Offers, from, to) }
+
 func (offers) isGivable() bool { return false }
 
 func (offers) purchase(item game.Item) wire.Action {
@@ -118,6 +136,14 @@ func (offers) purchase(item game.Item) wire.Action {
 		return wire.Award
 	}
 	return wire.Redeem
+}
+
+func (offers) wares(found []ware, p *Player, in *Instance) []ware {
+	for _, offer := range in.Content.Offers {
+		price := game.FlatPrice(offer, in)
+		found = append(found, ware{id: offer.ID, price: price, isAtLimit: givesNothing(p, in, offer, price)})
+	}
+	return found
 }
 
 func (offers) show(view *wire.Instance, p *Player, in *Instance) {

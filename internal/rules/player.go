@@ -32,6 +32,8 @@ type Player struct {
 	// Ended holds, by content, when its own instance last came to the end of an occurrence.
 	Ended  map[string]int64 `json:"ended,omitempty"`
 	Memory Memory           `json:"memory"`
+	// Edition is that of the player's last record.
+	Edition int `json:"edition,omitempty"`
 	// Erased marks a tombstone, which has no state and takes no action. It must be the last field of a snapshot.
 	Erased bool `json:"erased,omitempty"`
 }
@@ -107,6 +109,7 @@ type Instance struct {
 	Offers map[string]Offer `json:"offers,omitempty"`
 	// LastAbsence is what doubling would give. It is never changed in place.
 	LastAbsence amount.Map `json:"last_absence,omitempty"`
+	News        News       `json:"news,omitzero"`
 
 	// Caches, in the order of the content's lists. nil is an entry to work out again.
 	limits          *game.Limits

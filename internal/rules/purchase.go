@@ -1,10 +1,62 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/jsonout"
 )
+
+// prices shows what the items that cost the same each time would cost now. Others show their own.
+type prices struct{ inert }
+
+// ware is such an item.
+type ware struct {
+	id    string
+	price game.Bundle
+	// isAtLimit says that it would give nothing now.
+	isAtLimit bool
+}
+
+func allWares(p *Player, in *Instance) []ware {
+	found := make([]ware, 0, 8)
+	for _, m := range Mechanics {
+		found = m.wares(found, p, in)
+	}
+	return found
+}
+
+func atLimit(wares []ware) (ids []string) {
+	for _, w := range wares {
+		if w.isAtLimit {
+			ids = append(ids, w.id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func (prices) show(view *wire.Instance, p *Player, in *Instance) {
+	wares := allWares(p, in)
+	view.Prices = map[string]amount.Map{}
+	for _, w := range wares {
+		if len(w.price) > 0 {
+			view.Prices[w.id] = w.price.Map()
+		}
+	}
+	view.AtLimit = atLimit(wares)
+}
+
+func (prices) write(t jsonout.Text, p *Player, in *Instance) jsonout.Text {
+	wares, start := allWares(p, in), len(t)
+	t = t.Open("prices")
+	for _, w := range wares {
+		t = openBundle(t, w.id, w.price).CloseOrDrop(len(t))
+	}
+	return t.CloseOrDrop(start).MaybeStrings("at_limit", atLimit(wares))
+}
 
 // readCount puts the count of a purchase into the event. It is 1 for "max".
 func (d *decision) readCount() *wire.Error {
@@ -51,10 +103,23 @@ func (d *decision) charge(price game.Bundle, count amount.Amount) *wire.Error {
 	for _, part := range price {
 		balance := d.Player.Balance(d.in, part.ID)
 		if balance.Cmp(part.Amount) < 0 {
+			cost, have := tellApart(part.Amount, balance)
 			return refuse(wire.ErrCannotAfford, "%s %s cost %s %s; the balance is %s",
-				count.Short(), d.event.Item, part.Amount.Short(), part.ID, balance.Short())
+				count.Short(), d.event.Item, cost, part.ID, have)
 		}
 	}
 	d.event.Spent = price.Map()
 	return nil
+}
+
+// tellApart writes a cost and a lesser balance so that they do not look alike.
+func tellApart(cost, balance amount.Amount) (string, string) {
+	const readable = 24 // digits
+	switch {
+	case cost.Short() != balance.Short():
+		return cost.Short(), balance.Short()
+	case len(cost.String()) <= readable:
+		return cost.String(), balance.String()
+	}
+	return cost.Short(), cost.Sub(balance).Short() + " less"
 }

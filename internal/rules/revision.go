@@ -21,6 +21,7 @@ func (r *Run) ChangeAfter(revision int) (next int, at int64) {
 // ChangeRules logs the change to a revision.
 func (r *Run) ChangeRules(revision int) {
 	p, next := r.Player, r.Timeline.Game(revision)
+	r.logRenames(next)
 	// Which currencies are new has to be seen before the change installs them.
 	var installs []event.Event
 	for _, in := range p.Instances {
@@ -38,6 +39,11 @@ func (r *Run) ChangeRules(revision int) {
 	})
 	for _, e := range installs {
 		r.emit(e)
+	}
+	for in := range p.Active {
+		for _, m := range Mechanics {
+			m.followRules(r, in)
+		}
 	}
 }
 

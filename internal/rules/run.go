@@ -23,6 +23,10 @@ type Run struct {
 	AllowSkip bool
 	// Replaying is set while stored events are folded. They have the amounts, so only progress is worked out.
 	Replaying bool
+	// IsTrial is set for a run whose player is thrown away, so nothing is worked out for a report.
+	IsTrial bool
+	// StopsWhenFull has a currency that fills end the stretch. What was for sale may then be so no longer.
+	StopsWhenFull bool
 
 	Events []event.Event
 	// Called says that a callback has run, so the events must be stored come what may.
@@ -32,6 +36,8 @@ type Run struct {
 	produced, spilled map[string]amount.Map
 	// unloggedEnds counts the ends of repeating timers that no event has carried yet.
 	unloggedEnds map[timerKey]int64
+	// marked holds the instances whose marks the next event must carry.
+	marked []*Instance
 	// opening is the start of the shared currencies, for a player's first event to give.
 	opening amount.Map
 }
@@ -69,6 +75,7 @@ func (r *Run) emit(next event.Event) {
 	}
 	e.Produced, e.Spilled = r.produced, r.spilled
 	r.produced, r.spilled = nil, nil
+	e.Marks = r.takeMarks()
 }
 
 func (r *Run) followUp(in *Instance, toCome []Boundary) {
@@ -85,7 +92,10 @@ func (r *Run) conclude() {
 
 // Record returns the record of the events so far, after which the player is p.
 func (r *Run) Record(p *Player) *record.Record {
-	return &record.Record{Player: p.ID, Rules: p.Rules.Hash, Revision: p.Revision, Events: r.Events, Schedule: Schedule(p)}
+	return &record.Record{
+		Player: p.ID, Rules: p.Rules.Hash, Revision: p.Revision, Edition: p.Edition,
+		Events: r.Events, Schedule: Schedule(p),
+	}
 }
 
 // Schedule says what the timer service must do for a player.

@@ -26,6 +26,8 @@ type passage struct {
 	from, to int64
 	// isAway says that the offline rate applies, and isCapped that generators stand still.
 	isAway, isCapped, isWarp bool
+	// only is set to ask what one currency would be paid. Nothing may then be changed.
+	only string
 
 	// paid has an entry for each currency that was paid, in no order.
 	paid []game.Entry
@@ -61,6 +63,34 @@ func (s *Stretch) Pass(r *Run, length int64) (changedRate bool) {
 	return changedRate
 }
 
+// end returns the time at which the passage's yield is booked.
+func (p *passage) end() int64 {
+	if p.isWarp {
+		return p.from
+	}
+	return p.to
+}
+
+// yield returns how much of a currency the first part of the passage would pay.
+func (p *passage) yield(currency string, length int64) amount.Amount {
+	part := *p
+	part.only, part.to, part.paid, part.made = currency, p.from+length, nil, nil
+	for _, m := range Mechanics {
+		m.produce(&part)
+	}
+	if i := indexOf(part.paid, currency); i >= 0 {
+		return part.paid[i].Amount
+	}
+	return zero
+}
+
+// concerns reports whether something that pays a bundle takes part.
+func (p *passage) concerns(pays game.Bundle) bool { return p.only == "" || indexOf(pays, p.only) >= 0 }
+
+func indexOf(entries []game.Entry, id string) int {
+	return slices.IndexFunc(entries, func(e game.Entry) bool { return e.ID == id })
+}
+
 // pay notes that a bundle of currencies was paid so many times.
 func (p *passage) pay(each game.Bundle, times *big.Int) {
 	if p.run.Replaying {
@@ -68,7 +98,7 @@ func (p *passage) pay(each game.Bundle, times *big.Int) {
 	}
 	for _, entry := range each {
 		paid := entry.Amount.Times(times)
-		i := slices.IndexFunc(p.paid, func(e game.Entry) bool { return e.ID == entry.ID })
+		i := indexOf(p.paid, entry.ID)
 		if i >= 0 {
 			p.paid[i].Amount = p.paid[i].Amount.Add(paid).Capped()
 		} else if !paid.IsZero() {
@@ -76,6 +106,10 @@ func (p *passage) pay(each game.Bundle, times *big.Int) {
 		}
 	}
 }
+
+// FirstProbe is the length that a search tries first where a chain may run.
+// So something that comes early does not cost a whole round of the chain.
+const FirstProbe = 60_000
 
 // FirstTrue returns the least n from 1 for which a test holds, or else limit. The test must stay true once it is.
 // It tries probe first, and then ever larger numbers.

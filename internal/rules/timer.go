@@ -57,7 +57,21 @@ func startTimer(d *decision) *wire.Error {
 	if _, running := d.in.Timers[def.ID]; running {
 		return refuse(wire.ErrAlreadyRunning, "%s is running", def.ID)
 	}
-	return d.charge(def.Cost, one)
+	if !d.Player.isFirstEdition() && isBuilt(d.in, def) {
+		return refuse(wire.ErrAtLimit, "all that %s gives is at its top level", def.ID)
+	}
+	return d.charge(game.FlatPrice(def, d.in), one)
+}
+
+// isBuilt reports whether a timer gives only upgrades, and none of them would rise.
+func isBuilt(in *Instance, def *game.Timer) bool {
+	for _, given := range def.Reward {
+		upgrade, ok := in.Content.Item(given.ID).(*game.Upgrade)
+		if !ok || in.Levels[upgrade.ID] < upgrade.MaxLevel {
+			return false
+		}
+	}
+	return len(def.Reward) > 0
 }
 
 func stopTimer(d *decision) *wire.Error {
@@ -113,7 +127,7 @@ func (timers) produce(p *passage) {
 	tick := p.run.Player.Rules.Tick
 	for _, def := range p.in.Content.Timers {
 		t, ok := interval(p.in, def)
-		if !ok {
+		if !ok || !p.concerns(def.Reward) {
 			continue
 		}
 		ticks := (min(p.to, t.Ends)-t.Start)/tick - (p.from-t.Start)/tick
@@ -235,6 +249,14 @@ func (timers) reset(in *Instance, now int64) {
 	}
 }
 
+func (timers) hasState(in *Instance, id string) bool { return slices.Contains(in.KnownTimers, id) }
+
+func (timers) rename(in *Instance, from, to string) {
+	move(in.Timers, from, to)
+	in.KnownTimers = replaced(in.KnownTimers, from, to)
+	slices.Sort(in.KnownTimers)
+}
+
 func (timers) quantity(in *Instance, item game.Item) amount.Amount {
 	if _, running := in.Timers[item.(*game.Timer).ID]; running {
 		return one
@@ -255,6 +277,15 @@ func (timers) take(in *Instance, item game.Item, _ amount.Amount, _ int64) {
 }
 
 func (timers) purchase(game.Item) wire.Action { return wire.Start }
+
+func (timers) wares(found []ware, _ *Player, in *Instance) []ware {
+	for _, def := range in.Content.Timers {
+		if def.Cost != nil {
+			found = append(found, ware{id: def.ID, price: game.FlatPrice(def, in), isAtLimit: isBuilt(in, def)})
+		}
+	}
+	return found
+}
 
 func (timers) show(view *wire.Instance, p *Player, in *Instance) {
 	view.Timers = map[string]wire.Timer{}

@@ -16,6 +16,9 @@ type timerKey struct{ instance, item string }
 // repeat moves a timer on through a passage in which it ends, and returns how often it does.
 func repeat(p *passage, def *game.Timer, t Timer) (ends int64) {
 	ends = 1 + (p.to-t.Ends)/def.Duration
+	if p.only != "" {
+		return ends
+	}
 	startInterval(p.in, def, t.Ends+(ends-1)*def.Duration)
 	if p.run.unloggedEnds == nil {
 		p.run.unloggedEnds = map[timerKey]int64{}
@@ -51,6 +54,9 @@ func repeatsUntil(r *Run, in *Instance, def *game.Timer, until int64) bool {
 		if content == nil {
 			return false
 		}
+		if ends := endUnder(r.Player, in, content, at); ends != 0 && ends < until {
+			return false
+		}
 		if later, ok := content.Item(def.ID).(*game.Timer); !ok || !later.Repeat || later.Refill {
 			return false
 		}
@@ -65,6 +71,13 @@ func logRepeats(r *Run, in *Instance, def *game.Timer) {
 		delete(r.unloggedEnds, key)
 		logTimerEnd(r, in, def, amount.New(ends))
 	}
+}
+
+// repeatedForNothing reports whether an item is a repeating timer, and none of what it gives was earned.
+func repeatedForNothing(item game.Item, earned amount.Map) bool {
+	def, ok := item.(*game.Timer)
+	wasEarned := func(given game.Entry) bool { return !given.Amount.IsZero() && has(earned, given.ID) }
+	return ok && def.Repeat && !slices.ContainsFunc(def.Reward, wasEarned)
 }
 
 // RefillRoom returns how far a refill timer's currency is below its max.

@@ -49,6 +49,10 @@ func (upgrades) reset(in *Instance, _ int64) {
 	}
 }
 
+func (upgrades) hasState(in *Instance, id string) bool { return has(in.Levels, id) }
+
+func (upgrades) rename(in *Instance, from, to string) { move(in.Levels, from, to) }
+
 func (upgrades) quantity(in *Instance, item game.Item) amount.Amount {
 	return amount.New(in.Levels[item.(*game.Upgrade).ID])
 }

@@ -1,11 +1,12 @@
 import type { Amount, Amounts } from "./amount.js";
-import { amount, amounts, map, object, optional } from "./decode.js";
+import { amount, amounts, list, map, object, optional } from "./decode.js";
 
 /** Later releases may add types. */
 export type EventType =
   | "resumed" | "paused" | "bought" | "started" | "stopped" | "collected" | "prestiged" | "redeemed" | "finished"
   | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased" | "restored"
   | "boost_expired" | "timer_expired" | "goal_reached" | "ended" | "rules_changed" | "items_installed"
+  | "renamed" | "rescheduled"
   | (string & {});
 
 /** One stored thing that happened to a player. */
@@ -50,6 +51,36 @@ export interface Report {
   to: number;
   earned: Amounts;
   expired: Amounts;
+  /** The part of `earned` that came after `away_since`. */
+  earned_away?: Amounts;
+  /** The absence was shorter than `offline.after`. */
+  brief?: boolean;
+  /** Every other change to the instance's items and to shared currencies, but for `made`. */
+  gained?: Amounts;
+  lost?: Amounts;
+  /** The units that chains made. */
+  made?: Amounts;
+  goals?: string[];
+  /** The limited-time events that ended. */
+  ended?: string[];
+  /** The repeating timers in `expired` that gave nothing, and so are no news. */
+  idle?: string[];
+  /** The backend's last 32 actions. Their amounts are in `gained` and `lost` too. */
+  grants?: Grant[];
+  /** When each currency reached its max, and each generator what it holds. */
+  filled?: Record<string, number>;
+  /** When the offline cap stopped the generators. */
+  capped_since?: number;
+}
+
+/** A grant, an award or a revoke. */
+export interface Grant {
+  type: EventType;
+  at: number;
+  item?: string;
+  gained: Amounts;
+  lost: Amounts;
+  reason?: string;
 }
 
 /** A step of a continuous timer. It is not stored. */
@@ -72,6 +103,17 @@ export interface Notice {
   data: unknown;
 }
 
+const decodeReport = object<Report>({
+  earned: amounts,
+  expired: amounts,
+  earned_away: optional(amounts),
+  gained: optional(amounts),
+  lost: optional(amounts),
+  made: optional(amounts),
+  grants: optional(list(object<Grant>({ gained: amounts, lost: amounts }))),
+  filled: optional(map(Number)),
+});
+
 export const decodeEvent = object<GameEvent>({
   count: optional(amount),
   produced: map(amounts),
@@ -82,6 +124,6 @@ export const decodeEvent = object<GameEvent>({
   items: amounts,
   taken: amounts,
   shortfall: amounts,
-  report: optional(object<Report>({ earned: amounts, expired: amounts })),
+  report: optional(decodeReport),
   callback: optional(object<Callback>({ staged: amounts })),
 });

@@ -1,7 +1,7 @@
 export { formatAmount, formatShort, ONE, parseAmount, type Amount, type Amounts } from "./amount.js";
 export { animate, project, type Frame, type GeneratorFrame, type InstanceFrame } from "./animate.js";
 export { Refusal, SignInError, Unsettled, type Code } from "./errors.js";
-export type { EventType, GameEvent, Notice, Report, Tick } from "./events.js";
+export type { EventType, GameEvent, Grant, Notice, Report, Tick } from "./events.js";
 export { deviceSecret, guestToken } from "./guest.js";
 export type { ConnectOptions, Status, TokenSource } from "./link.js";
 export { Player, type ActionOptions, type Count, type Forecast, type ForecastOptions, type Outcome, type PlayerEvents } from "./player.js";

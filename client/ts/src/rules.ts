@@ -26,7 +26,7 @@ export interface Content {
   groups?: string[];
   requires: Amounts;
   install?: "backend";
-  schedule?: { start: number; duration: number; every?: number };
+  schedule?: { start: number; duration: number; every?: number; duration_months?: number; every_months?: number };
   final: { earned: Amounts; count: Amounts; reward: Amounts }[];
 }
 

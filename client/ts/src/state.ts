@@ -36,6 +36,10 @@ export interface InstanceState {
   last_absence: Amounts;
   /** What each locked item is missing. */
   locked: Record<string, Amounts>;
+  /** What each boost, timer and offer that is not free would cost now, after discounts. */
+  prices?: Record<string, Amounts>;
+  /** The timers and offers that would give nothing now, and so are refused. */
+  at_limit?: string[];
 }
 
 export interface GeneratorState {
@@ -91,5 +95,6 @@ export const decodeState = object<State>({
     max: amounts,
     last_absence: amounts,
     locked: map(amounts),
+    prices: optional(map(amounts)),
   })),
 });

@@ -39,7 +39,11 @@ function describeExports(edit = (text) => text) {
     describeCalls(name, type.getCallSignatures());
     describeCalls(`new ${name}`, type.getConstructSignatures());
     if (type.getCallSignatures().length + type.getConstructSignatures().length > 0) return;
-    for (const choice of choices(type)) facts.add(`${name} may be ${show(choice)}`);
+    for (const choice of choices(type)) {
+      const isInline = show(choice).startsWith("{ ") && choice.getProperties().some(isOurs);
+      if (isInline) describeMembers(name, choice);
+      else facts.add(`${name} may be ${show(choice)}`);
+    }
     if (!choices(type).some((choice) => choice.flags & ts.TypeFlags.Undefined)) facts.add(`${name} is always set`);
   }
 

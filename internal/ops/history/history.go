@@ -148,10 +148,10 @@ func Present(timeline game.Timeline, p *projector.Player, now int64) *projector.
 
 // redo makes the decision of a record again, at its real time, for a player
 // under some timeline. skipped is how far the recorded player's clock was ahead.
-func redo(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry, skipped int64, edit func(*wire.Request)) (outcome catchup.Outcome, request wire.Request, err error) {
+func redo(rules catchup.Rules, p *projector.Player, entry *eventlog.Entry, skipped int64, edit func(*wire.Request)) (outcome catchup.Outcome, request wire.Request, err error) {
 	last := &entry.Events[len(entry.Events)-1]
 	now := last.At - skipOf(entry) - skipped
-	rules := catchup.Rules{Timeline: timeline, AllowSkip: true, Callback: recordedCallbacks(entry)}
+	rules.AllowSkip, rules.Callback = true, recordedCallbacks(entry)
 	if entry.Request == nil {
 		outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
 		return outcome, request, nil
@@ -167,7 +167,8 @@ func redo(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry, sk
 // changed. It returns the new record, which is nil if nothing happens, or the refusal.
 func Redo(timeline game.Timeline, p *projector.Player, record *eventlog.Record) (*eventlog.Record, error) {
 	entry := &eventlog.Entry{Record: *record}
-	outcome, _, err := redo(timeline, p, entry, p.Skipped, func(r *wire.Request) { r.ID = record.ID })
+	rules := catchup.Rules{Timeline: timeline, Edition: &record.Edition}
+	outcome, _, err := redo(rules, p, entry, p.Skipped, func(r *wire.Request) { r.ID = record.ID })
 	if err == nil && outcome.Refusal != nil {
 		err = outcome.Refusal
 	}

@@ -165,7 +165,8 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 	if rules := timeline.Game(entry.Revision); rules == nil || rules.Hash != entry.Rules || entry.Revision < p.Revision {
 		return fmt.Errorf("event %d names rules %s as revision %d, which cannot be", entry.Events[0].Version, entry.Rules, entry.Revision)
 	}
-	outcome, _, err := redo(timeline[:entry.Revision], p, entry, p.Skipped, func(r *wire.Request) { r.ID = entry.ID })
+	asThen := catchup.Rules{Timeline: timeline[:entry.Revision], Edition: &record.Edition}
+	outcome, _, err := redo(asThen, p, entry, p.Skipped, func(r *wire.Request) { r.ID = entry.ID })
 	if last := entry.Events[len(entry.Events)-1].Version; err != nil {
 		return fmt.Errorf("event %d: %w", last, err)
 	} else if outcome.Refusal != nil {
@@ -192,19 +193,11 @@ func eventJSON(record *eventlog.Record, i int) []byte {
 // Rebuild replaces every snapshot with one made from the log alone. Workers may
 // run meanwhile: a snapshot that is behind costs them only the records after it.
 func (h *History) Rebuild(ctx context.Context, snapshots *projector.Snapshots) (totals Totals, err error) {
-	players := map[string]*projector.Player{}
-	for entry, err := range h.covered(ctx, h.Log.Replay(ctx, eventlog.ReplayOptions{})) {
-		if err != nil {
-			return totals, err
-		}
-		if players[entry.Player] == nil {
-			players[entry.Player] = &projector.Player{ID: entry.Player}
-		}
-		if err := catchup.Fold(h.timeline, players[entry.Player], entry); err != nil {
-			return totals, err
-		}
-		totals.Events += len(entry.Events)
+	players, events, err := h.foldAll(ctx)
+	if err != nil {
+		return totals, err
 	}
+	totals.Events = events
 	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(32)
 	for _, p := range players {

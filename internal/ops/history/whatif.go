@@ -35,7 +35,8 @@ type Comparison struct {
 	Refused  []Refusal `json:"refused"`
 	Caveat   string    `json:"caveat"`
 	// LeftOut counts the players whose requests are not all known, as a repair has put a snapshot in their place.
-	LeftOut int `json:"left_out,omitempty"`
+	LeftOut  int       `json:"left_out,omitempty"`
+	Removals []Removal `json:"removals,omitempty"`
 }
 
 // Shift is how the earnings of a currency move, among players who earn it under either rules.
@@ -69,6 +70,7 @@ type Refusal struct {
 // life is a player under one set of rules.
 type life struct {
 	rules  game.Timeline
+	names  renaming
 	player *projector.Player
 	earned amount.Map
 }
@@ -90,6 +92,13 @@ func (h *History) WhatIf(ctx context.Context, other *game.Game, now int64) (*Com
 	if err != nil {
 		return nil, err
 	}
+	before, after := life{rules: game.Timeline{{Game: present}}}, life{rules: game.Timeline{{Game: other}}}
+	before.names, after.names = renaming{}, renaming{}
+	for revision := range h.timeline.InForce(now) {
+		before.names.follow(h.timeline.Game(revision + 1))
+	}
+	maps.Copy(after.names, before.names)
+	after.names.follow(other)
 	twins, leftOut := map[string]*twin{}, map[string]bool{}
 	for entry, err := range h.covered(ctx, h.Log.Replay(ctx, eventlog.ReplayOptions{})) {
 		if err != nil {
@@ -103,8 +112,9 @@ func (h *History) WhatIf(ctx context.Context, other *game.Game, now int64) (*Com
 			delete(twins, entry.Player)
 			continue
 		} else if t == nil {
-			newborn := &projector.Player{ID: entry.Player}
-			t = &twin{before: life{rules: game.Timeline{{Game: present}}, player: newborn}, after: life{rules: game.Timeline{{Game: other}}, player: newborn}}
+			t = &twin{before: before, after: after}
+			t.before.player = &projector.Player{ID: entry.Player}
+			t.after.player = t.before.player
 			twins[entry.Player] = t
 		}
 		if err := t.play(entry); err != nil {
@@ -113,7 +123,8 @@ func (h *History) WhatIf(ctx context.Context, other *game.Game, now int64) (*Com
 	}
 	comparison := compareTwins(twins)
 	comparison.LeftOut = len(leftOut)
-	return comparison, nil
+	comparison.Removals, err = h.Removals(ctx, present, other, now)
+	return comparison, err
 }
 
 func (t *twin) play(entry *eventlog.Entry) error {
@@ -135,7 +146,10 @@ func (t *twin) play(entry *eventlog.Entry) error {
 }
 
 func (l *life) play(entry *eventlog.Entry, skipped int64) (*wire.Error, wire.Request, error) {
-	outcome, request, err := redo(l.rules, l.player, entry, skipped, func(r *wire.Request) { r.Rules, r.Receipt = "", "" })
+	outcome, request, err := redo(catchup.Rules{Timeline: l.rules}, l.player, entry, skipped, func(r *wire.Request) {
+		r.Rules, r.Receipt = "", ""
+		l.names.translate(r, l.player, l.rules[0].Game)
+	})
 	if outcome.Record != nil {
 		l.player = outcome.Next
 		l.count(outcome.Record.Events)
@@ -172,6 +186,7 @@ func compareTwins(twins map[string]*twin) *Comparison {
 		t := twins[id]
 		t.before.finish(t.now)
 		t.after.finish(t.now)
+		t.before.earned = t.after.names.translateEarnings(t.before.earned, t.after.earned)
 		var either amount.Map
 		either.AddAll(t.before.earned)
 		either.AddAll(t.after.earned)
@@ -223,6 +238,13 @@ func (c *Comparison) Print(w io.Writer) error {
 	t := display.Table(w)
 	if c.LeftOut > 0 {
 		fmt.Fprintf(t, "This leaves out %s, of whom a repair could not find every request.\n", display.Count(c.LeftOut, "player"))
+	}
+	for _, removal := range c.Removals {
+		fmt.Fprintln(t, removal)
+	}
+	if c.Affected == 0 && slices.ContainsFunc(c.Removals, func(r Removal) bool { return r.Owners > 0 }) {
+		fmt.Fprintf(t, "No earnings change, and nothing is refused.\n%s\n", c.Caveat)
+		return t.Flush()
 	}
 	if c.Affected == 0 {
 		fmt.Fprintf(t, "No change: this affects none of %s.\n%s\n", display.Count(c.Players, "player"), c.Caveat)

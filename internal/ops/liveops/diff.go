@@ -2,10 +2,14 @@ package liveops
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
 
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
@@ -31,84 +35,176 @@ func (d Difference) String() string {
 	return "~ " + d.Path + ": " + d.Old + " → " + d.New
 }
 
-// Diff compares what two game files mean, so comments and layout do not show.
+// Diff compares what two game files mean, so comments and layout do not show. It gives values as the files have them.
 func Diff(old, current *game.Game) []Difference {
-	a, _ := old.MarshalJSON() // each was encoded once, to be hashed
-	b, _ := current.MarshalJSON()
-	return diff([]Difference{}, "", "", a, b)
+	return diff([]Difference{}, "", rootOf(old), rootOf(current))
 }
 
-func diff(found []Difference, path, key string, old, current json.RawMessage) []Difference {
-	if bytes.Equal(old, current) {
+// value is a part of the rules. The zero value is one that is absent.
+type value struct {
+	key string
+	// meaning has its defaults filled in. written is nil where the file leaves it to a default.
+	meaning json.RawMessage
+	written *yaml.Node
+}
+
+func rootOf(g *game.Game) value {
+	meaning, _ := g.MarshalJSON() // it was encoded once, to be hashed
+	var document yaml.Node
+	if yaml.Unmarshal(g.Source, &document) != nil || len(document.Content) == 0 {
+		return value{meaning: meaning}
+	}
+	return value{meaning: meaning, written: document.Content[0]}
+}
+
+func (v value) isObject() bool { return bytes.HasPrefix(v.meaning, []byte("{")) }
+func (v value) isList() bool   { return bytes.HasPrefix(v.meaning, []byte("[")) }
+
+// parts lists an object's members or a list's entries.
+func (v value) parts() (parts []value) {
+	written := writtenParts(v.written)
+	if v.isList() {
+		var entries []json.RawMessage
+		_ = json.Unmarshal(v.meaning, &entries) // it is our own JSON
+		for i, entry := range entries {
+			parts = append(parts, value{strconv.Itoa(i), entry, written[strconv.Itoa(i)]})
+		}
+		return parts
+	}
+	members, _, _ := protocol.ReadObject(v.meaning) // the same
+	for _, m := range members {
+		// Months show in the key that they were written under.
+		if key, isMonths := strings.CutSuffix(m.Key, "_months"); isMonths && v.key == "schedule" {
+			parts[indexOf(parts, key)].meaning = fmt.Appendf(nil, `"%smo"`, m.Value)
+			continue
+		}
+		parts = append(parts, value{m.Key, m.Value, written[m.Key]})
+	}
+	return parts
+}
+
+// writtenParts follows aliases and merge keys.
+func writtenParts(n *yaml.Node) map[string]*yaml.Node {
+	parts := map[string]*yaml.Node{}
+	var entries []yaml.Node
+	var members map[string]yaml.Node
+	switch {
+	case n == nil:
+	case n.Decode(&entries) == nil:
+		for i := range entries {
+			parts[strconv.Itoa(i)] = cmp.Or(entries[i].Alias, &entries[i])
+		}
+	case n.Decode(&members) == nil:
+		for key, member := range members {
+			parts[key] = cmp.Or(member.Alias, &member)
+		}
+	}
+	return parts
+}
+
+func indexOf(parts []value, key string) int {
+	return slices.IndexFunc(parts, func(v value) bool { return v.key == key })
+}
+
+func isSame(a, b value) bool { return bytes.Equal(a.meaning, b.meaning) }
+
+func diff(found []Difference, path string, old, current value) []Difference {
+	switch {
+	case isSame(old, current):
 		return found
+	case old.isObject() && current.isObject():
+		return diffObjects(found, path, old.parts(), current.parts())
+	case old.isList() && current.isList():
+		return diffLists(found, path, old.parts(), current.parts())
 	}
-	oldMembers, currentMembers := members(old), members(current)
-	if oldMembers == nil || currentMembers == nil {
-		return append(found, Difference{path, show(key, old), show(key, current)})
-	}
-	if path != "" {
-		path += "."
-	}
+	return append(found, Difference{path, old.show(), current.show()})
+}
+
+func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
+
+func diffObjects(found []Difference, path string, old, current []value) []Difference {
 	before := len(found)
-	for _, m := range oldMembers {
-		found = diff(found, path+m.Key, m.Key, m.Value, valueOf(currentMembers, m.Key))
+	for _, part := range old {
+		var counterpart value
+		if i := indexOf(current, part.key); i >= 0 {
+			counterpart = current[i]
+		}
+		found = diff(found, join(path, part.key), part, counterpart)
 	}
-	for _, m := range currentMembers {
-		if valueOf(oldMembers, m.Key) == nil {
-			found = diff(found, path+m.Key, m.Key, nil, m.Value)
+	for _, part := range current {
+		if indexOf(old, part.key) < 0 {
+			found = diff(found, join(path, part.key), value{}, part)
 		}
 	}
 	if len(found) == before {
-		found = append(found, Difference{path + "*", "one order", "another"})
+		found = append(found, Difference{join(path, "*"), "one order", "another"})
 	}
 	return found
 }
 
-// members lists an object or an array, and is nil for anything else.
-func members(value json.RawMessage) []protocol.Member {
-	list := []protocol.Member{}
-	var entries []json.RawMessage
-	if object, _, fault := protocol.ReadObject(value); fault == nil {
-		return append(list, object...)
-	} else if json.Unmarshal(value, &entries) != nil {
-		return nil
-	}
-	for i, entry := range entries {
-		list = append(list, protocol.Member{Key: strconv.Itoa(i), Value: entry})
-	}
-	return list
-}
-
-func valueOf(list []protocol.Member, key string) json.RawMessage {
-	if i := slices.IndexFunc(list, func(m protocol.Member) bool { return m.Key == key }); i >= 0 {
-		return list[i].Value
-	}
-	return nil
-}
-
-var durationKeys = []string{"tick", "cycle", "duration", "max_duration", "after", "cap", "cooldown", "every", "warp"}
-
-// show writes a value as a game file would.
-func show(key string, value json.RawMessage) string {
-	if value == nil {
-		return ""
-	}
-	if list := members(value); list != nil {
-		text := ""
-		for _, m := range list {
-			if text += ", "; value[0] == '{' {
-				text += m.Key + ": "
-			}
-			text += show(m.Key, m.Value)
+// diffLists leaves out the entries that both have, so that one which is added moves no other.
+func diffLists(found []Difference, path string, old, current []value) []Difference {
+	var removed []value
+	added := slices.Clone(current)
+	for _, entry := range old {
+		if i := slices.IndexFunc(added, func(other value) bool { return isSame(entry, other) }); i >= 0 {
+			added = slices.Delete(added, i, i+1)
+		} else {
+			removed = append(removed, entry)
 		}
-		return fmt.Sprintf("%c%s%c", value[0], text[min(2, len(text)):], value[len(value)-1])
 	}
-	text := protocol.Member{Value: value}.Scalar()
-	if ms, err := strconv.ParseInt(string(value), 10, 64); err == nil && slices.Contains(durationKeys, key) {
+	if len(removed)+len(added) == 0 {
+		return append(found, Difference{join(path, "*"), "one order", "another"})
+	}
+	if len(removed) == len(added) { // they were edited
+		for i := range removed {
+			found = diff(found, join(path, added[i].key), removed[i], added[i])
+		}
+		return found
+	}
+	for _, entry := range removed {
+		found = diff(found, join(path, entry.key), entry, value{})
+	}
+	for _, entry := range added {
+		found = diff(found, join(path, entry.key), value{}, entry)
+	}
+	return found
+}
+
+// show writes a value as its file has it or, if it is a default, as a file would.
+func (v value) show() string {
+	switch {
+	case v.meaning == nil:
+		return ""
+	case v.written != nil && v.written.Kind == yaml.ScalarNode && v.written.Value != "":
+		return v.written.Value
+	case v.isObject(), v.isList():
+		return v.showParts()
+	}
+	text := protocol.Member{Value: v.meaning}.Scalar()
+	// Of the keys that have a default, only counts and durations are plain numbers.
+	ms, err := strconv.ParseInt(string(v.meaning), 10, 64)
+	if err == nil && v.key != "max_level" && v.key != "max_stacks" {
 		return duration.Format(ms)
 	}
-	if a, err := amount.Parse(text); err == nil && len(bytes.TrimRight([]byte(text), "0")) <= 3 && len(text) > 36 {
+	if a, err := amount.Parse(text); err == nil && a.Cmp(amount.Ceiling()) == 0 {
 		return a.Short()
 	}
 	return text
+}
+
+func (v value) showParts() string {
+	var shown []string
+	for _, part := range v.parts() {
+		switch {
+		case v.isList():
+			shown = append(shown, part.show())
+		case part.written != nil || v.written == nil:
+			shown = append(shown, part.key+": "+part.show())
+		}
+	}
+	if v.isList() {
+		return "[" + strings.Join(shown, ", ") + "]"
+	}
+	return "{" + strings.Join(shown, ", ") + "}"
 }

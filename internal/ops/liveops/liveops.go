@@ -62,7 +62,8 @@ type Plan struct {
 	// RollsBackTo is the earlier revision that had the same rules, or 0.
 	RollsBackTo int `json:"rolls_back_to,omitempty"`
 	// Withdraws lists the revisions scheduled for later, which will then never apply.
-	Withdraws []int `json:"withdraws,omitempty"`
+	Withdraws []int             `json:"withdraws,omitempty"`
+	Removals  []history.Removal `json:"removals,omitempty"`
 
 	timeline game.Timeline
 	rules    *game.Game
@@ -94,7 +95,8 @@ func (g Game) PlanPublish(ctx context.Context, rules *game.Game, at int64) (*Pla
 	for later := timeline.Next(replaced); later != 0; later = timeline.Next(later) {
 		plan.Withdraws = append(plan.Withdraws, later)
 	}
-	return plan, nil
+	plan.Removals, err = h.Removals(ctx, timeline.Game(replaced), rules, now.UnixMilli())
+	return plan, err
 }
 
 // Publish carries a plan out, and returns once every process has the revision.

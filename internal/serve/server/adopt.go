@@ -63,3 +63,21 @@ func adoptEditedFile(ctx context.Context, js jetstream.JetStream, options Option
 	}
 	return os.WriteFile(marker, fmt.Appendf(nil, "%s %d %d", g.Hash, now, len(timeline)), 0o600)
 }
+
+// checkIsStored lets a live game start with a file that a later release has come to refuse.
+func checkIsStored(ctx context.Context, js jetstream.JetStream, options Options) error {
+	g := options.Worker.Game
+	log, err := eventlog.Open(ctx, js, g.ID)
+	if errors.Is(err, eventlog.ErrNoGame) {
+		return options.Mistakes
+	} else if err != nil {
+		return errors.Join(options.Mistakes, err)
+	}
+	timeline, err := catchup.OpenTimeline(ctx, log, nil)
+	if err != nil || !slices.ContainsFunc(timeline, func(r game.Revision) bool { return r.Game.Hash == g.Hash }) {
+		return errors.Join(options.Mistakes, err)
+	}
+	options.Worker.Logger.Warn("the game file is served as it is stored, but could not be published today",
+		"mistakes", options.Mistakes)
+	return nil
+}

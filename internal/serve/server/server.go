@@ -41,6 +41,8 @@ const (
 type Options struct {
 	// Worker must have a Logger.
 	Worker worker.Config
+	// Mistakes is what the checks of a new file find in Worker.Game. It is then served only if it is stored already.
+	Mistakes error
 	// Dial connects to an existing NATS server. If it is nil, Broker is started.
 	Dial   func(...nats.Option) (*nats.Conn, error)
 	Broker broker.Options
@@ -114,10 +116,15 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
+	if options.Mistakes != nil {
+		err = checkIsStored(ctx, s.js, options)
+	} else if s.broker != nil {
+		err = adoptEditedFile(ctx, s.js, options)
+	}
+	if err != nil {
+		return err
+	}
 	if s.broker != nil {
-		if err := adoptEditedFile(ctx, s.js, options); err != nil {
-			return err
-		}
 		if options.Worker.WitnessDir, err = filepath.Abs(options.Broker.Data); err != nil {
 			return err
 		}

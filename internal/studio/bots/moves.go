@@ -63,7 +63,16 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 			moves = append(moves, move{k, request, price})
 		}
 	}
-	sold := func(id string, price amount.Map) bool { return price != nil && in.Locked[id] == nil }
+	sold := func(id string, price amount.Map) bool {
+		return price != nil && in.Locked[id] == nil && !slices.Contains(in.AtLimit, id)
+	}
+	// discounted returns the price of what has a cost in the rules, or nil.
+	discounted := func(id string, cost amount.Map) amount.Map {
+		if len(cost) == 0 {
+			return cost
+		}
+		return in.Prices[id]
+	}
 	for _, id := range slices.Sorted(maps.Keys(in.Generators)) {
 		g, buy := in.Generators[id], wire.Request{Action: wire.Buy, Item: id}
 		if g.Count.IsZero() {
@@ -80,13 +89,14 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 		add(sold(id, price), buyUpgrade, wire.Request{Action: wire.Buy, Item: id}, price)
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Boosts)) {
-		cost := c.Boosts[id].Cost
+		cost := discounted(id, c.Boosts[id].Cost)
 		add(sold(id, cost), buyBoost, wire.Request{Action: wire.Buy, Item: id}, cost)
 		add(cost == nil, grantBoost, wire.Request{Action: wire.Grant, Items: amount.Map{id: amount.New(1)}, Reason: "watched an ad"}, nil)
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Timers)) {
 		t, running := in.Timers[id]
-		add(!running && sold(id, c.Timers[id].Cost), startTimer, wire.Request{Action: wire.Start, Item: id}, c.Timers[id].Cost)
+		cost := discounted(id, c.Timers[id].Cost)
+		add(!running && sold(id, cost), startTimer, wire.Request{Action: wire.Start, Item: id}, cost)
 		add(t.Finish != nil, finishTimer, wire.Request{Action: wire.Finish, Item: id}, t.Finish)
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Offers)) {
@@ -97,7 +107,8 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 		if len(o.Cost) > 0 {
 			k = trade
 		}
-		add(in.Offers[id].Ready == 0 && in.Locked[id] == nil && (!o.Double || len(in.LastAbsence) > 0), k, request, o.Cost)
+		isReady := in.Offers[id].Ready == 0 && (!o.Double || len(in.LastAbsence) > 0)
+		add(isReady && sold(id, amount.Map{}), k, request, in.Prices[id])
 	}
 	add(!in.PrestigeGain.IsZero(), prestige, wire.Request{Action: wire.Prestige}, nil)
 	return moves

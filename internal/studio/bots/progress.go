@@ -11,6 +11,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/text/display"
+	"github.com/idlewell/idlewell/projector"
 )
 
 // Progress is how far a lone bot got.
@@ -22,7 +23,9 @@ type Progress struct {
 
 	// waiting holds the kind of each thing that is not reached yet, by content and item.
 	waiting map[[2]string]string
-	visit   int64
+	// levels holds the highest level that each upgrade has had, in the same way.
+	levels map[[2]string]int64
+	visit  int64
 }
 
 // Thing is an item, or with no Item a content or its prestige.
@@ -30,6 +33,8 @@ type Thing struct {
 	Content string `json:"content"`
 	Kind    string `json:"kind"`
 	Item    string `json:"item,omitempty"`
+	// Level is set for a level of an upgrade after its first.
+	Level int64 `json:"level,omitempty"`
 }
 
 // Step is the reaching of a thing.
@@ -47,6 +52,7 @@ const contentKind, prestigeKind = "content", "prestige"
 
 func newProgress(g *game.Game, routine Routine) *Progress {
 	p := &Progress{Routine: routine, Reached: []Step{}, Never: []Thing{}, waiting: map[[2]string]string{}}
+	p.levels = map[[2]string]int64{}
 	for _, c := range g.Contents {
 		p.waiting[[2]string{c.ID, " " + contentKind}] = contentKind
 		if c.Prestige != nil {
@@ -63,9 +69,9 @@ func newProgress(g *game.Game, routine Routine) *Progress {
 
 func thing(key [2]string, kind string) Thing {
 	if kind == contentKind || kind == prestigeKind {
-		return Thing{key[0], kind, ""}
+		return Thing{Content: key[0], Kind: kind}
 	}
-	return Thing{key[0], kind, key[1]}
+	return Thing{Content: key[0], Kind: kind, Item: key[1]}
 }
 
 func (p *Progress) reach(content, item string, at int64) {
@@ -82,7 +88,8 @@ func (p *Progress) noteEvent(e *event.Event) {
 	case event.Installed:
 		p.reach(e.Instance, " "+contentKind, e.At)
 	case event.Prestiged:
-		p.Reached = append(p.Reached, Step{Thing{e.Instance, prestigeKind, ""}, e.At - p.Routine.Start, p.visit, e.Count})
+		prestige := Thing{Content: e.Instance, Kind: prestigeKind}
+		p.Reached = append(p.Reached, Step{prestige, e.At - p.Routine.Start, p.visit, e.Count})
 		delete(p.waiting, [2]string{e.Instance, " " + prestigeKind})
 	}
 	p.reach(e.Instance, e.Item, e.At)
@@ -103,7 +110,21 @@ func (p *Progress) noteState(in wire.Instance, now int64) {
 	}
 }
 
-func (p *Progress) finish() {
+func (p *Progress) noteLevels(player *projector.Player) {
+	for in := range player.Active {
+		for id, level := range in.Levels {
+			key := [2]string{in.ContentID, id}
+			p.levels[key] = max(p.levels[key], level)
+		}
+	}
+}
+
+func (p *Progress) finish(g *game.Game) {
+	for key, level := range p.levels {
+		if u := g.Content(key[0]).Item(key[1]).(*game.Upgrade); level > 0 && level < u.MaxLevel {
+			p.Never = append(p.Never, Thing{Content: key[0], Kind: u.Kind(), Item: u.ID, Level: level + 1})
+		}
+	}
 	for key, kind := range p.waiting {
 		p.Never = append(p.Never, thing(key, kind))
 	}
@@ -138,6 +159,9 @@ func (p *Progress) Print(w io.Writer) error {
 func (t Thing) name() string {
 	if t.Item == "" {
 		return t.Kind
+	}
+	if t.Level > 0 {
+		return fmt.Sprintf("%s %s, level %d", t.Kind, t.Item, t.Level)
 	}
 	return t.Kind + " " + t.Item
 }

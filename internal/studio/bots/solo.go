@@ -101,7 +101,7 @@ func Simulate(ctx context.Context, g *game.Game, routine Routine) (*Progress, er
 			return nil, err
 		}
 	}
-	s.progress.finish()
+	s.progress.finish(g)
 	return s.progress, nil
 }
 
@@ -157,9 +157,6 @@ func (s *solo) look(c *game.Content, mayPrestige bool) error {
 }
 
 func (s *solo) wants(c *game.Content, in wire.Instance, m move) bool {
-	if m.kind == startTimer && isBuilt(c, in, c.Item(m.request.Item).(*game.Timer)) {
-		return false
-	}
 	switch m.kind {
 	case grantBoost:
 		return false
@@ -178,16 +175,6 @@ func (s *solo) wants(c *game.Content, in wire.Instance, m move) bool {
 	return true
 }
 
-// isBuilt reports whether all that a timer gives is upgrades at their top level.
-func isBuilt(c *game.Content, in wire.Instance, t *game.Timer) bool {
-	for _, given := range t.Reward {
-		if u, isUpgrade := c.Item(given.ID).(*game.Upgrade); !isUpgrade || in.Upgrades[u.ID].Level < u.MaxLevel {
-			return false
-		}
-	}
-	return len(t.Reward) > 0
-}
-
 // send reports whether the rules accept a request.
 func (s *solo) send(request wire.Request) (bool, error) {
 	if request.Action == wire.Award {
@@ -201,5 +188,6 @@ func (s *solo) send(request wire.Request) (bool, error) {
 		s.progress.noteEvent(&outcome.Record.Events[i])
 	}
 	s.player = outcome.Next
+	s.progress.noteLevels(s.player)
 	return true, s.player.Stored(outcome.Record, uint64(s.player.Version))
 }

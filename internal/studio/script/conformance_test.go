@@ -63,6 +63,9 @@ func requireMatch(t *testing.T, want, got any, path, key string) {
 		require.True(t, ok || got == nil, "%s is not an object", path)
 		requireObject(t, want, object, path, key)
 	case []any:
+		if len(want) == 0 && got == nil { // an empty list may be left out
+			return
+		}
 		require.IsType(t, want, got, path)
 		require.Len(t, got, len(want), path)
 		for i, entry := range got.([]any) {

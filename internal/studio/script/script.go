@@ -43,15 +43,25 @@ func Parse(name string, source io.Reader) (steps []Step, misspelt, err error) {
 	lines.Buffer(nil, maxLineSize)
 	for !p.all.Full() && lines.Scan() {
 		p.line++
-		if p.text = lines.Bytes(); !isBlank(p.text) {
-			steps = append(steps, p.step())
+		p.text = lines.Bytes()
+		if isBlank(p.text) {
+			continue
 		}
+		if len(steps) == 0 && isOneDocument(p.text) {
+			p.fail(0, "a script is not one JSON array or document; write one whole request a line, with no [ ] or commas")
+			break
+		}
+		steps = append(steps, p.step())
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		p.line, p.text = p.line+1, nil
 		p.fail(0, "the line is above the limit of 1 MiB")
 	} else if lines.Err() != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, lines.Err())
+	}
+	if len(steps) == 0 && !p.failed {
+		p.line, p.text = 1, nil
+		p.fail(0, `the script has no request; write one a line, such as {"at": "0s", "action": "resume"}`)
 	}
 	if p.failed || p.all.Full() {
 		return nil, nil, p.all.Err()
@@ -62,6 +72,12 @@ func Parse(name string, source io.Reader) (steps []Step, misspelt, err error) {
 func isBlank(text []byte) bool {
 	text = bytes.TrimSpace(text)
 	return len(text) == 0 || text[0] == '#' || bytes.HasPrefix(text, []byte("//"))
+}
+
+// isOneDocument reports whether a first line begins JSON that is spread over the file.
+func isOneDocument(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	return text[0] == '[' || string(text) == "{"
 }
 
 type parser struct {
@@ -82,6 +98,9 @@ func (p *parser) fail(offset int, cause string) {
 func (p *parser) step() Step {
 	step := Step{Line: p.line}
 	members, end, fault := protocol.ReadObject(p.text)
+	if at := bytes.IndexRune(p.text, '\u00a0'); fault != nil && at >= 0 {
+		fault = &protocol.Fault{Offset: at, Cause: "this is a no-break space, as pasted from a page; type a plain space"}
+	}
 	if fault != nil {
 		p.fail(fault.Offset, fault.Cause)
 		return step

@@ -53,7 +53,8 @@ func Event(e *event.Event) string {
 	case event.Bought:
 		words = append(words, e.Count.Short(), e.Item)
 	case event.BoostExpired, event.TimerExpired:
-		if words = []string{e.Item, "ended"}; e.Count.Cmp(amount.New(1)) > 0 {
+		words = []string{e.Item, "ended"}
+		if e.Count.Cmp(amount.New(1)) > 0 {
 			words = append(words, "×"+e.Count.Short())
 		}
 	case event.GoalReached:
@@ -66,13 +67,15 @@ func Event(e *event.Event) string {
 		words = append(words, duration.Format(e.Duration))
 	case event.RulesChanged:
 		words = append(words, "to", e.To)
+	case event.Renamed:
+		return e.From + " is now " + e.Item
 	case event.Installed:
 		words = append(words, e.Content)
 	default:
 		words = append(words, e.Item)
 	}
 	text := strings.TrimSpace(strings.Join(words, " "))
-	if e.Type == event.Installed && e.Until != 0 {
+	if (e.Type == event.Installed || e.Type == event.Rescheduled) && e.Until != 0 {
 		text += "; until " + Time(e.Until)
 	}
 	if e.Doubled {
@@ -105,18 +108,6 @@ func Produced(e *event.Event) amount.Map {
 		total.AddAll(amounts)
 	}
 	return total
-}
-
-// Welcome tells of an absence, or is "" if the report is of none.
-func Welcome(r *event.Report) string {
-	if r == nil || r.AwaySince == nil {
-		return ""
-	}
-	text := fmt.Sprintf("Welcome back! Away for %s, earned %s.", Span(r.To-*r.AwaySince), Amounts(r.Earned))
-	if len(r.Expired) > 0 {
-		text += " Ended meanwhile: " + r.Expired.Short() + "."
-	}
-	return text
 }
 
 // EventLine writes an event in full on one line.

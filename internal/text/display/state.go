@@ -61,6 +61,9 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 	for _, id := range slices.Sorted(maps.Keys(in.Locked)) {
 		fmt.Fprintf(t, "  %s is locked: it lacks %s\n", id, in.Locked[id].Short())
 	}
+	if len(in.AtLimit) > 0 {
+		fmt.Fprintf(t, "  these would give nothing now: %s\n", strings.Join(in.AtLimit, ", "))
+	}
 	shop(t, in)
 	offers(t, in, now)
 }
@@ -83,7 +86,7 @@ func shop(t io.Writer, in wire.Instance) {
 
 func offers(t io.Writer, in wire.Instance, now int64) {
 	if len(in.Offers) > 0 {
-		fmt.Fprint(t, "\n  OFFER\tREADY\tLEFT TODAY\n")
+		fmt.Fprint(t, "\n  OFFER\tREADY\tLEFT TODAY\tCOSTS\n")
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Offers)) {
 		offer, ready, left := in.Offers[id], "now", "-"
@@ -95,7 +98,7 @@ func offers(t io.Writer, in wire.Instance, now int64) {
 		if offer.Left != nil {
 			left = strconv.FormatInt(*offer.Left, 10)
 		}
-		fmt.Fprintf(t, "  %s\t%s\t%s\n", id, ready, left)
+		fmt.Fprintf(t, "  %s\t%s\t%s\t%s\n", id, ready, left, orDash(in.Prices[id]))
 	}
 }
 

@@ -1,6 +1,10 @@
 package jsonout
 
-import "github.com/idlewell/idlewell/eventlog/event"
+import (
+	"encoding/json"
+
+	"github.com/idlewell/idlewell/eventlog/event"
+)
 
 // Events writes the member "events".
 func (t Text) Events(events []event.Event) Text {
@@ -24,14 +28,41 @@ func (t Text) Event(e *event.Event) Text {
 		MaybeNested("produced", e.Produced).MaybeNested("spilled", e.Spilled).
 		MaybeAmounts("spent", e.Spent).MaybeAmounts("gained", e.Gained).MaybeAmounts("lost", e.Lost).
 		MaybeAmounts("items", e.Items).MaybeAmounts("taken", e.Taken).MaybeAmounts("shortfall", e.Shortfall)
-	if r := e.Report; r != nil {
-		if t = t.Open("report").Int("from", r.From); r.AwaySince != nil {
-			t = t.Int("away_since", *r.AwaySince)
-		}
-		t = t.Int("to", r.To).MaybeAmounts("earned", r.Earned).MaybeAmounts("expired", r.Expired).Close()
+	if len(e.Marks) > 0 {
+		t = t.rare("marks", e.Marks)
+	}
+	if e.Report != nil {
+		t = t.report(e.Report)
 	}
 	if c := e.Callback; c != nil {
 		t = t.Open("callback").MaybeAmounts("staged", c.Staged).MaybeString("failed", c.Failed).Close()
 	}
 	return t.MaybeString("reason", e.Reason).Close()
+}
+
+func (t Text) report(r *event.Report) Text {
+	t = t.Open("report").Int("from", r.From)
+	if r.AwaySince != nil {
+		t = t.Int("away_since", *r.AwaySince)
+	}
+	t = t.Int("to", r.To).MaybeAmounts("earned", r.Earned).MaybeAmounts("expired", r.Expired)
+	t = t.MaybeAmounts("earned_away", r.EarnedAway).MaybeTrue("brief", r.Brief)
+	t = t.MaybeAmounts("gained", r.Gained).MaybeAmounts("lost", r.Lost).MaybeAmounts("made", r.Made)
+	t = t.MaybeStrings("goals", r.Goals).MaybeStrings("ended", r.Ended).MaybeStrings("idle", r.Idle)
+	if len(r.Grants) > 0 {
+		t = t.rare("grants", r.Grants)
+	}
+	if len(r.Filled) > 0 {
+		t = t.rare("filled", r.Filled)
+	}
+	if r.CappedSince != nil {
+		t = t.Int("capped_since", *r.CappedSince)
+	}
+	return t.Close()
+}
+
+// rare writes by reflection what few events have.
+func (t Text) rare(key string, value any) Text {
+	text, _ := json.Marshal(value) // plain data
+	return append(t.Key(key), text...)
 }

@@ -32,6 +32,7 @@ interface State { player: string; version: number; at: number; rules: string; ba
 interface Instance {
   content: string; last_activity: number; away: boolean; ends?: number; prestige_gain: string; goals?: string[];
   balances: Amounts; earned?: Amounts; max?: Amounts; last_absence?: Amounts; locked?: Record<string, Amounts>;
+  prices?: Record<string, Amounts>; at_limit?: string[];
   generators?: Record<string, GeneratorState>;
   upgrades?: Record<string, { level: number; price?: Amounts }>;
   boosts?: Record<string, { ends: number[] }>;
@@ -48,7 +49,12 @@ interface GameEvent extends Partial<Record<"spent" | "gained" | "lost" | "items"
   duration?: number; warp?: number; doubled?: boolean; revision?: number;
   produced?: Record<string, Amounts>;
   callback?: { failed?: string };
-  report?: { from: number; away_since?: number; to: number; earned?: Amounts; expired?: Amounts };
+  report?: AbsenceReport;
+}
+interface AbsenceReport {
+  from: number; away_since?: number; to: number; earned?: Amounts; earned_away?: Amounts; expired?: Amounts;
+  gained?: Amounts; lost?: Amounts; made?: Amounts; goals?: string[]; ended?: string[]; idle?: string[];
+  grants?: { reason?: string }[]; filled?: Record<string, number>; capped_since?: number;
 }
 
 interface Interval { instance: string; from: number; away_since: number; to: number; version: number }

@@ -14,7 +14,11 @@ import { describe } from "./describe.js";
 const balance = (t, id) => own(t.instance.balances, id) ?? own(t.state.balances, id) ?? "0";
 
 /** @param {Table} t @param {string} verb @param {string} action @param {string} item @param {{price?: Amounts, ready?: boolean, count?: string}} [options] */
-function button(t, verb, action, item, { price, ready = true, count } = {}) {
+function button(t, verb, action, item, { price: listed, ready = true, count } = {}) {
+  if (["start", "redeem", "award"].includes(action) && t.instance.at_limit?.includes(item)) {
+    return h("button", { "aria-disabled": true, title: "It would give nothing now." }, "Done");
+  }
+  const price = (action !== "finish" && listed && own(t.instance.prices, item)) || listed;
   const locked = ["buy", "start", "redeem"].includes(action) && price && own(t.instance.locked, item);
   const open = ready && !locked && entries(price).every(([id, cost]) => atLeast(balance(t, id), cost));
   const shown = !count && entries(price).length > 0;

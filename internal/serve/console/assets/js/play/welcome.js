@@ -4,6 +4,27 @@ import { entries, h } from "../dom.js";
 import { duration, short, title, words } from "../format.js";
 import { amount, playerLink, stats } from "../parts.js";
 
+/** @param {AbsenceReport} report */
+function news(report) {
+  /** @param {string} heading @param {string[]} [parts] */
+  const line = (heading, parts = []) => (parts.length > 0 ? [`${heading}: ${parts.join(", ")}.`] : []);
+  /** @param {Amounts} [counts] */
+  const counted = (counts) => entries(counts).map(([id, n]) => `${words(id)} ×${short(n)}`);
+  /** @param {number} at */
+  const ago = (at) => `${duration(report.to - at)} ago`;
+  const expired = entries(report.expired).filter(([id]) => !report.idle?.includes(id));
+  return [
+    ...line("Made", counted(report.made)),
+    ...line("Gained", counted(report.gained)),
+    ...line("Lost", counted(report.lost)),
+    ...line("From the backend", report.grants?.flatMap(({ reason }) => reason ?? [])),
+    ...line("Goals reached", report.goals?.map(words)),
+    ...line("Ended meanwhile", [...counted(Object.fromEntries(expired)), ...(report.ended ?? []).map(words)]),
+    ...line("Full", Object.entries(report.filled ?? {}).map(([id, at]) => `${words(id)} ${ago(at)}`)),
+    ...(report.capped_since === undefined ? [] : [`The offline cap stopped the generators ${ago(report.capped_since)}.`]),
+  ];
+}
+
 /** @param {string} player @param {GameEvent[]} returns the events that ended an absence, one for each instance */
 export function welcomeBack(player, returns) {
   const [{ version, instance = "" }] = returns;
@@ -11,10 +32,10 @@ export function welcomeBack(player, returns) {
     returns.map(({ report, instance = "" }) => report && [
       returns.length > 1 && h("h3", "", title(instance)),
       h("p", "", "You were away for ", h("strong", "", duration(report.to - (report.away_since ?? report.from))), "."),
-      report.earned
-        ? stats(entries(report.earned).map(([id, value]) => [`Earned ${words(id)}`, amount(value, id)]))
+      report.earned_away
+        ? stats(entries(report.earned_away).map(([id, value]) => [`Earned ${words(id)}`, amount(value, id)]))
         : h("p", "soft", "Nothing was earned: nothing ran by itself, or there was no room for more."),
-      report.expired && h("p", "soft", `Ended meanwhile: ${entries(report.expired).map(([id, n]) => `${words(id)} ×${short(n)}`).join(", ")}.`),
+      news(report).map((line) => h("p", "soft", line)),
     ]),
     h("div", "row end",
       h("a", { class: "button", href: playerLink(player, { event: String(version), instance }) }, "See it step by step"),
