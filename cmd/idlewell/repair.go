@@ -113,6 +113,9 @@ func (c repairCommand) carryOut(ctx context.Context, id string, plan *repair.Pla
 		result.Repaired = append(result.Repaired, player.ID)
 	}
 	result.Kept = keep
+	for _, stream := range plan.Outgrown {
+		fmt.Fprintf(os.Stderr, "warning: stream %s has outgrown its limit; give `serve` a higher --max-bytes\n", stream)
+	}
 	return errors.Join(c.say(result, "Repaired %s of %s. Their records are also in %s.", display.Count(len(repaired), "player"), id, keep), c.shortfall(plan))
 }
 

@@ -41,6 +41,10 @@ func (p *Plan) Apply(ctx context.Context, options Options) (repaired []*Player, 
 	if err := p.checkIsCurrent(ctx); err != nil {
 		return nil, err
 	}
+	// A broker that has no more room says so while the game is still up.
+	if err := p.makeRoom(ctx); err != nil {
+		return nil, err
+	}
 	// What only the witness files or the survey show must outlast a repair that is cut short.
 	if err := damage.Note(ctx, p.game.Log, p.Losses); err != nil {
 		return nil, err
@@ -63,11 +67,17 @@ func (p *Plan) Apply(ctx context.Context, options Options) (repaired []*Player, 
 		if !options.Accept {
 			repaired, left = p.certain()
 		}
+		if err := p.makeRoom(ctx); err != nil {
+			return err
+		}
 		written := slices.Concat(repaired, p.bystanders)
 		if err := p.keep(ctx, options.Keep, written); err != nil {
 			return err
 		}
 		if err := p.write(ctx, written); err != nil {
+			return err
+		}
+		if err := p.lowerLimits(ctx); err != nil {
 			return err
 		}
 		return damage.Reset(ctx, p.game.Log, left)
@@ -206,10 +216,11 @@ func (p *Plan) writePlayer(ctx context.Context, snapshots *projector.Snapshots, 
 	if state.Version == 0 {
 		return nil
 	}
-	if err := snapshots.Save(ctx, state); !errors.Is(err, nats.ErrMaxPayload) { // such a player always loads from the log
-		return err
+	err := snapshots.Save(ctx, state)
+	if errors.Is(err, nats.ErrMaxPayload) || isFull(err) {
+		return nil // the player loads from the log
 	}
-	return nil
+	return err
 }
 
 func (p *Plan) purge(ctx context.Context, name, subject string) error {

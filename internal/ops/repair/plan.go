@@ -48,6 +48,10 @@ type Plan struct {
 	Rewritten []string `json:"rewritten,omitempty"`
 	// Folders lists where surviving bytes were looked for.
 	Folders []string `json:"folders,omitempty"`
+	// Unfinished says that a repair or a restore was cut short, and has left the game down.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Outgrown lists the streams that hold more than their limit allowed, once the plan is carried out.
+	Outgrown []string `json:"outgrown,omitempty"`
 
 	game     liveops.Game
 	register *damage.Register
@@ -64,7 +68,7 @@ type Plan struct {
 
 // IsEmpty reports whether nothing is wrong.
 func (p *Plan) IsEmpty() bool {
-	return len(p.Losses) == 0 && len(p.Players) == 0 && len(p.Revisions) == 0
+	return len(p.Losses) == 0 && len(p.Players) == 0 && len(p.Revisions) == 0 && !p.Unfinished
 }
 
 // IsComplete reports whether all that was lost can be put back.
@@ -80,6 +84,9 @@ func Prepare(ctx context.Context, g liveops.Game, sources Sources, meter *progre
 		read: make([]uint64, g.Log.Layout().Streams), backedUp: map[string]uint64{},
 	}
 	var err error
+	if p.Unfinished, err = isMarked(ctx, g.Log); err != nil {
+		return nil, err
+	}
 	if p.register, err = damage.Check(ctx, g.Log, sources.Stopped); err != nil {
 		return nil, err
 	}
@@ -99,6 +106,17 @@ func Prepare(ctx context.Context, g liveops.Game, sources Sources, meter *progre
 		return nil, err
 	}
 	return p, p.decide()
+}
+
+func isMarked(ctx context.Context, log *eventlog.Log) (bool, error) {
+	status, err := log.Status(ctx, 0)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	_, mark := eventlog.Epoch(status)
+	return mark != nil, nil
 }
 
 func (p *Plan) findFolders(sources Sources) ([]string, error) {

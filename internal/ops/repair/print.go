@@ -10,6 +10,9 @@ import (
 
 // Print writes the plan for people.
 func (p *Plan) Print(w io.Writer) {
+	if p.Unfinished {
+		fmt.Fprintln(w, "found: a repair or a restore is unfinished")
+	}
 	for _, loss := range p.Losses {
 		fmt.Fprintln(w, "found:", loss.String())
 	}
