@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/system/periodic"
 )
@@ -31,6 +33,8 @@ type brokerWatch struct {
 	// epoch is that of the log at the start. replaced is closed once it is another.
 	epoch    string
 	replaced chan struct{}
+	// cause says whether that was by a restore or a repair. It is set before replaced is closed.
+	cause error
 	// latest is the last time stamped on a request, in Unix milliseconds.
 	latest atomic.Int64
 }
@@ -95,6 +99,7 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 			return err
 		}
 	} else if stream == 0 && epoch != b.epoch && !b.isReplaced() {
+		b.cause = cmp.Or(err, damage.ErrNewEpoch)
 		close(b.replaced)
 	}
 	p.brokerTime = status.TimeStamp

@@ -3,8 +3,6 @@ package worker
 import (
 	"fmt"
 	"time"
-
-	"github.com/idlewell/idlewell/eventlog"
 )
 
 // now returns the worker's time. If that is far from the broker's, it returns
@@ -32,7 +30,7 @@ func errClockSkew(skew time.Duration) error {
 // in the future. A player's own time never goes back.
 func (b *brokerWatch) stamp() (int64, error) {
 	if b.isReplaced() {
-		return 0, eventlog.ErrRestoring
+		return 0, b.cause
 	}
 	now, err := b.now()
 	if err != nil {

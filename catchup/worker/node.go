@@ -209,7 +209,7 @@ func (w *node) ready() error {
 	_, skew := w.broker.now()
 	switch {
 	case w.broker.isReplaced():
-		return eventlog.ErrRestoring
+		return w.broker.cause
 	case w.stopping.Load():
 		return errors.New("stopping")
 	case !w.nc.IsConnected():

@@ -2,6 +2,7 @@ package repair_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -197,4 +198,14 @@ func TestAnUnreadableRecordStopsNeitherABackupNorAnErasure(t *testing.T) {
 	s.erase("ann")
 	assert.Equal(t, wire.ErrUnknownPlayer, s.read("ann").Error.Code)
 	s.requireAllIsBack()
+}
+
+func TestAFailedRepairIsNotTakenForARestore(t *testing.T) {
+	s := afterThreeGrants(t)
+	s.failRepair()
+
+	natstest.Eventually(t, "the worker to see the mark", func() bool {
+		return errors.Is(s.worker.Ready(), eventlog.ErrRestoring)
+	})
+	assert.ErrorContains(t, s.worker.Ready(), "run `idlewell repair` again")
 }

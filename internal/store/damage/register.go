@@ -113,6 +113,17 @@ func stillHolds(noted, present string) bool {
 	return noted == present || present == "" || isOrdered(noted) && isOrdered(present) && noted > present
 }
 
+// ErrNewEpoch is the eventlog.ErrRestoring of a restore or a repair that has already succeeded.
+var ErrNewEpoch error = newEpochError{}
+
+type newEpochError struct{}
+
+func (newEpochError) Is(target error) bool { return target == eventlog.ErrRestoring }
+
+func (newEpochError) Error() string {
+	return "the game has been restored or repaired, and the worker is starting again"
+}
+
 // errRaced means that another process saved the register first.
 var errRaced = errors.New("the register has changed")
 

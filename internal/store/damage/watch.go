@@ -252,7 +252,7 @@ func (w *Watch) checkEpoch(ctx context.Context) error {
 	}
 	epoch, err := eventlog.Epoch(info)
 	if err == nil && !stillHolds(w.Epoch, epoch) {
-		err = eventlog.ErrRestoring
+		err = ErrNewEpoch
 	}
 	return err
 }
