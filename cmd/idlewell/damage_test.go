@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,6 +63,8 @@ func TestALostPurchaseIsReportedAndPutBack(t *testing.T) {
 	r.awaitUnready(loss)
 	assert.Contains(t, r.fail("status", "--check"), loss)
 	assert.Contains(t, r.fail("verify"), loss)
+	assert.Equal(t, 1, strings.Count(r.fail("verify"), "has lost"))
+	assert.Equal(t, 1, strings.Count(r.fail("status", "--check"), "has lost"))
 	_, metrics := r.get("/metrics")
 	assert.Regexp(t, `(?m)^idlewell_lost_messages\{copies="all".*\} 1$`, metrics)
 	assert.Regexp(t, `(?m)^idlewell_damaged_players\{.*\} 1$`, metrics)

@@ -68,7 +68,7 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 	if err != nil {
 		return nil, err
 	}
-	for _, loss := range register.Losses {
+	for _, loss := range damage.Distinct(register.Losses) {
 		summary.Damage = append(summary.Damage, loss.String())
 	}
 	zipped, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // the level is valid

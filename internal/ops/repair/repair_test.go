@@ -17,6 +17,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/ops/repair"
+	"github.com/idlewell/idlewell/internal/ops/status"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
@@ -208,4 +209,27 @@ func TestAFailedRepairIsNotTakenForARestore(t *testing.T) {
 		return errors.Is(s.worker.Ready(), eventlog.ErrRestoring)
 	})
 	assert.ErrorContains(t, s.worker.Ready(), "run `idlewell repair` again")
+}
+
+func TestALossAndTheHistoryThatItBreaksCountOnce(t *testing.T) {
+	for _, witness := range []string{"kept", "removed"} {
+		t.Run("the witness is "+witness, func(t *testing.T) {
+			s, _ := afterALoss(t)
+			if witness == "removed" {
+				require.NoError(t, os.Remove(filepath.Join(s.data, "witness.v1."+s.logStream())))
+			}
+			require.NoError(t, s.serve())
+			s.stopWorker()
+			log := s.live().Log
+			survey, err := damage.Read(t.Context(), log, nil)
+			require.NoError(t, err)
+			require.NoError(t, damage.Note(t.Context(), log, survey.Losses))
+			require.NoError(t, s.serve())
+
+			assert.EqualValues(t, 1, s.gauge("idlewell_lost_messages"))
+			losses := status.OfLog(t.Context(), log).Losses
+			require.Len(t, losses, 1)
+			assert.Contains(t, losses[0].Players, "ann")
+		})
+	}
 }

@@ -98,7 +98,7 @@ func (s *Status) addLosses(ctx context.Context, log *eventlog.Log) {
 		s.addProblem("cannot tell whether the log is whole: %v", err)
 		return
 	}
-	for _, loss := range register.Losses {
+	for _, loss := range damage.Distinct(register.Losses) {
 		s.addLoss(loss)
 	}
 }

@@ -133,7 +133,9 @@ func Join(first, second []Loss) []Loss {
 		loss.Players = maps.Clone(loss.Players)
 		maps.DeleteFunc(loss.Players, func(player string, version int64) bool {
 			return slices.ContainsFunc(first, func(noted Loss) bool {
-				return noted.Replica == loss.Replica && noted.Players[player] >= version
+				// The records that follow a hole show a higher version, and no further loss.
+				isNamed := noted.Players[player] >= version || noted.Kind != History && noted.Players[player] > 0
+				return noted.Replica == loss.Replica && isNamed
 			})
 		})
 		at := slices.IndexFunc(joined, func(noted Loss) bool { return noted.isSame(&loss) })
@@ -147,6 +149,52 @@ func Join(first, second []Loss) []Loss {
 		}
 	}
 	return joined
+}
+
+// Distinct returns losses as they are reported and counted. A broken history is how another loss of the same
+// copy shows, if that names the player or may be of anyone. It is then reported as part of that loss.
+func Distinct(losses []Loss) []Loss {
+	var distinct []Loss
+	for _, loss := range losses {
+		if loss.Kind != History {
+			loss.Players = maps.Clone(loss.Players)
+			distinct = append(distinct, loss)
+		}
+	}
+	for _, history := range losses {
+		if history.Kind != History {
+			continue
+		}
+		rest := history
+		rest.Players = nil
+		for player, version := range history.Players {
+			cause := findCause(distinct, &history, player)
+			if cause == nil {
+				rest.name(player, version)
+			} else if cause.Players[player] == 0 {
+				cause.name(player, version)
+			}
+		}
+		if len(rest.Players) > 0 || rest.IsOpen() {
+			distinct = append(distinct, rest)
+		}
+	}
+	return distinct
+}
+
+// findCause returns the loss that explains a player's broken history, or nil.
+func findCause(losses []Loss, history *Loss, player string) (cause *Loss) {
+	for i := range losses {
+		loss := &losses[i]
+		switch {
+		case loss.Stream != history.Stream || loss.Replica != history.Replica:
+		case loss.Players[player] > 0:
+			return loss
+		case loss.IsOpen():
+			cause = loss
+		}
+	}
+	return cause
 }
 
 // Gap is the error for a player whose records do not go on from some event. It is an eventlog.ErrDamaged.

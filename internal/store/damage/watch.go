@@ -377,9 +377,9 @@ func (w *Watch) sync(ctx context.Context) error {
 	return err
 }
 
-// Losses returns all that is known to be lost. The caller must not change it.
+// Losses returns all that is known to be lost.
 func (w *Watch) Losses() []Loss {
-	losses := slices.Clip(w.register.Load().Losses)
+	losses := Distinct(w.register.Load().Losses)
 	for _, s := range w.streams {
 		if s.isMissing.Load() {
 			losses = append(losses, Loss{Kind: Missing, Stream: s.name})
@@ -397,7 +397,7 @@ func (w *Watch) isFelt(loss *Loss) bool {
 
 // Fault returns what the copies that serve have lost, or nil.
 func (w *Watch) Fault() error {
-	felt := slices.DeleteFunc(slices.Clone(w.Losses()), func(loss Loss) bool { return !w.isFelt(&loss) })
+	felt := slices.DeleteFunc(w.Losses(), func(loss Loss) bool { return !w.isFelt(&loss) })
 	if len(felt) == 0 {
 		return nil
 	}
