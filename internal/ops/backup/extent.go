@@ -2,8 +2,10 @@ package backup
 
 import (
 	"context"
+	"slices"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
 )
@@ -44,6 +46,24 @@ func (t *tally) add(entry *eventlog.Entry) {
 	if stream := t.log.Stream(entry.Player); entry.Seq <= t.last[stream] {
 		t.due[stream]--
 	}
+}
+
+// findHidden returns the losses that have kept records out of the copy. A count is also off after an
+// erasure meanwhile, or with a record of several messages, so the log is read again to tell.
+func (t *tally) findHidden(ctx context.Context) (losses []damage.Loss, err error) {
+	if !slices.ContainsFunc(t.due, func(due int64) bool { return due != 0 }) {
+		return nil, nil
+	}
+	survey, err := damage.Read(ctx, t.log, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, loss := range survey.Losses {
+		if loss.Replica == "" || loss.Replica == survey.Leaders[loss.Stream] {
+			losses = append(losses, loss)
+		}
+	}
+	return losses, nil
 }
 
 // extent leaves out each stream whose count is off, as it also is after an erasure meanwhile.

@@ -94,6 +94,15 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 		meter.Add(1)
 	}
 	if len(summary.Damage) == 0 {
+		hidden, err := copied.findHidden(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, loss := range hidden {
+			summary.Damage = append(summary.Damage, loss.String())
+		}
+	}
+	if len(summary.Damage) == 0 {
 		summary.Extent = copied.extent(register.Epoch)
 	}
 	// The timeline is read last, so that it has every revision that a record names.
