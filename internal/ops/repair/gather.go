@@ -30,6 +30,8 @@ type evidence struct {
 	// outside holds the records of each source that is not the broker.
 	outside  map[source][]*eventlog.Record
 	snapshot *projector.Player
+	// lostBeforeErasure holds the first version of each record that a lost tail took before the player was erased.
+	lostBeforeErasure map[int64]bool
 }
 
 // source is where records came from.
@@ -44,6 +46,7 @@ func (p *Plan) suspect(player string, reached int64) {
 	e := p.evidence[player]
 	if e == nil {
 		e = &evidence{logged: map[uint64][]byte{}, outside: map[source][]*eventlog.Record{}}
+		e.lostBeforeErasure = map[int64]bool{}
 		p.evidence[player] = e
 	}
 	e.reached = max(e.reached, reached)
@@ -56,7 +59,11 @@ func (p *Plan) gather(ctx context.Context, sources Sources) error {
 			p.suspect(player, version)
 		}
 	}
-	err := p.readOutside(sources, func(_ source, record *eventlog.Record) {
+	err := p.readOutside(sources, func(from source, record *eventlog.Record) {
+		if !from.isUnchecked && p.wasLostBeforeErasure(record) {
+			p.suspect(record.Player, 0)
+			p.evidence[record.Player].lostBeforeErasure[record.Events[0].Version] = true
+		}
 		if lastVersion(record) > p.survey.Versions[record.Player] {
 			p.suspect(record.Player, 0)
 		}
@@ -73,6 +80,18 @@ func (p *Plan) gather(ctx context.Context, sources Sources) error {
 		return err
 	}
 	return p.readBroker(ctx)
+}
+
+// wasLostBeforeErasure reports whether a record is of a player who was erased after a tail was lost, and was in it.
+// A tombstone takes the version that follows the last one in the log, so no record from there on was in the log then.
+func (p *Plan) wasLostBeforeErasure(record *eventlog.Record) bool {
+	seq, isErased := p.survey.Tombstones[record.Player]
+	if !isErased || record.IsTombstone() || record.Events[0].Version < p.survey.Versions[record.Player] {
+		return false
+	}
+	return slices.ContainsFunc(p.register.Losses, func(loss damage.Loss) bool {
+		return loss.Kind == damage.Tail && loss.Stream == p.streamOf(record.Player) && loss.First <= seq
+	})
 }
 
 func lastVersion(record *eventlog.Record) int64 { return record.Events[len(record.Events)-1].Version }

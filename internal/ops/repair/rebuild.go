@@ -94,6 +94,7 @@ func rebuild(timeline game.Timeline, id string, e *evidence) (*Player, error) {
 	logged, unreadable := e.records(id)
 	b.collect(logged, e)
 	if b.erase(e.snapshot) {
+		b.found += uint64(len(e.lostBeforeErasure))
 		return b.Player, nil
 	}
 	for b.placeNext() || b.bridge() {

@@ -10,7 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/internal/ops/backup"
+	"github.com/idlewell/idlewell/internal/ops/repair"
+	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
@@ -82,4 +85,45 @@ func TestAnErasureDuringABackupIsNoDamage(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, summary.Damage)
 	assert.Empty(t, summary.Extent.Through, "the count is off")
+}
+
+// cutTail loses the last four records, two of each player, and returns a copy of the store from before.
+func (s *separate) cutTail() (earlier string) {
+	s.restart(func(folder string) {
+		earlier = s.copyOf(s.cluster.Store(0))
+		s.editBlock(folder, "order-1", func(data []byte, at int) []byte { return data[:at] })
+		require.NoError(s, os.RemoveAll(filepath.Join(folder, "index.db")))
+	})
+	return earlier
+}
+
+func (s *separate) requireOnlyATailIsLost() {
+	register, err := damage.Check(s.Context(), s.live().Log, "")
+	require.NoError(s, err)
+	require.NotEmpty(s, register.Losses)
+	for _, loss := range register.Losses {
+		require.Equal(s, damage.Tail, loss.Kind, loss.String())
+	}
+}
+
+func TestAnErasureAfterALostTailIsNoFurtherLoss(t *testing.T) {
+	s := newSeparate(t)
+	earlier := s.cutTail()
+	require.NoError(t, s.serve())
+	s.erase("bob")
+	s.requireOnlyATailIsLost()
+
+	plan := s.plan(repair.Sources{Folders: []string{earlier}})
+	require.True(t, plan.IsComplete())
+	s.apply(plan, repair.Options{})
+	s.requireAllIsBack()
+	assert.Equal(t, wire.ErrUnknownPlayer, s.read("bob").Error.Code)
+	assert.True(t, s.plan(repair.Sources{Folders: []string{earlier}}).IsEmpty())
+}
+
+func TestAnErasureBeforeALostTailIsNoticedIsNoFurtherLoss(t *testing.T) {
+	s := newSeparate(t)
+	s.cutTail()
+	s.erase("bob")
+	s.requireOnlyATailIsLost()
 }

@@ -126,10 +126,15 @@ func (e *examination) findHole(ctx context.Context, known, now Census) (*Loss, e
 // unexplained returns how many more sequences are empty than the erasures since a census have emptied.
 func (e *examination) unexplained(ctx context.Context, known, now Census) (uint64, error) {
 	lost := now.Absent - known.Absent
+	first, err := e.firstAfter(ctx, known, now)
+	if err != nil {
+		return 0, err
+	}
 	// The census may have come between a tombstone and the removal that it causes.
 	var straddling uint64
 	since := jsapi.Range{
-		Stream: e.stream, Replica: jsapi.Leader(e.info), First: known.Through, Last: now.Through, HeadersOnly: true,
+		Stream: e.stream, Replica: jsapi.Leader(e.info), First: min(first, known.Through), Last: now.Through,
+		HeadersOnly: true,
 	}
 	for msg, err := range jsapi.Scan(ctx, e.js, since) {
 		if err != nil {
@@ -142,7 +147,7 @@ func (e *examination) unexplained(ctx context.Context, known, now Census) (uint6
 		if err != nil {
 			removed = math.MaxUint64 // a fence, or an earlier release's tombstone, which does not say
 		}
-		if jsapi.Seq(msg) == known.Through && err == nil {
+		if jsapi.Seq(msg) < first && err == nil {
 			straddling = removed
 		} else {
 			lost -= min(removed, lost)
@@ -155,6 +160,28 @@ func (e *examination) unexplained(ctx context.Context, known, now Census) (uint6
 		return 0, nil
 	}
 	return lost, nil
+}
+
+// firstAfter returns the first sequence that may have been written since a census.
+// A stream that has lost its tail uses sequences again, so the messages' times decide.
+func (e *examination) firstAfter(ctx context.Context, known, now Census) (uint64, error) {
+	if known.Time == 0 {
+		return known.Through + 1, nil
+	}
+	low, high := uint64(1), min(known.Through, now.Through)+1
+	// The search starts at the end, where it nearly always stops.
+	for seq := high - 1; low < high; seq = low + (high-low)/2 {
+		message, err := jsapi.Get(ctx, e.js, e.stream, jsapi.Query{Seq: seq, NextFor: ">"})
+		if err != nil {
+			return 0, err
+		}
+		if message != nil && message.Time.UnixNano() <= known.Time {
+			low = seq + 1
+		} else {
+			high = seq
+		}
+	}
+	return low, nil
 }
 
 // listGaps returns the stream's empty sequences in order, or none if they are too many to list.

@@ -22,6 +22,8 @@ import (
 type Survey struct {
 	// Versions holds the highest version in the log of each player who has a record there.
 	Versions map[string]int64
+	// Tombstones holds the sequence of each erased player's tombstone.
+	Tombstones map[string]uint64
 	// Revisions holds those of the rules that records name.
 	Revisions map[int]Use
 	// Leaders holds the server that led each stream, and Spare how many more messages the best replica had.
@@ -62,7 +64,7 @@ func Read(ctx context.Context, log *eventlog.Log, meter *progress.Meter) (*Surve
 	s := &surveyor{js: log.JetStream(), log: log, meter: meter}
 	s.Versions, s.Revisions = map[string]int64{}, map[int]Use{}
 	s.Leaders, s.Spare = map[string]string{}, map[string]uint64{}
-	s.Unsound = map[string]bool{}
+	s.Unsound, s.Tombstones = map[string]bool{}, map[string]uint64{}
 	for index := range log.Layout().Streams {
 		if err := s.readStream(ctx, index); err != nil {
 			return nil, err
@@ -154,6 +156,9 @@ func (s *surveyor) readCopy(ctx context.Context, info *jetstream.StreamInfo, rep
 				return nil, 0, fmt.Errorf("%w at sequence %d of stream %s: %w", eventlog.ErrUnreadable, jsapi.Seq(msg), all.Stream, err)
 			}
 			t.isBroken = t.isBroken || err != nil || record != nil && !s.follow(&t, player, record)
+			if record != nil && record.IsTombstone() {
+				s.Tombstones[player] = jsapi.Seq(msg)
+			}
 		}
 		trails[player] = t
 	}
