@@ -85,13 +85,13 @@ func (c repairCommand) startBroker() (*broker.Broker, error) {
 
 func (c repairCommand) carryOut(ctx context.Context, id string, plan *repair.Plan) error {
 	result := &repairResult{Plan: plan, Complete: plan.IsComplete(), Repaired: []string{}}
-	if plan.IsEmpty() {
-		return c.say(result, "Nothing of %s is lost.", id)
-	}
 	if c.JSON {
 		plan.Print(os.Stderr)
 	} else {
 		plan.Print(os.Stdout)
+	}
+	if plan.IsEmpty() {
+		return c.say(result, "Nothing of %s is lost.", id)
 	}
 	if c.DryRun || !c.Accept && !plan.HasCertainWork() {
 		return errors.Join(c.say(result, "Nothing was changed."), c.shortfall(plan))

@@ -5,14 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"time"
 
 	"github.com/idlewell/idlewell/eventlog"
 )
 
 // Part is a backup of only the players whom a repair is about to write again. It cannot be restored.
 type Part struct {
-	Game      string
+	Game string
+	// Taken is the time on the broker's clock, in Unix milliseconds.
+	Taken     int64
 	Records   []*eventlog.Record
 	GameFiles []eventlog.GameFile
 	// Replaced holds the records that the repair takes out of the log. They are there for people to read.
@@ -44,7 +45,7 @@ func (p *Part) Save(path string) error {
 	for i := range p.GameFiles {
 		all = append(all, line{GameFile: &p.GameFiles[i]})
 	}
-	end := &Summary{Game: p.Game, Taken: time.Now().UnixMilli(), Records: len(p.Records), Revisions: len(p.GameFiles)}
+	end := &Summary{Game: p.Game, Taken: p.Taken, Records: len(p.Records), Revisions: len(p.GameFiles)}
 	all = append(all, line{End: end})
 
 	file, err := create(path)

@@ -25,15 +25,20 @@ func Restore(ctx context.Context, g liveops.Game, from io.Reader, meter *progres
 		if err := errors.Join(snapshots.Drop(ctx), projector.DropProjections(ctx, g.JS, g.Log.Game())); err != nil {
 			return err
 		}
-		if err := fill(ctx, g.Log, from, meter); err != nil {
+		now, err := g.Log.Now(ctx)
+		if err != nil {
 			return err
 		}
-		return damage.Reset(ctx, g.Log, nil)
+		summary, err := fill(ctx, g.Log, from, meter)
+		if err != nil {
+			return err
+		}
+		return damage.ResetRestored(ctx, g.Log, damage.Restore{To: summary.Taken, At: now.UnixMilli()})
 	})
 }
 
 // fill has one writer for each partition, so that a player's records stay in order.
-func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progress.Meter) error {
+func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progress.Meter) (*Summary, error) {
 	writers, writing := errgroup.WithContext(ctx)
 	queues := make([]chan *eventlog.Record, log.Layout().Partitions)
 	for i := range queues {
@@ -49,7 +54,7 @@ func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progres
 			return nil
 		})
 	}
-	_, files, readErr := read(from, func(record *eventlog.Record) error {
+	summary, files, readErr := read(from, func(record *eventlog.Record) error {
 		select {
 		case queues[log.Partition(record.Player)] <- record:
 			return nil
@@ -61,14 +66,14 @@ func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progres
 		close(queue)
 	}
 	if err := writers.Wait(); err != nil {
-		return err
+		return nil, err
 	} else if readErr != nil {
-		return readErr
+		return nil, readErr
 	}
 	for known, file := range files {
 		if err := log.AppendGameFile(ctx, file, known); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return summary, nil
 }

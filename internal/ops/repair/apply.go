@@ -125,7 +125,11 @@ func (p *Plan) certain() (repaired []*Player, left []damage.Loss) {
 
 // keep saves the new histories, and notes in the register that the log is about to lack them.
 func (p *Plan) keep(ctx context.Context, path string, players []*Player) error {
-	part := backup.Part{Game: p.game.Log.Game(), GameFiles: p.rules.files}
+	now, err := p.game.Log.Now(ctx)
+	if err != nil {
+		return err
+	}
+	part := backup.Part{Game: p.game.Log.Game(), Taken: now.UnixMilli(), GameFiles: p.rules.files}
 	var due []damage.Loss
 	for _, player := range players {
 		part.Records = append(part.Records, player.records...)

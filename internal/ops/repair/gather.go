@@ -40,6 +40,8 @@ type source struct {
 	name   string
 	// isUnchecked says that their checksums failed.
 	isUnchecked bool
+	// isRolledBack says that a restore may have undone them.
+	isRolledBack bool
 }
 
 func (p *Plan) suspect(player string, reached int64) {
@@ -60,6 +62,9 @@ func (p *Plan) gather(ctx context.Context, sources Sources) error {
 		}
 	}
 	err := p.readOutside(sources, func(from source, record *eventlog.Record) {
+		if from.isRolledBack {
+			return
+		}
 		if !from.isUnchecked && p.wasLostBeforeErasure(record) {
 			p.suspect(record.Player, 0)
 			p.evidence[record.Player].lostBeforeErasure[record.Events[0].Version] = true
@@ -99,7 +104,9 @@ func lastVersion(record *eventlog.Record) int64 { return record.Events[len(recor
 // readOutside visits every record of the backups and the folders.
 func (p *Plan) readOutside(sources Sources, visit func(source, *eventlog.Record)) error {
 	for _, path := range sources.Backups {
-		_, err := p.readBackup(path, func(record *eventlog.Record) { visit(source{origin: FromBackup, name: path}, record) })
+		// gatherRules has read each backup once, and so has listed those that are rolled back.
+		from := source{origin: FromBackup, name: path, isRolledBack: slices.Contains(p.RolledBack, path)}
+		_, err := p.readBackup(path, func(record *eventlog.Record) { visit(from, record) })
 		if err != nil {
 			return err
 		}
@@ -109,9 +116,12 @@ func (p *Plan) readOutside(sources Sources, visit func(source, *eventlog.Record)
 			var decoder eventlog.Decoder
 			err := blocks.Salvage(folder, p.game.Log.StreamName(stream), func(r blocks.Remnant) {
 				record, _ := decoder.Decode(r.Body) // what cannot be read is of no use
-				if record != nil && ident.Check(record.Player) == nil {
-					visit(source{origin: FromBytes, name: folder, isUnchecked: r.Subject == ""}, record)
+				if record == nil || ident.Check(record.Player) != nil {
+					return
 				}
+				from := source{origin: FromBytes, name: folder, isUnchecked: r.Subject == ""}
+				from.isRolledBack = p.noteIfRolledBack(folder, record.Events[len(record.Events)-1].At)
+				visit(from, record)
 			})
 			if err != nil {
 				return err
@@ -119,6 +129,17 @@ func (p *Plan) readOutside(sources Sources, visit func(source, *eventlog.Record)
 		}
 	}
 	return nil
+}
+
+// noteIfRolledBack reports whether a restore has undone what a source has of some time, and then lists the source.
+func (p *Plan) noteIfRolledBack(name string, at int64) bool {
+	if !p.register.IsRolledBack(at) {
+		return false
+	}
+	if !slices.Contains(p.RolledBack, name) {
+		p.RolledBack = append(p.RolledBack, name)
+	}
+	return true
 }
 
 func (p *Plan) readBackup(path string, visit func(*eventlog.Record)) ([]eventlog.GameFile, error) {
@@ -134,6 +155,7 @@ func (p *Plan) readBackup(path string, visit func(*eventlog.Record)) ([]eventlog
 	if summary.Game != p.game.Log.Game() {
 		return nil, fmt.Errorf("%s is a backup of %s, not of %s", path, summary.Game, p.game.Log.Game())
 	}
+	p.noteIfRolledBack(path, summary.Taken)
 	if extent := summary.Extent; extent != nil && extent.Epoch == p.register.Epoch {
 		for stream, through := range extent.Through {
 			p.backedUp[stream] = max(p.backedUp[stream], through)

@@ -48,6 +48,8 @@ type Plan struct {
 	Rewritten []string `json:"rewritten,omitempty"`
 	// Folders lists where surviving bytes were looked for.
 	Folders []string `json:"folders,omitempty"`
+	// RolledBack lists the backups and folders that hold a history which a restore has undone.
+	RolledBack []string `json:"rolled_back,omitempty"`
 	// Unfinished says that a repair or a restore was cut short, and has left the game down.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Outgrown lists the streams that hold more than their limit allowed, once the plan is carried out.

@@ -22,6 +22,9 @@ func (p *Plan) Print(w io.Writer) {
 	for _, folder := range p.Folders {
 		fmt.Fprintln(w, "read: the surviving bytes in", folder)
 	}
+	for _, name := range p.RolledBack {
+		fmt.Fprintf(w, "source %s: a restore has rolled it back, and what the restore undid is not put back\n", name)
+	}
 	for _, revision := range p.Revisions {
 		fmt.Fprintf(w, "rules: revision %d is put back\n", revision)
 	}

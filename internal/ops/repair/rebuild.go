@@ -125,11 +125,15 @@ func (b *builder) collect(logged []*eventlog.Record, e *evidence) {
 		return own != nil && !isAlike(own, record)
 	}
 	for _, from := range slices.SortedFunc(maps.Keys(e.outside), compareTrust) {
-		if !from.isUnchecked && slices.ContainsFunc(e.outside[from], contradicts) {
+		records := e.outside[from]
+		if from.isRolledBack {
+			records = sharedPast(records, byVersion)
+		}
+		if !from.isUnchecked && slices.ContainsFunc(records, contradicts) {
 			b.Ignored = append(b.Ignored, from.name)
 			continue
 		}
-		for _, record := range e.outside[from] {
+		for _, record := range records {
 			if byVersion[record.Events[0].Version] == nil {
 				b.candidates = append(b.candidates, &candidate{Record: record, source: from})
 			}
@@ -145,6 +149,16 @@ func (b *builder) collect(logged []*eventlog.Record, e *evidence) {
 	if e.snapshot != nil {
 		b.snapshots = append(b.snapshots, e.snapshot)
 	}
+}
+
+// sharedPast returns a source's records up to the last one that the log has too. No restore has undone those.
+func sharedPast(records []*eventlog.Record, logged map[int64]*eventlog.Record) []*eventlog.Record {
+	for i, record := range slices.Backward(records) {
+		if own := logged[record.Events[0].Version]; own != nil && isAlike(own, record) {
+			return records[:i+1]
+		}
+	}
+	return nil
 }
 
 func compareTrust(x, y source) int {

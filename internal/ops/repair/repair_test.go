@@ -26,7 +26,7 @@ import (
 // spoil restarts an embedded server with the first file of a stream changed from some text on.
 func (s *site) spoil(stream, text string, change func(rest []byte)) {
 	s.crash()
-	path := filepath.Join(streamFolder(s.data, stream), "msgs", "1.blk")
+	path := victim{T: s.T, folder: streamFolder(s.data, stream)}.blocks()[0]
 	data, err := os.ReadFile(path)
 	require.NoError(s, err)
 	change(data[bytes.Index(data, []byte(text)):])

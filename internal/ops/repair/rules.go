@@ -118,8 +118,15 @@ func (p *Plan) readRules(ctx context.Context, stream string) (map[int]eventlog.G
 func (p *Plan) readOutsideRules(stream string, sources Sources) (map[int]eventlog.GameFile, error) {
 	files := map[int]eventlog.GameFile{}
 	for _, folder := range sources.Folders {
-		if err := blocks.Salvage(folder, stream, func(r blocks.Remnant) { addGameFile(files, r.Subject, r.Body) }); err != nil {
+		found := map[int]eventlog.GameFile{}
+		err := blocks.Salvage(folder, stream, func(r blocks.Remnant) { addGameFile(found, r.Subject, r.Body) })
+		if err != nil {
 			return nil, err
+		}
+		for revision, file := range found {
+			if p.isUsed(revision, file) || !p.noteIfRolledBack(folder, file.At) {
+				files[revision] = file
+			}
 		}
 	}
 	for _, path := range sources.Backups {
@@ -128,10 +135,17 @@ func (p *Plan) readOutsideRules(stream string, sources Sources) (map[int]eventlo
 			return nil, err
 		}
 		for i, file := range backed {
-			files[i+1] = file
+			if p.isUsed(i+1, file) || !slices.Contains(p.RolledBack, path) {
+				files[i+1] = file
+			}
 		}
 	}
 	return files, nil
+}
+
+// isUsed reports whether a record of the log names a game file as some revision.
+func (p *Plan) isUsed(revision int, file eventlog.GameFile) bool {
+	return p.survey.Revisions[revision].Hash == file.Hash
 }
 
 func addGameFile(files map[int]eventlog.GameFile, subject string, body []byte) {

@@ -37,6 +37,8 @@ type Register struct {
 	Streams map[string]Census `json:"streams"`
 	// Losses stay until a repair.
 	Losses []Loss `json:"losses,omitempty"`
+	// Restores is in order, and is handed on from epoch to epoch.
+	Restores []Restore `json:"restores,omitempty"`
 	// Data is the folder of the embedded server, if the game is on one.
 	Data string `json:"data,omitempty"`
 
@@ -99,7 +101,7 @@ func load(ctx context.Context, log *eventlog.Log, epoch string) (*Register, erro
 	if r.Format != 0 {
 		fresh.Since = time.Now().UnixMilli()
 	}
-	fresh.revision = r.revision
+	fresh.Restores, fresh.revision = r.Restores, r.revision
 	return fresh, nil
 }
 
@@ -219,6 +221,9 @@ func (r *Register) merge(other *Register) (isChanged bool) {
 	for _, loss := range other.Losses {
 		isChanged = r.add(loss) || isChanged
 	}
+	if len(other.Restores) > len(r.Restores) {
+		r.Restores, isChanged = other.Restores, true
+	}
 	return isChanged
 }
 
@@ -251,11 +256,20 @@ func FindOther(ctx context.Context, log *eventlog.Log, epoch string, losses []Lo
 // Reset takes the log as it is to be whole, but for some losses.
 // It is the last step of a restore or a repair, while the log is marked.
 func Reset(ctx context.Context, log *eventlog.Log, left []Loss) error {
+	r, err := renewed(ctx, log, left)
+	if err != nil {
+		return err
+	}
+	return r.save(ctx, log)
+}
+
+// renewed returns the register of the epoch to come.
+func renewed(ctx context.Context, log *eventlog.Log, left []Loss) (*Register, error) {
 	r := &Register{Format: registerFormat, Since: time.Now().UnixMilli(), Layout: log.Layout(), Streams: map[string]Census{}}
 	for index, stream := range streamNames(log) {
 		info, err := jsapi.Info(ctx, log.JetStream(), stream, jsapi.Details{})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if index == 0 {
 			mark, _ := eventlog.Epoch(info) // its last word is the epoch to come
@@ -265,13 +279,13 @@ func Reset(ctx context.Context, log *eventlog.Log, left []Loss) error {
 	}
 	old, err := Stored(ctx, log.JetStream(), log.Game())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if r.merge(&Register{Losses: left}) {
 		r.Since = old.Since // the files that were set aside may yet be needed
 	}
-	r.Data = old.Data
-	return r.save(ctx, log)
+	r.Data, r.Restores = old.Data, old.Restores
+	return r, nil
 }
 
 // presentEpoch returns the log's epoch. While the log is marked or its first stream is gone, it is the register's.
