@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
@@ -147,10 +148,14 @@ func (e *examination) unexplained(ctx context.Context, known, now Census) (uint6
 		if err != nil {
 			removed = math.MaxUint64 // a fence, or an earlier release's tombstone, which does not say
 		}
-		if jsapi.Seq(msg) < first && err == nil {
-			straddling = removed
-		} else {
+		switch {
+		case known.isBefore(msg):
 			lost -= min(removed, lost)
+		case jsapi.Seq(msg) < known.Through: // the census has counted it
+		case err == nil:
+			straddling = removed
+		default:
+			lost = 0
 		}
 		if lost == 0 {
 			break
@@ -160,6 +165,12 @@ func (e *examination) unexplained(ctx context.Context, known, now Census) (uint6
 		return 0, nil
 	}
 	return lost, nil
+}
+
+// isBefore reports whether a message that a scan yielded was stored after the census.
+func (c Census) isBefore(msg *nats.Msg) bool {
+	meta, _ := msg.Metadata() // the scan has read it once
+	return meta.Sequence.Stream > c.Through || c.Time != 0 && meta.Timestamp.UnixNano() > c.Time
 }
 
 // firstAfter returns the first sequence that may have been written since a census.
