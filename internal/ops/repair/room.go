@@ -49,8 +49,8 @@ func (p *Plan) makeRoom(ctx context.Context) error {
 		config.Metadata[raisedKey] = fmt.Sprint(usualLimit(config), needed)
 		config.MaxBytes = needed
 		if _, err := p.game.JS.UpdateStream(ctx, config); err != nil {
-			return fmt.Errorf("the repair needs a limit of %s on stream %s; give the broker or the account more storage: %w",
-				humanize.Bytes(uint64(needed)), stream, err)
+			return fmt.Errorf("stream %s needs a limit of %s; give the broker or the account more storage: %w",
+				stream, humanize.Bytes(uint64(needed)), err)
 		}
 	}
 	return nil
