@@ -9,8 +9,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/system/periodic"
+	"github.com/idlewell/idlewell/internal/worker/loop"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -23,25 +23,11 @@ const (
 	snapshotWriters = 16
 )
 
-// cached is a player as of their last known record. The player is never
-// changed: each request works on a copy.
+// cached is what a worker keeps of a player between turns.
 type cached struct {
-	player *projector.Player
-	// unsaved counts the records since the last snapshot.
-	unsaved int
-	// lent says that the snapshot writers may be reading the player.
-	lent bool
+	loop.Cached
 	// ticked holds how far continuous timers' callbacks have been told. Only the player's turn touches it.
 	ticked map[tickKey]tickMark
-}
-
-// replace moves on to the player after the next record.
-func (c *cached) replace(next *projector.Player) {
-	if !c.lent && c.player.Version > 0 {
-		rules.Recycle(c.player)
-	}
-	c.player, c.lent = next, false
-	c.unsaved++
 }
 
 // slot holds a player between two turns. It is emptied once: by the next turn
@@ -83,21 +69,21 @@ func (c *cache) take(id string) cached {
 
 // put keeps a player. leaving says that their next request may be long in coming.
 func (c *cache) put(entry cached, leaving bool) {
-	if entry.player == nil || entry.player.Version == 0 {
+	if entry.Player == nil || entry.Player.Version == 0 {
 		return
 	}
-	if leaving || entry.unsaved >= snapshotEvery {
+	if leaving || entry.Unsaved >= snapshotEvery {
 		c.save(&entry)
 	}
-	c.players.Add(entry.player.ID, &slot{cached: entry, used: c.now()})
+	c.players.Add(entry.Player.ID, &slot{cached: entry, used: c.now()})
 }
 
 // save asks for a snapshot, unless the writers are behind.
 func (c *cache) save(entry *cached) {
-	if entry.unsaved > 0 {
+	if entry.Unsaved > 0 {
 		select {
-		case c.toSave <- entry.player:
-			entry.unsaved, entry.lent = 0, true
+		case c.toSave <- entry.Player:
+			entry.Unsaved, entry.IsLent = 0, true
 		default:
 		}
 	}

@@ -77,15 +77,15 @@ func (t *turn) callAtTicks() {
 	t.cached = t.cache.take(t.playerID)
 	defer func() { t.cache.put(t.cached, false) }()
 	now, err := t.broker.stamp()
-	if err != nil || t.player == nil {
+	if err != nil || t.Player == nil {
 		return
 	}
 	// What has come due since the turn began is left to its own wake, which keeps calls in order.
 	rules := catchup.Rules{Timeline: t.timeline.current()}
-	if due, _ := catchup.Expire(rules, t.player, now); due != nil && !canWait(due, t.player) {
+	if due, _ := catchup.Expire(rules, t.Player, now); due != nil && !canWait(due, t.Player) {
 		return
 	}
-	p := catchup.Decide(rules, t.player, wire.Request{Action: wire.ReadState}, now).Present
+	p := catchup.Decide(rules, t.Player, wire.Request{Action: wire.ReadState}, now).Present
 	if p == nil {
 		return
 	}

@@ -20,7 +20,7 @@ func accountOf(in incoming, request wire.Request) account {
 
 // checkBudget refuses a player who is overdrawn. The backend has no budget.
 func (w *node) checkBudget(in incoming, request wire.Request) *wire.Error {
-	if in.door != doorAct || !w.budget.isOverdrawn(accountOf(in, request), time.Now()) {
+	if in.via != viaAct || !w.budget.isOverdrawn(accountOf(in, request), time.Now()) {
 		return nil
 	}
 	return protocol.Refuse(wire.ErrRateLimited, "the player's requests have caused too much work; wait a moment")
@@ -28,14 +28,14 @@ func (w *node) checkBudget(in incoming, request wire.Request) *wire.Error {
 
 func (w *node) charge(in incoming, request wire.Request, work int64) {
 	w.metrics.work.Add(float64(work))
-	if in.door == doorAct {
+	if in.via == viaAct {
 		w.budget.charge(accountOf(in, request), work, time.Now())
 	}
 }
 
 // isHeavy reports whether a player has lately caused so much work that their state is written in the lane.
 func (w *node) isHeavy(in incoming, request wire.Request) bool {
-	return in.door == doorAct && w.budget.debt(accountOf(in, request), time.Now()) > heavyDebt
+	return in.via == viaAct && w.budget.debt(accountOf(in, request), time.Now()) > heavyDebt
 }
 
 // ranking returns what gives a request its place in the lane.

@@ -27,18 +27,18 @@ const (
 // line, past which it would close the worker's connection.
 const maxReplySubject = 512
 
-// A door is the token of a subject that says who is asking.
+// These are the tokens of a subject that say who is asking.
 const (
-	doorAct   = "act"
-	doorAdmin = "admin"
-	doorWake  = "wake"
+	viaAct   = "act"
+	viaAdmin = "admin"
+	viaWake  = "wake"
 )
 
 // incoming is a request as it arrived. None of its headers is kept.
 type incoming struct {
-	door, player, replyTo string
-	body                  []byte
-	arrived               time.Time
+	via, player, replyTo string
+	body                 []byte
+	arrived              time.Time
 }
 
 // listenToClients joins the queue that all workers share. Clients name no
@@ -53,12 +53,12 @@ func (w *node) listenToClients() (err error) {
 	if err != nil {
 		return err
 	}
-	for _, door := range []string{doorAct, doorAdmin} {
-		prefix := w.subjects.Join(door, "")
+	for _, via := range []string{viaAct, viaAdmin} {
+		prefix := w.subjects.Join(via, "")
 		handler := micro.HandlerFunc(func(r micro.Request) {
-			w.route(incoming{door, r.Subject()[len(prefix):], r.Reply(), r.Data(), time.Now()})
+			w.route(incoming{via, r.Subject()[len(prefix):], r.Reply(), r.Data(), time.Now()})
 		})
-		err := w.service.AddEndpoint(door, handler, micro.WithEndpointSubject(prefix+">"), micro.WithEndpointPendingLimits(pendingMessages, pendingBytes))
+		err := w.service.AddEndpoint(via, handler, micro.WithEndpointSubject(prefix+">"), micro.WithEndpointPendingLimits(pendingMessages, pendingBytes))
 		if err != nil {
 			return err
 		}
@@ -67,14 +67,14 @@ func (w *node) listenToClients() (err error) {
 }
 
 // listenToPeers takes what other processes send to this one, once joined is
-// closed. Each door has its own subscription, so no burst of wakes holds up an action.
+// closed. Each token has its own subscription, so no burst of wakes holds up an action.
 func (w *node) listenToPeers(joined <-chan struct{}) error {
-	for _, door := range []string{doorAct, doorAdmin, doorWake} {
-		prefix := w.subjects.Join("worker", w.id, door, "")
+	for _, via := range []string{viaAct, viaAdmin, viaWake} {
+		prefix := w.subjects.Join("worker", w.id, via, "")
 		sub, err := w.nc.Subscribe(prefix+"*", func(msg *nats.Msg) {
 			<-joined
-			in := incoming{door, msg.Subject[len(prefix):], msg.Reply, msg.Data, time.Now()}
-			if door == doorWake {
+			in := incoming{via, msg.Subject[len(prefix):], msg.Reply, msg.Data, time.Now()}
+			if via == viaWake {
 				w.wake(in.player)
 			} else if w.screen(in) {
 				// It is served even if this worker disagrees about the owner, so nothing goes in circles.
@@ -97,7 +97,7 @@ func (w *node) screen(in incoming) bool {
 	// NATS does not hold a reply subject against the sender's permissions, so a
 	// client could otherwise have the worker write anywhere, the log included.
 	inbox := nats.InboxPrefix
-	if (w.config.SignIn || w.fleet.View().SignIn) && in.door == doorAct {
+	if (w.config.SignIn || w.fleet.View().SignIn) && in.via == viaAct {
 		inbox = w.subjects.Inbox(in.player) + "."
 	}
 	if in.replyTo != "" && !strings.HasPrefix(in.replyTo, inbox) || len(in.replyTo) > maxReplySubject {
@@ -108,7 +108,7 @@ func (w *node) screen(in incoming) bool {
 		w.refuse(in, wire.Request{}, protocol.Refuse(wire.ErrBadRequest, "player: %v", err))
 		return false
 	}
-	if !w.pulse.steady() {
+	if !w.stalls.steady() {
 		w.refuse(in, wire.Request{}, protocol.Refuse(wire.ErrUnavailable, "the worker has stalled, and the request may be stale"))
 		return false
 	}
@@ -117,7 +117,7 @@ func (w *node) screen(in incoming) bool {
 
 func (w *node) route(in incoming) {
 	// Answering a flood, even with rate_limited, would hold up everyone behind it.
-	if in.door == doorAct && ident.Check(in.player) == nil && !w.flood.allow(in.player, in.arrived) {
+	if in.via == viaAct && ident.Check(in.player) == nil && !w.flood.allow(in.player, in.arrived) {
 		w.metrics.requests.WithLabelValues("invalid", "dropped").Inc()
 		return
 	}
@@ -130,7 +130,7 @@ func (w *node) route(in incoming) {
 		return
 	}
 	w.metrics.forwarded.Inc()
-	forward := &nats.Msg{Subject: w.subjects.Join("worker", owner.ID, in.door, in.player), Reply: in.replyTo, Data: in.body}
+	forward := &nats.Msg{Subject: w.subjects.Join("worker", owner.ID, in.via, in.player), Reply: in.replyTo, Data: in.body}
 	if w.nc.PublishMsg(forward) != nil {
 		w.accept(in)
 	}
@@ -152,7 +152,7 @@ func (w *node) accept(in incoming) {
 		return
 	}
 	if refusal == nil {
-		refusal = authorize(in.door, &request)
+		refusal = authorize(in.via, &request)
 	}
 	if refusal == nil {
 		if err := w.cycle.Do(in.player, func() { w.serve(in, request) }); errors.Is(err, timersvc.ErrBusy) {
@@ -168,18 +168,18 @@ func (w *node) accept(in incoming) {
 
 // checkLimits counts a player's request. The backend has no limit, so a player cannot starve their own purchases.
 func (w *node) checkLimits(in incoming, request wire.Request) *wire.Error {
-	if in.door == doorAct && !w.limiter.allow(in.player, in.arrived) {
+	if in.via == viaAct && !w.limiter.allow(in.player, in.arrived) {
 		return protocol.Refuse(wire.ErrRateLimited, "a player may send %g requests a second", w.config.RateLimit)
 	}
 	return w.checkBudget(in, request)
 }
 
-// authorize checks that an action came through its door, and sees that it has an id.
-func authorize(door string, request *wire.Request) *wire.Error {
+// authorize checks that an action came on its subject, and sees that it has an id.
+func authorize(via string, request *wire.Request) *wire.Error {
 	switch sender := protocol.SenderOf(request.Action); {
-	case sender == protocol.Backend && door != doorAdmin:
+	case sender == protocol.Backend && via != viaAdmin:
 		return protocol.Refuse(wire.ErrForbidden, "only the backend may %s, on the admin subject", request.Action)
-	case sender == protocol.Player && door != doorAct:
+	case sender == protocol.Player && via != viaAct:
 		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", request.Action)
 	case request.ID != "" || sender == protocol.Anyone:
 	case protocol.Describe(request.Action).NeedsID:

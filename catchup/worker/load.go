@@ -15,57 +15,43 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
-// load brings the player up to the last record in the log. It keeps no state that a damaged log may have given.
-func (t *turn) load() error {
+func (t *turn) Load(known *projector.Player) (*projector.Player, int, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
 	defer cancel()
-	p, folded, err := t.read(ctx)
+	p, folded, err := t.read(ctx, known)
 	switch {
 	case errors.Is(err, eventlog.ErrDamaged):
-		return t.report(ctx, err)
+		return nil, 0, err
 	case errors.Is(err, projector.ErrUnknownRevision):
-		return cmp.Or(t.damage.ReportRules(ctx), err)
-	case errors.Is(err, jetstream.ErrStreamNotFound):
-		return cmp.Or(t.damage.Examine(ctx, t.log.Stream(t.playerID)), err)
-	case err != nil:
-		return err
+		return nil, 0, cmp.Or(t.damage.ReportRules(ctx), err)
+	case errors.Is(err, jetstream.ErrStreamNotFound), err == nil && p != known:
+		// The broker may have restarted, or changed its leader, since the stream was last examined.
+		return p, folded, cmp.Or(t.damage.Examine(ctx, t.log.Stream(t.playerID)), err)
 	}
-	// The broker may have restarted, or changed its leader, since the stream was last examined.
-	if p != t.player {
-		if err := t.damage.Examine(ctx, t.log.Stream(t.playerID)); err != nil {
-			return err
-		}
-	}
-	if err := t.damage.Clear(p); err != nil {
-		return err
-	}
-	t.player, t.current = p, true
-	t.unsaved += folded
-	if p.Seq == 0 && t.doubted {
-		return t.checkIsNew()
-	}
-	return nil
+	return p, folded, err
 }
 
-func (t *turn) read(ctx context.Context) (p *projector.Player, folded int, err error) {
-	if t.player == nil {
+func (t *turn) Check(p *projector.Player) error { return t.damage.Clear(p) }
+
+func (t *turn) read(ctx context.Context, known *projector.Player) (p *projector.Player, folded int, err error) {
+	if known == nil {
 		t.loads <- struct{}{}
 		defer func() { <-t.loads }()
 		t.metrics.loads.Inc()
 	}
-	p, folded, err = t.loader.Load(ctx, t.timeline.current(), t.playerID, t.player)
+	p, folded, err = t.loader.Load(ctx, t.timeline.current(), t.playerID, known)
 	if !errors.Is(err, projector.ErrUnknownRevision) {
 		return p, folded, err
 	}
 	if err := t.timeline.update(ctx); err != nil {
 		return nil, 0, err
 	}
-	return t.loader.Load(ctx, t.timeline.current(), t.playerID, t.player)
+	return t.loader.Load(ctx, t.timeline.current(), t.playerID, known)
 }
 
-// checkIsNew fails for a player who only seems to have no record. If the checksum
+// CheckIsNew fails for a player who only seems to have no record. If the checksum
 // of their last is wrong, the broker says that there is none, and yet counts it.
-func (t *turn) checkIsNew() error {
+func (t *turn) CheckIsNew() error {
 	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
 	defer cancel()
 	stream := t.log.StreamName(t.log.Stream(t.playerID))
@@ -79,21 +65,15 @@ func (t *turn) checkIsNew() error {
 	if err != nil || last != nil {
 		return err
 	}
-	return t.report(ctx, fmt.Errorf("%w: the last record of player %s cannot be read", eventlog.ErrDamaged, t.playerID))
+	return t.ReportDamage(fmt.Errorf("%w: the last record of player %s cannot be read", eventlog.ErrDamaged, t.playerID))
 }
 
-// report notes that the player's history is damaged, and returns the error to end the attempt with.
-func (t *turn) report(ctx context.Context, cause error) error {
+func (t *turn) ReportDamage(cause error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
+	defer cancel()
 	reached := int64(1)
 	if gap, isGap := errors.AsType[*damage.Gap](cause); isGap {
-		// A server that no longer leads lacks the latest records too.
-		if err := t.confirmLast(gap.Seq); err != nil {
-			return err
-		}
 		reached = gap.Reached
 	}
-	if err := t.damage.Report(ctx, t.playerID, reached); err != nil {
-		return err
-	}
-	return cause
+	return cmp.Or(t.damage.Report(ctx, t.playerID, reached), cause)
 }

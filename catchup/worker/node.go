@@ -54,7 +54,7 @@ type node struct {
 	broker   *brokerWatch
 	room     *roomWatch
 	damage   *damage.Watch
-	pulse    *pulse
+	stalls   *stallDetector
 	metrics  *metrics
 	fleet    *fleet.Fleet
 	feed     *feed.Feed // nil without RoleTimers
@@ -148,7 +148,7 @@ func (w *node) open(ctx context.Context) error {
 
 func (w *node) run(starting context.Context) (err error) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(starting))
-	w.cancel, w.pulse = cancel, newPulse()
+	w.cancel, w.stalls = cancel, newStallDetector()
 	// Nothing may be handled before there is a fleet to consult, nor be sent here before someone listens.
 	joined := make(chan struct{})
 	if w.config.Roles&RoleWorker != 0 {
@@ -161,7 +161,7 @@ func (w *node) run(starting context.Context) (err error) {
 		return err
 	}
 	w.loops.Go(func() { w.fleet.Run(ctx) })
-	w.loops.Go(func() { w.pulse.run(ctx, w.nc) })
+	w.loops.Go(func() { w.stalls.run(ctx, w.nc) })
 	w.loops.Go(func() { w.broker.run(ctx) })
 	w.loops.Go(func() { w.room.run(ctx) })
 	w.loops.Go(func() { w.damage.Run(ctx) })
@@ -214,7 +214,7 @@ func (w *node) ready() error {
 		return errors.New("stopping")
 	case !w.nc.IsConnected():
 		return errors.New("not connected to NATS")
-	case !w.pulse.steady():
+	case !w.stalls.steady():
 		return errors.New("the connection to NATS has stalled")
 	case skew != nil:
 		return skew

@@ -56,7 +56,7 @@ func (w *node) sendWake(player string) {
 	case owner.ID == w.id:
 		w.wake(player)
 	default:
-		_ = w.nc.Publish(w.subjects.Join("worker", owner.ID, doorWake, player), nil) // the feed asks again
+		_ = w.nc.Publish(w.subjects.Join("worker", owner.ID, viaWake, player), nil) // the feed asks again
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/worker/loop"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -22,21 +23,14 @@ const (
 	appendTimeout  = 2 * time.Second
 	// loadTimeout is long, as a load that outlasts its request still serves the retry.
 	loadTimeout = 2 * time.Minute
-	maxBackoff  = 200 * time.Millisecond
 )
 
-// turn is the handling of one request or wake, alone among those of its player.
+// turn is the handling of one request or wake, alone among those of its player. It is the loop.Host of a real worker.
 type turn struct {
 	*node
 	cached
 	playerID string
 	decide   func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome
-	// current says that the player was read from the leader during this turn.
-	current bool
-	// doubted says that an attempt has failed, so each further one starts with a load.
-	doubted bool
-	// unsure is the outcome of an append that may yet be stored.
-	unsure *catchup.Outcome
 	// notices is what the last decision's callbacks published.
 	notices []wire.Notice
 	// ranking gives a costly decision its place in the lane, and work adds up what all attempts cost.
@@ -59,42 +53,21 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 		}
 		t.cache.put(t.cached, outcome.Record != nil && isLeaving(outcome.Record))
 	}()
-	for backoff := time.Millisecond; ; backoff = min(2*backoff, maxBackoff) {
-		if outcome, err = t.attempt(deadline); err == nil {
-			return outcome, nil
-		}
-		if isLasting(err) || time.Until(deadline) < backoff {
-			return catchup.Outcome{}, err
-		}
-		time.Sleep(rand.N(backoff))
-		t.current, t.doubted = false, true
-	}
+	return loop.Run(t, &t.Cached, deadline)
 }
 
 var errUnfit = errors.New("the worker is not serving")
 
-// isLasting reports whether another attempt would fail as this one has.
-func isLasting(err error) bool {
+func (*turn) Now() time.Time { return time.Now() }
+
+func (*turn) Pause(limit time.Duration) { time.Sleep(rand.N(limit)) }
+
+func (*turn) IsLasting(err error) bool {
 	lasting := []error{eventlog.ErrFull, eventlog.ErrUnreadable, eventlog.ErrDamaged, errUnfit, errLaneFull}
 	return slices.ContainsFunc(lasting, func(kind error) bool { return errors.Is(err, kind) })
 }
 
-func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) {
-	if t.player == nil || t.doubted {
-		if err := t.load(); err != nil {
-			return outcome, err
-		}
-	}
-	if err := t.damage.Clear(t.player); err != nil {
-		return outcome, err
-	}
-	if t.unsure != nil && t.isStored(t.unsure) {
-		t.publishStored(t.unsure.Record)
-		return *t.unsure, nil
-	}
-	if time.Now().After(deadline) {
-		return outcome, errors.New("it was not carried out in time")
-	}
+func (t *turn) Decide(p *projector.Player, deadline time.Time) (outcome catchup.Outcome, err error) {
 	now, err := t.broker.stamp()
 	if err != nil {
 		return outcome, fmt.Errorf("%w: %w", errUnfit, err)
@@ -106,94 +79,37 @@ func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) 
 	}
 	err = t.lane.run(t.ranking, deadline, func(costly func()) {
 		rules.Costly = costly
-		outcome = t.decide(rules, t.player, now)
+		outcome = t.decide(rules, p, now)
 	})
-	if err != nil {
-		return outcome, err
-	}
 	t.work += outcome.Work
-	if outcome.Record != nil {
-		return outcome, t.store(&outcome)
-	}
-	return outcome, t.confirm()
+	return outcome, err
 }
 
-func (t *turn) store(outcome *catchup.Outcome) error {
+func (t *turn) Append(record *eventlog.Record, after uint64) (uint64, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
 	defer cancel()
 	appendRecord := t.log.Append
 	if t.config.LazySync {
 		appendRecord = t.log.AppendAlone
 	}
-	seq, err := appendRecord(ctx, outcome.Record, t.player.Seq)
+	seq, err := appendRecord(ctx, record, after)
 	t.room.noteWrite(t.log.Stream(t.playerID), err)
-	if errors.Is(err, eventlog.ErrConflict) {
-		t.metrics.conflicts.Inc()
-	} else if err != nil {
-		t.unsure = outcome
-	}
-	if err != nil {
-		return err
-	}
-	if err := outcome.Next.Stored(outcome.Record, seq); err != nil {
-		return err
-	}
-	t.damage.Acknowledged(outcome.Next)
-	t.replace(outcome.Next)
-	t.publishStored(outcome.Record)
-	return nil
+	return seq, err
 }
 
-// isStored reports whether the player's last record is that of an outcome.
-func (t *turn) isStored(outcome *catchup.Outcome) bool {
-	p, record := t.player, outcome.Record
-	if p.Version != outcome.Next.Version || p.At != outcome.Next.At {
-		return false
-	}
-	if record.Request == nil {
-		// What a callback staged may differ in another worker's record of the same expiration.
-		return outcome.Present == nil && outcome.Refusal == nil
-	}
-	seq, _ := p.Memory.Recall(record.Backend, record.ID, record.Request)
-	return seq == p.Seq
-}
-
-// confirm checks that an outcome with nothing to store was decided on the
-// player's last record. For any other, the conditional append does that.
-func (t *turn) confirm() error {
-	decidedOn := t.player.Seq
-	if !t.current {
-		if err := t.load(); err != nil {
-			return err
-		}
-		if t.player.Seq != decidedOn {
-			t.metrics.conflicts.Inc()
-			return eventlog.ErrConflict
-		}
-	}
-	if t.unsure != nil && t.player.Version < t.unsure.Record.Events[0].Version {
-		return errors.New("an earlier write may still arrive")
-	}
-	if decidedOn == 0 {
-		if err := t.checkIsNew(); err != nil {
-			return err
-		}
-	}
-	return t.confirmLast(decidedOn)
-}
-
-// confirmLast checks that the server which gave a sequence as the player's last is the true leader.
-func (t *turn) confirmLast(seq uint64) error {
-	if t.broker.hasOneLeader(t.log.Stream(t.playerID)) {
-		return nil
-	}
+func (t *turn) Confirm(seq uint64) error {
 	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
 	defer cancel()
-	// A broker that is full has refused every write too, so its leader's word must do.
-	if err := t.log.Confirm(ctx, t.playerID, seq); !errors.Is(err, eventlog.ErrFull) {
-		return err
-	}
-	return nil
+	return t.log.Confirm(ctx, t.playerID, seq)
+}
+
+func (t *turn) HasOneLeader() bool { return t.broker.hasOneLeader(t.log.Stream(t.playerID)) }
+
+func (t *turn) NoteConflict() { t.metrics.conflicts.Inc() }
+
+func (t *turn) NoteStored(outcome *catchup.Outcome) {
+	t.damage.Acknowledged(t.Player)
+	t.publishStored(outcome.Record)
 }
 
 // isLeaving reports whether a record is of a pause.

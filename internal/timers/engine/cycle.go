@@ -36,34 +36,35 @@ type mailbox struct {
 	key         string
 	first, last *job
 	actions     int // waiting jobs that are not background
-	line        *line
+	queue       *queue
 	prev, next  *mailbox
 }
 
-// line is a queue of mailboxes that wait for a worker.
-type line struct{ first, last *mailbox }
+// queue holds mailboxes that wait for a worker.
+type queue struct{ first, last *mailbox }
 
-func (l *line) push(m *mailbox) {
-	if m.line, m.prev, m.next = l, l.last, nil; l.last == nil {
-		l.first = m
+func (q *queue) push(m *mailbox) {
+	m.queue, m.prev, m.next = q, q.last, nil
+	if q.last == nil {
+		q.first = m
 	} else {
-		l.last.next = m
+		q.last.next = m
 	}
-	l.last = m
+	q.last = m
 }
 
-func (l *line) remove(m *mailbox) {
+func (q *queue) remove(m *mailbox) {
 	if m.prev == nil {
-		l.first = m.next
+		q.first = m.next
 	} else {
 		m.prev.next = m.next
 	}
 	if m.next == nil {
-		l.last = m.prev
+		q.last = m.prev
 	} else {
 		m.next.prev = m.prev
 	}
-	m.line, m.prev, m.next = nil, nil, nil
+	m.queue, m.prev, m.next = nil, nil, nil
 }
 
 // Cycle runs the jobs of one key one at a time and in order, and different keys
@@ -77,7 +78,7 @@ type Cycle struct {
 	// idle wakes the workers that wait. The last to wait goes first, as its stack is still in the CPU's cache.
 	idle              []*sync.Cond
 	mailboxes         map[string]*mailbox
-	urgent, patient   line
+	urgent, patient   queue
 	free              *mailbox
 	workers           int
 	runningBackground int
@@ -114,6 +115,15 @@ func (c *Cycle) post(key string, j *job) {
 	}
 }
 
+// RunQueued is for a cycle that has no workers. It runs the jobs on the caller's goroutine, until none is left.
+func (c *Cycle) RunQueued() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for m := c.nextUp(); m != nil; m = c.nextUp() {
+		c.serve(m)
+	}
+}
+
 // Close refuses further jobs, and waits for those that are queued.
 func (c *Cycle) Close() {
 	c.mu.Lock()
@@ -135,7 +145,8 @@ func (c *Cycle) enqueue(key string, j *job) {
 		c.free, m.key = m.next, key
 		c.mailboxes[key] = m
 	}
-	if j.next = nil; m.first == nil {
+	j.next = nil
+	if m.first == nil {
 		m.first = j
 	} else {
 		m.last.next = j
@@ -145,17 +156,17 @@ func (c *Cycle) enqueue(key string, j *job) {
 		m.actions++
 		c.waitingActions++
 	}
-	promoted := m.line == &c.patient && !j.background
+	promoted := m.queue == &c.patient && !j.background
 	if promoted {
 		c.patient.remove(m)
 	}
 	if !busy || promoted {
-		c.lineUp(m)
+		c.enlist(m)
 		c.findWorker()
 	}
 }
 
-func (c *Cycle) lineUp(m *mailbox) {
+func (c *Cycle) enlist(m *mailbox) {
 	if m.actions > 0 {
 		c.urgent.push(m)
 	} else {
@@ -205,14 +216,15 @@ func (c *Cycle) work() {
 // serve runs one job of a mailbox, without the lock meanwhile.
 func (c *Cycle) serve(m *mailbox) {
 	background := 0
-	if m.line == &c.patient {
+	if m.queue == &c.patient {
 		background, c.overtaken = 1, 0
 	} else if c.patient.first != nil {
 		c.overtaken++
 	}
-	m.line.remove(m)
+	m.queue.remove(m)
 	j := m.first
-	if m.first = j.next; !j.background {
+	m.first = j.next
+	if !j.background {
 		m.actions--
 		c.waitingActions--
 	}
@@ -234,7 +246,7 @@ func (c *Cycle) serve(m *mailbox) {
 func (c *Cycle) release(m *mailbox, background int) {
 	c.runningBackground -= background
 	if m.first != nil {
-		c.lineUp(m)
+		c.enlist(m)
 		return
 	}
 	delete(c.mailboxes, m.key)

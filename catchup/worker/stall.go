@@ -16,25 +16,25 @@ const (
 	stallLimit = 3 * time.Second
 )
 
-// pulse notices that the process was frozen or its connection stalled. Requests
+// stallDetector notices that the process was frozen or its connection stalled. Requests
 // that piled up meanwhile have long been retried elsewhere, and one that is
 // carried out now might be older than the ids that its player remembers.
-type pulse struct {
+type stallDetector struct {
 	began time.Time
 	// steadyUntil counts from began.
 	steadyUntil atomic.Int64
 }
 
-func newPulse() *pulse {
-	p := &pulse{began: time.Now()}
+func newStallDetector() *stallDetector {
+	p := &stallDetector{began: time.Now()}
 	p.steadyUntil.Store(int64(stallLimit))
 	return p
 }
 
 // steady reports whether a request that arrives now is fresh.
-func (p *pulse) steady() bool { return int64(time.Since(p.began)) < p.steadyUntil.Load() }
+func (p *stallDetector) steady() bool { return int64(time.Since(p.began)) < p.steadyUntil.Load() }
 
-func (p *pulse) run(ctx context.Context, nc *nats.Conn) {
+func (p *stallDetector) run(ctx context.Context, nc *nats.Conn) {
 	previous := time.Since(p.began)
 	periodic.Run(ctx, pulseInterval, func() {
 		ctx, cancel := context.WithTimeout(ctx, stallLimit)

@@ -1,4 +1,4 @@
-package feed
+package tracker
 
 import (
 	"slices"
@@ -19,8 +19,8 @@ type ticker struct {
 
 // followTicking keeps the tickers that a record still lists, so that an action
 // disturbs no delta, and starts and stops the others.
-func (f *Feed) followTicking(record *eventlog.Record) {
-	old := f.tickers[record.Player]
+func (k *Tracker) followTicking(record *eventlog.Record) {
+	old := k.tickers[record.Player]
 	if len(old) == 0 && len(record.Ticking) == 0 {
 		return
 	}
@@ -30,22 +30,22 @@ func (f *Feed) followTicking(record *eventlog.Record) {
 		if i := slices.IndexFunc(old, func(t *ticker) bool { return t.continues(ticking) }); i >= 0 {
 			old[i].Until, old[i].Repeat = ticking.Until, ticking.Repeat
 			current, old = append(current, old[i]), slices.Delete(old, i, i+1)
-		} else if nanoseconds(ticking.Until-ticking.Skipped) > f.now() {
+		} else if nanoseconds(ticking.Until-ticking.Skipped) > k.now() {
 			t := &ticker{Ticking: ticking, timer: engine.Timer[string]{Key: record.Player}}
-			f.startInterval(t, (at-t.Start)/t.Tick*t.Tick)
+			k.startInterval(t, (at-t.Start)/t.Tick*t.Tick)
 			current = append(current, t)
 		}
 	}
 	for _, t := range old {
 		// The record of a timer's end can overtake its last tick, which is still owed.
-		if t.Ends <= at && nanoseconds(t.Ends-t.Skipped) <= f.now()+int64(f.config.Tick) {
+		if t.Ends <= at && nanoseconds(t.Ends-t.Skipped) <= k.now()+int64(k.config.Tick) {
 			t.Repeat = 0
 			continue
 		}
 		t.dropped = true
-		f.engine.Stop(&t.timer)
+		k.Engine.Stop(&t.timer)
 	}
-	f.setTickers(record.Player, current)
+	k.setTickers(record.Player, current)
 }
 
 // continues reports whether t is the same run of a timer, in that interval or a later one.
@@ -55,44 +55,44 @@ func (t *ticker) continues(other eventlog.Ticking) bool {
 	return sameRun && t.Instance == other.Instance && t.Item == other.Item && t.Tick == other.Tick && t.Skipped == other.Skipped
 }
 
-func (f *Feed) setTickers(player string, tickers []*ticker) {
+func (k *Tracker) setTickers(player string, tickers []*ticker) {
 	if len(tickers) == 0 {
-		delete(f.tickers, player)
+		delete(k.tickers, player)
 	} else {
-		f.tickers[player] = tickers
+		k.tickers[player] = tickers
 	}
 }
 
-func (f *Feed) startInterval(t *ticker, elapsed int64) {
+func (k *Tracker) startInterval(t *ticker, elapsed int64) {
 	spec := &engine.Spec[string]{
 		Name: t.Instance + "/" + t.Item, Duration: time.Duration(nanoseconds(t.Ends - t.Start)), Step: time.Duration(nanoseconds(t.Tick)),
-		Callback: func(tick engine.Tick, player string) { f.tick(player, t, tick) },
+		Callback: func(tick engine.Tick, player string) { k.tick(player, t, tick) },
 	}
-	f.engine.Start(&t.timer, spec, nanoseconds(t.Start-t.Skipped), time.Duration(nanoseconds(elapsed)))
+	k.Engine.Start(&t.timer, spec, nanoseconds(t.Start-t.Skipped), time.Duration(nanoseconds(elapsed)))
 }
 
-func (f *Feed) tick(player string, t *ticker, tick engine.Tick) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+func (k *Tracker) tick(player string, t *ticker, tick engine.Tick) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	if t.dropped {
 		return
 	}
 	at := t.Start + tick.Elapsed.Milliseconds()
-	if at <= t.Until && f.config.Owns(player) {
-		f.config.Publish(player, wire.Tick{
+	if at <= t.Until && k.config.Owns(player) {
+		k.config.Publish(player, wire.Tick{
 			Type: "tick", At: at, Instance: t.Instance, Item: t.Item,
 			Delta: tick.Delta.Milliseconds(), Elapsed: tick.Elapsed.Milliseconds(), Last: tick.Last,
 		})
 	}
 	switch {
 	case at >= t.Until, tick.Last && t.Repeat == 0:
-		f.engine.Stop(&t.timer)
+		k.Engine.Stop(&t.timer)
 		// One that has ended stays listed, so that a record from before its end does not start it again.
 		if at >= t.Until {
-			f.setTickers(player, slices.DeleteFunc(f.tickers[player], func(other *ticker) bool { return other == t }))
+			k.setTickers(player, slices.DeleteFunc(k.tickers[player], func(other *ticker) bool { return other == t }))
 		}
 	case tick.Last:
 		t.Start, t.Ends = t.Ends, t.Ends+t.Repeat
-		f.startInterval(t, 0)
+		k.startInterval(t, 0)
 	}
 }
