@@ -155,16 +155,16 @@ func (in *modelInstance) act(r wire.Request, now int64) wire.Code {
 		}
 		currency := in.Prestige.Currency
 		in.absence, in.prestiged = nil, add(in.prestiged, gain)
-		in.purse(currency).add(currency, gain)
+		in.balancesOf(currency).add(currency, gain)
 		in.reset(now, func(item game.Base) bool { return !item.Keep && item.ID != currency })
 	case wire.Grant:
-		items := purse{}
+		items := exactAmounts{}
 		for id, n := range r.Items {
 			items[id] = rat(n)
 		}
-		in.reward(now, items, func(gift purse) {
+		in.reward(now, items, func(gift exactAmounts) {
 			for id, n := range gift {
-				in.purse(id).add(id, n)
+				in.balancesOf(id).add(id, n)
 			}
 		})
 	}
@@ -222,21 +222,21 @@ func (in *modelInstance) buyUnits(item game.Item, id string, p game.Pricing, n, 
 	return k, accepted
 }
 
-func (in *modelInstance) affords(cost purse) bool {
+func (in *modelInstance) affords(cost exactAmounts) bool {
 	for id, n := range cost {
-		if in.purse(id)[id].Cmp(n) < 0 {
+		if in.balancesOf(id)[id].Cmp(n) < 0 {
 			return false
 		}
 	}
 	return true
 }
 
-func (in *modelInstance) pay(cost purse) bool {
+func (in *modelInstance) pay(cost exactAmounts) bool {
 	if !in.affords(cost) {
 		return false
 	}
 	for id, n := range cost {
-		in.purse(id).add(id, new(big.Rat).Neg(n))
+		in.balancesOf(id).add(id, new(big.Rat).Neg(n))
 	}
 	return true
 }

@@ -27,7 +27,7 @@ func (in *modelInstance) reachGoals(now int64) {
 			if !in.reached[def.ID] && in.meets(def.Condition) {
 				in.fixed = in.inForce()
 				in.reached[def.ID], again = true, true
-				in.reward(now, purseOf(def.Reward), in.gain)
+				in.reward(now, exactAmountsOf(def.Reward), in.gain)
 			}
 		}
 	}
@@ -36,7 +36,7 @@ func (in *modelInstance) reachGoals(now int64) {
 func (in *modelInstance) giveFinalRewards() {
 	for _, final := range in.Final {
 		if in.meets(final.Condition) {
-			in.gain(purseOf(final.Reward))
+			in.gain(exactAmountsOf(final.Reward))
 		}
 	}
 }
@@ -81,9 +81,9 @@ func (m *model) admits(content *game.Content, action wire.Action) wire.Code {
 	return accepted
 }
 
-func lacking(required game.Bundle, has func(id string) *big.Rat) purse {
-	missing := purse{}
-	for id, n := range purseOf(required) {
+func lacking(required game.Bundle, has func(id string) *big.Rat) exactAmounts {
+	missing := exactAmounts{}
+	for id, n := range exactAmountsOf(required) {
 		if short := sub(n, has(id)); short.Sign() > 0 {
 			missing[id] = short
 		}
@@ -91,14 +91,14 @@ func lacking(required game.Bundle, has func(id string) *big.Rat) purse {
 	return missing
 }
 
-func (in *modelInstance) lacks(item game.Item) purse {
+func (in *modelInstance) lacks(item game.Item) exactAmounts {
 	return lacking(game.Requirements(item), in.quantity)
 }
 
 func (in *modelInstance) quantity(id string) *big.Rat {
 	switch in.Item(id).(type) {
 	case *game.Currency:
-		return in.purse(id)[id]
+		return in.balancesOf(id)[id]
 	case *game.Generator:
 		return in.generators[id].count
 	}
@@ -147,7 +147,7 @@ func (in *modelInstance) redeem(r wire.Request, now int64, zone *time.Location) 
 	}
 	in.earnedSince = reported
 	in.pay(price)
-	in.reward(now, purseOf(def.Reward), in.gain)
+	in.reward(now, exactAmountsOf(def.Reward), in.gain)
 	return accepted
 }
 
@@ -167,9 +167,9 @@ func (in *modelInstance) finishPrice(def *game.Timer, now int64) amount.Map {
 	if def.Finish == nil {
 		return nil
 	}
-	price := purseOf(def.Finish.Cost)
+	price := exactAmountsOf(def.Finish.Cost)
 	for paidTo := now + def.Finish.Per; def.Finish.Per > 0 && paidTo < in.timers[def.ID]+def.Duration; paidTo += def.Finish.Per {
-		price.addAll(purseOf(def.Finish.Cost))
+		price.addAll(exactAmountsOf(def.Finish.Cost))
 	}
 	return price.all()
 }
@@ -179,7 +179,7 @@ func (in *modelInstance) payToFinish(item game.Item, now int64) wire.Code {
 	if !ok {
 		return wire.ErrWrongItem
 	}
-	price := purse{}
+	price := exactAmounts{}
 	for id, n := range in.finishPrice(def, now) {
 		price[id] = rat(n)
 	}
@@ -199,7 +199,7 @@ func (in *modelInstance) revoke(items amount.Map, now int64) {
 		n := lesser(rat(asked), in.quantity(id))
 		switch def := in.Item(id).(type) {
 		case *game.Currency:
-			in.pay(purse{id: n})
+			in.pay(exactAmounts{id: n})
 		case *game.Generator:
 			g := in.generators[id]
 			if g.count = sub(g.count, n); g.count.Sign() == 0 {
@@ -229,7 +229,7 @@ func (in *modelInstance) isUseless(def *game.Offer, now int64) bool {
 		return false
 	}
 	price := in.flatPrice(def.ID, def.Cost)
-	for id, n := range purseOf(def.Reward).aboveZero() {
+	for id, n := range exactAmountsOf(def.Reward).aboveZero() {
 		switch given := in.Item(id).(type) {
 		case *game.Currency:
 			left := greater(whole(0), sub(in.quantity(id), price.get(id)))

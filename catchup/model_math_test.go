@@ -30,27 +30,27 @@ func pow(a *big.Rat, n int64) *big.Rat {
 	return new(big.Rat).SetFrac(new(big.Int).Exp(a.Num(), big.NewInt(n), nil), new(big.Int).Exp(a.Denom(), big.NewInt(n), nil))
 }
 
-// purse holds exact amounts by id.
-type purse map[string]*big.Rat
+// exactAmounts holds exact amounts by id.
+type exactAmounts map[string]*big.Rat
 
-func purseOf(b game.Bundle) purse {
-	p := purse{}
+func exactAmountsOf(b game.Bundle) exactAmounts {
+	p := exactAmounts{}
 	for _, entry := range b {
 		p[entry.ID] = rat(entry.Amount)
 	}
 	return p
 }
 
-func (p purse) get(id string) *big.Rat {
+func (p exactAmounts) get(id string) *big.Rat {
 	if n, ok := p[id]; ok {
 		return n
 	}
 	return whole(0)
 }
 
-func (p purse) add(id string, n *big.Rat) { p[id] = add(p.get(id), n) }
+func (p exactAmounts) add(id string, n *big.Rat) { p[id] = add(p.get(id), n) }
 
-func (p purse) addAll(other purse) {
+func (p exactAmounts) addAll(other exactAmounts) {
 	for id, n := range other {
 		p.add(id, n)
 	}
@@ -92,8 +92,8 @@ func (in *modelInstance) inForce() []game.Effect {
 	return all
 }
 
-func (in *modelInstance) raises() purse {
-	raises := purse{}
+func (in *modelInstance) raises() exactAmounts {
+	raises := exactAmounts{}
 	for _, e := range in.inForce() {
 		for _, raise := range e.Max {
 			raises.add(raise.ID, rat(raise.Amount))
@@ -104,7 +104,7 @@ func (in *modelInstance) raises() purse {
 
 // product multiplies one factor of each effect on a generator, adding those of a group first.
 func (in *modelInstance) product(def *game.Generator, factor func(game.Effect) amount.Amount) *big.Rat {
-	product, groups := whole(1), purse{}
+	product, groups := whole(1), exactAmounts{}
 	for _, e := range in.inForce() {
 		switch f := factor(e); {
 		case !aims(e, def) || f.Cmp(one) == 0:
@@ -132,7 +132,7 @@ func (in *modelInstance) speed(def *game.Generator) *big.Rat {
 	return floor6(in.product(def, func(e game.Effect) amount.Amount { return e.Speed }))
 }
 
-func (in *modelInstance) payout(def *game.Generator) purse {
+func (in *modelInstance) payout(def *game.Generator) exactAmounts {
 	count, bonus, rate := in.generators[def.ID].count, whole(1), rat(in.Offline.Rate)
 	for _, e := range in.inForce() {
 		if !e.OfflineRate.IsZero() {
@@ -153,7 +153,7 @@ func (in *modelInstance) payout(def *game.Generator) purse {
 		rate = whole(1)
 	}
 	factor := mul(bonus, in.product(def, func(e game.Effect) amount.Amount { return e.Payout }))
-	payout := purseOf(def.Pays)
+	payout := exactAmountsOf(def.Pays)
 	for id, pays := range payout {
 		switch each := mul(pays, factor); {
 		case in.generators[id] != nil:
@@ -168,7 +168,7 @@ func (in *modelInstance) payout(def *game.Generator) purse {
 }
 
 // price returns that of k more of an item, on top of n.
-func (in *modelInstance) price(item string, p game.Pricing, n, k int64) purse {
+func (in *modelInstance) price(item string, p game.Pricing, n, k int64) exactAmounts {
 	discount := whole(1)
 	for _, e := range in.inForce() {
 		if !e.Cost.IsZero() && (slices.Contains(e.Target, item) || e.Target == nil && in.generators[item] != nil) {
@@ -181,7 +181,7 @@ func (in *modelInstance) price(item string, p game.Pricing, n, k int64) purse {
 		}
 		return mul(cost, whole(n))
 	}
-	prices := purseOf(p.Cost)
+	prices := exactAmountsOf(p.Cost)
 	for id, cost := range prices {
 		cost = greater(floor6(mul(cost, discount)), big.NewRat(1, 1e6))
 		prices[id] = sub(total(cost, n+k), total(cost, n))
@@ -213,6 +213,6 @@ func (in *modelInstance) prestigeGain() *big.Rat {
 	return sub(total, in.prestiged)
 }
 
-func (in *modelInstance) flatPrice(item string, cost game.Bundle) purse {
+func (in *modelInstance) flatPrice(item string, cost game.Bundle) exactAmounts {
 	return in.price(item, game.Pricing{Cost: cost, Growth: amount.New(1)}, 0, 1)
 }

@@ -15,15 +15,15 @@ type model struct {
 	game         *game.Game
 	now, skipped int64
 	acted        bool
-	shared       purse
-	missing      purse // what the last step lacked, if it was locked
+	shared       exactAmounts
+	missing      exactAmounts // what the last step lacked, if it was locked
 	instances    map[string]*modelInstance
 }
 
 type modelInstance struct {
 	*game.Content
-	shared, balances, earned  purse
-	earnedSince, expiredSince purse
+	shared, balances, earned  exactAmounts
+	earnedSince, expiredSince exactAmounts
 	prestiged                 *big.Rat
 	lastActivity              int64
 	away                      bool
@@ -34,11 +34,11 @@ type modelInstance struct {
 	timers                    map[string]int64   // the start of each that runs
 	waiting, reached          map[string]bool    // refill timers and goals
 	offers                    map[string]modelOffer
-	absence                   purse // what doubling would credit
+	absence                   exactAmounts // what doubling would credit
 	ends                      int64
 	// now, and the next report's news.
 	now           int64
-	earnedPresent purse
+	earnedPresent exactAmounts
 	filled        map[string]int64
 	cappedSince   *int64
 	// fixed holds the effects while cycles complete, as a milestone waits for the millisecond's end.
@@ -49,11 +49,11 @@ type modelGenerator struct {
 	priced, heldCycles int64
 	count, progress    *big.Rat
 	running            bool
-	held               purse
+	held               exactAmounts
 }
 
 func newModel(g *game.Game) *model {
-	m := &model{game: g, now: epoch, shared: purse{}, instances: map[string]*modelInstance{}}
+	m := &model{game: g, now: epoch, shared: exactAmounts{}, instances: map[string]*modelInstance{}}
 	for _, c := range g.Currencies {
 		m.shared[c.ID] = rat(c.Start)
 	}
@@ -62,7 +62,7 @@ func newModel(g *game.Game) *model {
 
 func (m *model) install(content *game.Content) *modelInstance {
 	in := &modelInstance{
-		Content: content, shared: m.shared, balances: purse{}, earned: purse{}, prestiged: whole(0),
+		Content: content, shared: m.shared, balances: exactAmounts{}, earned: exactAmounts{}, prestiged: whole(0),
 		generators: map[string]*modelGenerator{}, levels: map[string]int64{},
 		boosts: map[string][]int64{}, timers: map[string]int64{},
 		waiting: map[string]bool{}, reached: map[string]bool{}, offers: map[string]modelOffer{},
@@ -75,8 +75,8 @@ func (m *model) install(content *game.Content) *modelInstance {
 }
 
 func (in *modelInstance) touch(now int64) {
-	in.lastActivity, in.away, in.earnedSince, in.expiredSince = now, false, purse{}, purse{}
-	in.now, in.earnedPresent, in.filled, in.cappedSince = now, purse{}, map[string]int64{}, nil
+	in.lastActivity, in.away, in.earnedSince, in.expiredSince = now, false, exactAmounts{}, exactAmounts{}
+	in.now, in.earnedPresent, in.filled, in.cappedSince = now, exactAmounts{}, map[string]int64{}, nil
 }
 
 // reset gives the chosen items their installed state.
@@ -88,7 +88,7 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 	}
 	for _, def := range in.Generators {
 		if n := units(rat(def.Start)); chosen(def.Base) {
-			in.generators[def.ID] = &modelGenerator{count: whole(n), priced: n, progress: whole(0), held: purse{}}
+			in.generators[def.ID] = &modelGenerator{count: whole(n), priced: n, progress: whole(0), held: exactAmounts{}}
 		}
 	}
 	for _, def := range in.Upgrades {
@@ -177,7 +177,7 @@ func (in *modelInstance) runGenerators() {
 		}
 	}
 	slices.SortStableFunc(due, func(a, b completion) int { return a.at.Cmp(b.at) })
-	made := purse{}
+	made := exactAmounts{}
 	for i, c := range due {
 		if in.generators[c.def.ID].running {
 			in.completeCycle(c.def, made)
@@ -191,7 +191,7 @@ func (in *modelInstance) runGenerators() {
 	}
 }
 
-func (in *modelInstance) completeCycle(def *game.Generator, made purse) {
+func (in *modelInstance) completeCycle(def *game.Generator, made exactAmounts) {
 	g, payout := in.generators[def.ID], in.payout(def)
 	for id, n := range payout {
 		if in.generators[id] != nil {
@@ -220,11 +220,11 @@ func (in *modelInstance) runCountedTimers(now, tick int64) {
 		start, running := in.timers[def.ID]
 		running = running && !in.waiting[def.ID]
 		if running && def.Continuous && (now-start)%tick == 0 {
-			in.credit(purseOf(def.Reward))
+			in.credit(exactAmountsOf(def.Reward))
 		}
 		if running && def.Repeat && now == start+def.Duration {
 			if !def.Continuous {
-				in.credit(purseOf(def.Reward))
+				in.credit(exactAmountsOf(def.Reward))
 			}
 			in.timers[def.ID] = now
 			in.expiredSince.add(def.ID, whole(1))
@@ -254,17 +254,17 @@ func (in *modelInstance) endTimer(def *game.Timer, now int64) {
 	in.cancel(def.ID)
 	in.expiredSince.add(def.ID, whole(1))
 	if !def.Continuous {
-		in.reward(now, purseOf(def.Reward), in.credit)
+		in.reward(now, exactAmountsOf(def.Reward), in.credit)
 	}
 }
 
 // reward gives items, and leaves the currencies among them to pay.
-func (in *modelInstance) reward(now int64, items purse, pay func(purse)) {
+func (in *modelInstance) reward(now int64, items exactAmounts, pay func(exactAmounts)) {
 	in.fixed = in.inForce() // what fits is judged before any of it is given
 	for id, n := range items {
 		switch def := in.Item(id).(type) {
 		case *game.Currency:
-			pay(purse{id: n})
+			pay(exactAmounts{id: n})
 		case *game.Generator:
 			in.generators[id].count = add(in.generators[id].count, n)
 		case *game.Upgrade:
@@ -322,10 +322,10 @@ func (in *modelInstance) wake(now int64) {
 
 func (in *modelInstance) collect(g *modelGenerator) {
 	in.credit(g.held)
-	g.held, g.heldCycles, g.running = purse{}, 0, true
+	g.held, g.heldCycles, g.running = exactAmounts{}, 0, true
 }
 
-func (in *modelInstance) purse(currency string) purse {
+func (in *modelInstance) balancesOf(currency string) exactAmounts {
 	if _, shared := in.shared[currency]; shared {
 		return in.shared
 	}
@@ -338,14 +338,14 @@ func (in *modelInstance) fitting(id string, n *big.Rat) *big.Rat {
 	if def.Max.Cmp(ceiling) == 0 {
 		return n
 	}
-	room := sub(add(rat(def.Max), in.raises().get(id)), in.purse(id)[id])
+	room := sub(add(rat(def.Max), in.raises().get(id)), in.balancesOf(id)[id])
 	return greater(whole(0), lesser(n, room))
 }
 
-func (in *modelInstance) credit(amounts purse) {
+func (in *modelInstance) credit(amounts exactAmounts) {
 	for id, n := range amounts {
 		n = in.fitting(id, n)
-		in.purse(id).add(id, n)
+		in.balancesOf(id).add(id, n)
 		in.earned.add(id, n)
 		in.earnedSince.add(id, n)
 		if n.Sign() > 0 && in.fitting(id, whole(1)).Sign() == 0 {
@@ -361,8 +361,8 @@ func (in *modelInstance) noteFilled(id string) {
 }
 
 // gain is credit for what is not earnings.
-func (in *modelInstance) gain(amounts purse) {
+func (in *modelInstance) gain(amounts exactAmounts) {
 	for id, n := range amounts {
-		in.purse(id).add(id, in.fitting(id, n))
+		in.balancesOf(id).add(id, in.fitting(id, n))
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/idlewell/idlewell/game/amount"
 )
 
-func (p purse) all() amount.Map {
+func (p exactAmounts) all() amount.Map {
 	m := amount.Map{}
 	for id, n := range p {
 		m[id] = amountOf(n)
@@ -18,7 +18,7 @@ func (p purse) all() amount.Map {
 	return m
 }
 
-func (p purse) aboveZero() amount.Map {
+func (p exactAmounts) aboveZero() amount.Map {
 	m := p.all()
 	for id, n := range p {
 		if n.Sign() == 0 {

@@ -133,7 +133,7 @@ func TestSnapshotAndTailEqualReplayAndLivePlayer(t *testing.T) {
 
 // ledger sums events by "instance/currency", with no instance for a shared one.
 type ledger struct {
-	sums purse
+	sums exactAmounts
 	last event.Event
 }
 
@@ -162,14 +162,14 @@ func (l *ledger) post(t *rapid.T, e event.Event) {
 func TestEventsSumToEveryBalance(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		events, posted := ledger{sums: purse{}}, 0
+		events, posted := ledger{sums: exactAmounts{}}, 0
 		playWithTimers(t, drawHistory(t, maxChanges), func(sim *script.Simulation) {
 			for ; posted < len(sim.Log); posted++ {
 				for _, e := range sim.Log[posted].Events {
 					events.post(t, e)
 				}
 			}
-			balances := ledger{sums: purse{}}
+			balances := ledger{sums: exactAmounts{}}
 			balances.book("", sim.Player.Balances, 1)
 			for _, in := range sim.Player.Instances {
 				balances.book(in.ID, in.Balances, 1)

@@ -36,9 +36,10 @@ func anAbsencePaysExactly(w *world) {
 	reply := w.ok(p.Resume(w.Context()))
 	require.Len(w, reply.Events, 2)
 	assert.Equal(w, left+3_600_000, reply.Events[0].At)
+	earned := amount.Map{"cash": amount.New(315_360_000 + 3600)}
 	assert.Equal(w, &event.Report{
 		From: left, AwaySince: &left, To: w.clock.Load(),
-		Earned: amount.Map{"cash": amount.New(315_360_000 + 3600)}, Expired: amount.Map{"rain": amount.New(1)},
+		Earned: earned, EarnedAway: earned, Expired: amount.Map{"rain": amount.New(1)},
 	}, client.Report(reply))
 	assert.Equal(w, "315363600", w.cash())
 }

@@ -87,7 +87,7 @@ func isNotOrigin(text string) bool {
 
 // loadIfLive returns a game file that fails a check, if it may be one that an earlier release has stored.
 func (c *serveCommand) loadIfLive() *game.Game {
-	if _, err := os.Stat(c.Data); err != nil && c.NATS == "" {
+	if _, err := os.Stat(cmp.Or(c.Data, defaultData)); err != nil && c.NATS == "" {
 		return nil
 	}
 	g, _ := loadStored(c.File) // the caller has the mistakes

@@ -8,7 +8,7 @@ export interface Rules {
   game: string;
   tick: number;
   timezone?: string;
-  currencies: Record<string, { start: Amount }>;
+  currencies: Record<string, { start: Amount } & Renamable>;
   contents: Record<string, Content>;
 }
 
@@ -30,14 +30,19 @@ export interface Content {
   final: { earned: Amounts; count: Amounts; reward: Amounts }[];
 }
 
-export interface ItemRules {
+interface Renamable {
+  /** The id whose state the item takes over. */
+  was?: string;
+}
+
+export interface ItemRules extends Renamable {
   keep: boolean;
   requires: Amounts;
   /** Absent if the item is not for sale. */
   cost?: Amounts;
 }
 
-export interface CurrencyRules {
+export interface CurrencyRules extends Renamable {
   keep: boolean;
   start: Amount;
   max: Amount;
@@ -80,14 +85,14 @@ export interface TimerRules extends ItemRules {
   finish?: { cost: Amounts; per?: number };
 }
 
-export interface GoalRules {
+export interface GoalRules extends Renamable {
   earned: Amounts;
   count: Amounts;
   effects: Effect[];
   reward: Amounts;
 }
 
-export interface OfferRules {
+export interface OfferRules extends Renamable {
   requires: Amounts;
   cost: Amounts;
   reward: Amounts;

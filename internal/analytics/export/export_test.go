@@ -129,7 +129,7 @@ func TestUnreadableRecordIsReported(t *testing.T) {
 func TestEveryFieldHasAColumn(t *testing.T) {
 	for field := range reflect.TypeFor[event.Event]().Fields() {
 		_, found := reflect.TypeFor[row]().FieldByName(field.Name)
-		assert.True(t, found, field.Name)
+		assert.Equal(t, field.Name != "Marks", found, field.Name) // only a fold needs those
 	}
 }
 

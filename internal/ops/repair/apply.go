@@ -62,7 +62,7 @@ func (p *Plan) Apply(ctx context.Context, options Options) (repaired []*Player, 
 		var left []damage.Loss
 		repaired = p.Players
 		if !options.Accept && !p.HasCertainWork() {
-			return fmt.Errorf("more was found lost meanwhile; %s again", damage.Advice)
+			return ErrOutdated
 		}
 		if !options.Accept {
 			repaired, left = p.certain()
@@ -85,11 +85,14 @@ func (p *Plan) Apply(ctx context.Context, options Options) (repaired []*Player, 
 	return repaired, err
 }
 
+// ErrOutdated says that the plan lacks a loss. Nothing has been written.
+var ErrOutdated = errors.New("more was found lost meanwhile; " + damage.Advice + " again")
+
 // checkIsCurrent fails if a worker has found a loss since the plan was made, which the repair would forget.
 func (p *Plan) checkIsCurrent(ctx context.Context) error {
 	loss, err := damage.FindOther(ctx, p.game.Log, p.register.Epoch, p.Losses)
 	if loss != nil {
-		return fmt.Errorf("it was found meanwhile that %s; %s again", loss, damage.Advice)
+		return fmt.Errorf("%s; %w", loss, ErrOutdated)
 	}
 	return err
 }

@@ -136,7 +136,7 @@ func (tr *trial) mend() {
 	tr.requireSound()
 }
 
-// repairFrom does as an operator is told to if an election cuts a repair short.
+// repairFrom does as an operator is told to if an election, or a worker's later finding, cuts a repair short.
 func (tr *trial) repairFrom(backup string, options repair.Options) (plan *repair.Plan, repaired []*repair.Player) {
 	sources := repair.Sources{Backups: []string{backup}}
 	tr.retry("the repair", func(context.Context) (err error) {
@@ -150,7 +150,7 @@ func (tr *trial) repairFrom(backup string, options repair.Options) (plan *repair
 		if _, statErr := os.Stat(options.Keep); statErr == nil {
 			sources.Backups = append(sources.Backups, options.Keep)
 		}
-		require.True(tr, err == nil || tr.replicas > 1, "%v", err)
+		require.True(tr, err == nil || tr.replicas > 1 || errors.Is(err, repair.ErrOutdated), "%v", err)
 		return err
 	})
 	return plan, repaired

@@ -183,7 +183,7 @@ func TestARepairForgetsNoLossThatIsFoundMeanwhile(t *testing.T) {
 	require.NoError(t, damage.Note(t.Context(), s.live().Log, []damage.Loss{later}))
 
 	_, err := plan.Apply(t.Context(), repair.Options{Accept: true, Keep: filepath.Join(t.TempDir(), "kept.gz")})
-	assert.ErrorContains(t, err, "it was found meanwhile")
+	assert.ErrorIs(t, err, repair.ErrOutdated)
 }
 
 func TestAnUnreadableRecordStopsNeitherABackupNorAnErasure(t *testing.T) {

@@ -11,12 +11,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 var (
@@ -29,12 +32,21 @@ func TestSimulation(t *testing.T) {
 	if testing.Short() {
 		count = min(count, 20)
 	}
-	for i := range uint64(count) {
-		seed := *first + i
-		if w := simulate(seed); len(w.violations) > 0 {
-			t.Fatalf("to replay this: make simulation SEED=%d RUNS=1\n%s", seed, strings.Join(w.violations, "\n"))
-		}
+	var runs errgroup.Group
+	var hasFailed atomic.Bool
+	runs.SetLimit(runtime.GOMAXPROCS(0))
+	for seed := *first; seed < *first+uint64(count) && !hasFailed.Load(); seed++ {
+		runs.Go(func() error {
+			w := simulate(seed)
+			if len(w.violations) == 0 {
+				return nil
+			}
+			hasFailed.Store(true)
+			violations := strings.Join(w.violations, "\n")
+			return fmt.Errorf("to replay this: make simulation SEED=%d RUNS=1\n%s", seed, violations)
+		})
 	}
+	require.NoError(t, runs.Wait())
 }
 
 func TestASeedReplaysExactlyAndEveryFaultStrikes(t *testing.T) {
