@@ -15,6 +15,8 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    gochecksumtype:
+      default-signifies-exhaustive: false
     lll:
       line-length: 120
       tab-width: 4
@@ -25,6 +27,11 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
         - (*os.File).Close
+  exclusions:
+    rules:
+      # A struct tag cannot span lines.
+      - linters: [lll]
+        source: '`[^`]*help:"[^`]*`$'
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

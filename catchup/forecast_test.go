@@ -32,8 +32,10 @@ func isSo(t *rapid.T, sim *script.Simulation, ask wire.Request, at int64) bool {
 		}
 	case *game.Timer:
 		try.Action = wire.Start
+	case *game.Upgrade, *game.Boost: // these are bought
 	case *game.Offer:
-		if try.Action = wire.Redeem; def.Backend {
+		try.Action = wire.Redeem
+		if def.Backend {
 			try.Action = wire.Award
 		}
 	}

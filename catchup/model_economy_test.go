@@ -101,11 +101,16 @@ func (in *modelInstance) quantity(id string) *big.Rat {
 		return in.balancesOf(id)[id]
 	case *game.Generator:
 		return in.generators[id].count
+	case *game.Upgrade:
+		return whole(in.levels[id])
+	case *game.Boost:
+		return whole(int64(len(in.boosts[id])))
+	case *game.Timer, *game.Goal, *game.Offer:
+		if _, on := in.timers[id]; on || in.reached[id] {
+			return whole(1)
+		}
 	}
-	if _, on := in.timers[id]; on || in.reached[id] {
-		return whole(1)
-	}
-	return whole(in.levels[id] + int64(len(in.boosts[id])))
+	return whole(0)
 }
 
 func (in *modelInstance) offer(id string, now int64) modelOffer {
@@ -209,6 +214,7 @@ func (in *modelInstance) revoke(items amount.Map, now int64) {
 			in.levels[id] -= units(n)
 		case *game.Timer:
 			in.cancel(id)
+		case *game.Goal, *game.Offer: // nothing takes these
 		case *game.Boost:
 			for range units(rat(asked)) {
 				switch ends := in.boosts[id]; {

@@ -277,6 +277,7 @@ func (in *modelInstance) reward(now int64, items exactAmounts, pay func(exactAmo
 			if _, running := in.timers[id]; !running && n.Sign() > 0 {
 				in.timers[id] = now
 			}
+		case *game.Goal, *game.Offer: // nothing gives these
 		}
 	}
 	in.fixed = nil

@@ -70,7 +70,7 @@ func (l *Log) append(ctx context.Context, record *Record, after uint64, shared b
 		var seq uint64
 		switch {
 		case record.IsTombstone():
-			seq, err = l.publishTombstone(ctx, stream, messages[0], after)
+			seq, err = l.publishTombstone(ctx, stream, messages[0])
 		case shared && len(messages) == 1:
 			seq, err = l.publishGrouped(ctx, stream, messages[0])
 		default:
@@ -84,7 +84,7 @@ func (l *Log) append(ctx context.Context, record *Record, after uint64, shared b
 	}
 }
 
-func (l *Log) publishTombstone(ctx context.Context, stream int, message *nats.Msg, after uint64) (uint64, error) {
+func (l *Log) publishTombstone(ctx context.Context, stream int, message *nats.Msg) (uint64, error) {
 	replaced, err := jsapi.Count(ctx, l.js, l.StreamName(stream), message.Subject)
 	if err != nil {
 		return 0, err

@@ -69,10 +69,10 @@ func (l *Locator) Reward(item string, n amount.Amount) error {
 	switch def := l.content.Item(item).(type) {
 	case nil:
 		return l.fail(fmt.Errorf("%s has no item %q%s", l.content.ID, item, ident.Suggest(item, l.content.ItemIDs())))
-	case *game.Timer:
-		return l.fail(fmt.Errorf("a reward cannot name the timer %s", item))
+	case *game.Timer, *game.Goal, *game.Offer:
+		return l.fail(fmt.Errorf("a reward cannot name the %s %s", def.Kind(), item))
 	case *game.Currency:
-	default:
+	case *game.Generator, *game.Upgrade, *game.Boost:
 		if !n.IsWhole() {
 			return l.fail(fmt.Errorf("the %s %s comes in whole units", def.Kind(), item))
 		}

@@ -33,7 +33,9 @@ func (r *running) spoilPurchase(spoil func([]byte)) {
 	path := filepath.Join(r.streamFolder("IDLEWELL_LOG0_lemonade"), "msgs", "1.blk")
 	data, err := os.ReadFile(path)
 	require.NoError(r, err)
-	spoil(data[bytes.Index(data, []byte("order-1")):])
+	at := bytes.Index(data, []byte("order-1"))
+	require.Positive(r, at)
+	spoil(data[at:])
 	require.NoError(r, os.WriteFile(path, data, 0o600))
 }
 

@@ -50,8 +50,8 @@ func (r *running) gameFile() string {
 }
 
 // serve starts the embedded server, and returns once it says whether it is ready.
-func (r *running) serve(flags ...string) {
-	r.start(append([]string{"--data", r.data, "--listen", r.listen}, flags...)...)
+func (r *running) serve() {
+	r.start("--data", r.data, "--listen", r.listen)
 }
 
 func (r *running) start(flags ...string) {
@@ -79,7 +79,7 @@ func (r *running) get(path string) (status int, text string) {
 	if err != nil {
 		return 0, ""
 	}
-	defer response.Body.Close()
+	defer func() { assert.NoError(r, response.Body.Close()) }()
 	body, _ := io.ReadAll(response.Body)
 	return response.StatusCode, string(body)
 }

@@ -84,16 +84,21 @@ func (h *History) Verify(ctx context.Context, snapshots *projector.Snapshots) (*
 	v.Players = len(players)
 	for _, id := range slices.Sorted(maps.Keys(players)) {
 		// A snapshot may be ahead of the replay, in a game that runs, but not of the log.
-		if a := players[id]; a.player != nil && a.snapshotSeq > 0 {
-			if last, err := h.Log.Last(ctx, id); errors.Is(err, eventlog.ErrUnreadable) {
-				continue // the replay has said so
-			} else if err != nil {
-				return nil, err
-			} else if last != nil && a.snapshotVersion > last.Events[len(last.Events)-1].Version && !last.IsTombstone() {
-				v.differ("player %s: the snapshot is of event %d, which the log lacks; %s", id, a.snapshotVersion, damage.Advice)
-			} else if last == nil || a.snapshotSeq > last.Seq || a.snapshotSeq < a.player.Seq && !a.player.Erased {
-				v.differ("player %s: the snapshot names sequence %d, where they have no record; `idlewell rebuild` replaces it", id, a.snapshotSeq)
-			}
+		a := players[id]
+		if a.player == nil || a.snapshotSeq == 0 {
+			continue
+		}
+		last, err := h.Log.Last(ctx, id)
+		switch {
+		case errors.Is(err, eventlog.ErrUnreadable): // the replay has said so
+		case err != nil:
+			return nil, err
+		case last != nil && a.snapshotVersion > last.Events[len(last.Events)-1].Version && !last.IsTombstone():
+			v.differ("player %s: the snapshot is of event %d, which the log lacks; %s",
+				id, a.snapshotVersion, damage.Advice)
+		case last == nil || a.snapshotSeq > last.Seq || a.snapshotSeq < a.player.Seq && !a.player.Erased:
+			v.differ("player %s: the snapshot names sequence %d, where they have no record; "+
+				"`idlewell rebuild` replaces it", id, a.snapshotSeq)
 		}
 	}
 	return v, nil

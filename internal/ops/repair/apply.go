@@ -56,9 +56,7 @@ func (p *Plan) Apply(ctx context.Context, options Options) (repaired []*Player, 
 		if err := p.readBroker(ctx); err != nil {
 			return err
 		}
-		if err := p.decide(); err != nil {
-			return err
-		}
+		p.decide()
 		var left []damage.Loss
 		repaired = p.Players
 		if !options.Accept && !p.HasCertainWork() {

@@ -107,7 +107,8 @@ func Prepare(ctx context.Context, g liveops.Game, sources Sources, meter *progre
 	if err := p.gather(ctx, sources); err != nil {
 		return nil, err
 	}
-	return p, p.decide()
+	p.decide()
+	return p, nil
 }
 
 func isMarked(ctx context.Context, log *eventlog.Log) (bool, error) {
@@ -132,13 +133,10 @@ func (p *Plan) findFolders(sources Sources) ([]string, error) {
 }
 
 // decide works out each player's history from the evidence.
-func (p *Plan) decide() error {
+func (p *Plan) decide() {
 	p.Players, p.bystanders = p.Players[:0], nil
 	for _, id := range slices.Sorted(maps.Keys(p.evidence)) {
-		player, err := rebuild(p.rules.timeline, id, p.evidence[id])
-		if err != nil {
-			return fmt.Errorf("player %s: %w", id, err)
-		}
+		player := rebuild(p.rules.timeline, id, p.evidence[id])
 		// A source may only seem to be ahead, with records that do not fit.
 		if p.evidence[id].reached > 0 || player.found > 0 {
 			p.Players = append(p.Players, player)
@@ -147,7 +145,6 @@ func (p *Plan) decide() error {
 		}
 	}
 	p.Unknown = p.unknown(p.Players)
-	return nil
 }
 
 // unknown returns the losses of players who are not known, as they are once some players are repaired.

@@ -89,15 +89,16 @@ type builder struct {
 	snapshots  []*projector.Player
 }
 
-func rebuild(timeline game.Timeline, id string, e *evidence) (*Player, error) {
+func rebuild(timeline game.Timeline, id string, e *evidence) *Player {
 	b := &builder{Player: &Player{ID: id, PutBack: map[Origin]int{}}, timeline: timeline, state: &projector.Player{ID: id}}
 	logged, unreadable := e.records(id)
 	b.collect(logged, e)
 	if b.erase(e.snapshot) {
 		b.found += uint64(len(e.lostBeforeErasure))
-		return b.Player, nil
+		return b.Player
 	}
-	for b.placeNext() || b.bridge() {
+	for hasGrown := true; hasGrown; {
+		hasGrown = b.placeNext() || b.bridge()
 	}
 	b.Unreadable = max(unreadable-int(b.found), 0)
 	b.redoRest(e.reached)
@@ -109,7 +110,7 @@ func rebuild(timeline game.Timeline, id string, e *evidence) (*Player, error) {
 			b.replaced = append(b.replaced, c.Record)
 		}
 	}
-	return b.Player, nil
+	return b.Player
 }
 
 func (b *builder) collect(logged []*eventlog.Record, e *evidence) {

@@ -29,9 +29,16 @@ func (s *site) spoil(stream, text string, change func(rest []byte)) {
 	path := victim{T: s.T, folder: streamFolder(s.data, stream)}.blocks()[0]
 	data, err := os.ReadFile(path)
 	require.NoError(s, err)
-	change(data[bytes.Index(data, []byte(text)):])
+	change(from(s.T, data, text))
 	require.NoError(s, os.WriteFile(path, data, 0o600))
 	s.startBroker(s.data)
+}
+
+// from returns the data from some text on.
+func from(t *testing.T, data []byte, text string) []byte {
+	at := bytes.Index(data, []byte(text))
+	require.GreaterOrEqual(t, at, 0, text)
+	return data[at:]
 }
 
 func blot(rest []byte) { clear(rest[:30]) }
@@ -57,7 +64,7 @@ func (s *site) requireAllIsBack() {
 func TestARecordWhoseFrameAloneIsSpoiltComesBackFromItsBytes(t *testing.T) {
 	s := afterThreeGrants(t)
 	s.spoil(s.logStream(), "order-0", func(rest []byte) {
-		clear(rest[bytes.Index(rest, []byte("idlewell.g.log")):][:10])
+		clear(from(t, rest, "idlewell.g.log")[:10])
 	})
 	require.NoError(t, s.serve())
 
@@ -70,7 +77,7 @@ func TestARecordWhoseFrameAloneIsSpoiltComesBackFromItsBytes(t *testing.T) {
 func TestSurvivingBytesThatTheRulesDoNotBearOutAreNotUsed(t *testing.T) {
 	s := afterThreeGrants(t)
 	s.spoil(s.logStream(), "order-1", func(rest []byte) {
-		copy(rest[bytes.Index(rest, []byte(`"200"`)):], `"999"`)
+		copy(from(t, rest, `"200"`), `"999"`)
 	})
 	require.NoError(t, s.serve())
 

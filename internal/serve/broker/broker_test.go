@@ -30,7 +30,7 @@ func TestAWaitingSignInIsSentNoPing(t *testing.T) {
 
 	conn, err := net.Dial("tcp", strings.TrimPrefix(b.URL(), "nats://"))
 	require.NoError(t, err)
-	defer conn.Close()
+	defer func() { require.NoError(t, conn.Close()) }()
 	lines := bufio.NewReader(conn)
 	_, err = lines.ReadString('\n')
 	require.NoError(t, err)

@@ -50,12 +50,13 @@ func (b block) mendFrames(data []byte) (mended int) {
 	}
 	for ; len(data) > 0; mended++ {
 		length := claimedLength(data)
-		if length > 0 && length < len(data) && mendFrame(data[:length]) {
+		switch {
+		case length > 0 && length < len(data) && mendFrame(data[:length]):
 			data = data[length:]
-		} else if mendFrame(data) { // the last frame, or one whose length is what is wrong
+		case mendFrame(data): // the last frame, or one whose length is what is wrong
 			data = nil
-		} else {
-			break
+		default:
+			return mended
 		}
 	}
 	return mended

@@ -86,6 +86,8 @@ var contract = map[string]func(w writer){
 		assert.Nil(w, w.last("ada"))
 		w.conflicts("ada", 1, w.add("bo", 1, 0))
 		assert.Nil(w, w.last("ada"))
+		w.conflicts("bo", 1, 0)
+		assert.NotNil(w, w.last("bo"))
 	},
 	"the last record is the one that was acknowledged": func(w writer) {
 		seq := w.add("ada", 2, w.add("ada", 1, 0))

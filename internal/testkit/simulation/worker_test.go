@@ -147,7 +147,8 @@ func (s *timerService) start(owns func(player string) bool) {
 			s.trace(player, t)
 		},
 	}, s.cycle)
-	for entry := range s.log.Replay(context.Background(), eventlog.ReplayOptions{Latest: true}) {
+	for entry, err := range s.log.Replay(context.Background(), eventlog.ReplayOptions{Latest: true}) {
+		s.check(err == nil, "the timers' rebuild failed: %v", err)
 		s.tracker.Follow(&entry.Record)
 	}
 	s.followed = len(s.log.all)
