@@ -27,7 +27,8 @@ func tiers(t require.TestingT, cycles []int64, doublesAt ...int64) *script.Simul
 	}
 	pays := "cash"
 	for i, cycle := range cycles {
-		generators = append(generators, fmt.Sprintf("t%d: {start: 1, cycle: %ds, pays: {%s: 1}, milestones: [%s]}", i, cycle, pays, strings.Join(milestones, ", ")))
+		generators = append(generators, fmt.Sprintf("t%d: {start: 1, cycle: %ds, pays: {%s: 1}, milestones: [%s]}",
+			i, cycle, pays, strings.Join(milestones, ", ")))
 		pays = fmt.Sprint("t", i)
 	}
 	sim := script.NewSimulation(rulesOf(t, "currencies: {cash: {}}, generators: {"+strings.Join(generators, ", ")+"}"))
@@ -36,7 +37,8 @@ func tiers(t require.TestingT, cycles []int64, doublesAt ...int64) *script.Simul
 }
 
 func TestThreeTiersForAnHour(t *testing.T) {
-	assert.Equal(t, "7776003000", mainOf(do(t, tiers(t, []int64{1, 1, 1}), duration.Hour, resume)).Balances["cash"].String())
+	assert.Equal(t, "7776003000",
+		mainOf(do(t, tiers(t, []int64{1, 1, 1}), duration.Hour, resume)).Balances["cash"].String())
 }
 
 func TestEightTiersEqualAPlainLoop(t *testing.T) {
@@ -65,7 +67,8 @@ func TestEightTiersEqualAPlainLoop(t *testing.T) {
 				in := mainOf(play(t, sim, read(second*duration.Second)))
 				assert.Equal(t, have[0].String(), in.Balances["cash"].Units().String(), "after %d s", second)
 				for i := range cycles {
-					assert.Equal(t, have[i+1].String(), in.Generators[fmt.Sprint("t", i)].Count.Units().String(), "tier %d after %d s", i, second)
+					assert.Equal(t, have[i+1].String(), in.Generators[fmt.Sprint("t", i)].Count.Units().String(),
+						"tier %d after %d s", i, second)
 				}
 			}
 		}

@@ -139,7 +139,8 @@ func TestADiscountLowersAnyPrice(t *testing.T) {
 		boosts: {rush: {cost: {gems: 10}, duration: 1h}}, timers: {build: {cost: {gems: 20}, duration: 1h}},
 		offers: {snack: {cost: {gems: 30}}, other: {cost: {gems: 40}}}`))
 	prices := do(t, sim, 0, `{"action": "grant", "items": {"coupon": 1}}`).State.Instances["main"].Prices
-	assert.JSONEq(t, `{"rush": {"gems": "5"}, "build": {"gems": "10"}, "snack": {"gems": "15"}, "other": {"gems": "40"}}`,
+	assert.JSONEq(t,
+		`{"rush": {"gems": "5"}, "build": {"gems": "10"}, "snack": {"gems": "15"}, "other": {"gems": "40"}}`,
 		encode(t, prices))
 	for item, action := range map[string]string{"rush": "buy", "build": "start", "snack": "redeem"} {
 		assert.Equal(t, prices[item], spent(do(t, sim, 0, `{"action": "`+action+`", "item": "`+item+`"}`)))

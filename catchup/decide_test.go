@@ -41,7 +41,8 @@ func TestIDsAreRememberedForEachSubjectApart(t *testing.T) {
 }
 
 func TestRetries(t *testing.T) {
-	sim := script.NewSimulation(rulesOf(t, "currencies: {cash: {}}, generators: {mine: {start: 1, cycle: 1s, pays: {cash: 1}, cost: {cash: 2}}}"))
+	sim := script.NewSimulation(rulesOf(t,
+		"currencies: {cash: {}}, generators: {mine: {start: 1, cycle: 1s, pays: {cash: 1}, cost: {cash: 2}}}"))
 	const buy = `{"id": "a", "action": "buy", "item": "mine"}`
 	do(t, sim, 0, resume)
 	assert.Equal(t, wire.ErrCannotAfford, codeOf(send(t, sim, 1000, buy)))
@@ -52,7 +53,8 @@ func TestRetries(t *testing.T) {
 	assert.True(t, again.Duplicate)
 	assert.Equal(t, first.Events, again.Events)
 	assert.Equal(t, "6 cash", balances(again))
-	assert.Equal(t, wire.ErrIDReused, codeOf(send(t, sim, 5000, `{"id": "a", "action": "buy", "item": "mine", "count": 2}`)))
+	assert.Equal(t, wire.ErrIDReused,
+		codeOf(send(t, sim, 5000, `{"id": "a", "action": "buy", "item": "mine", "count": 2}`)))
 	assert.Len(t, sim.Log, 2)
 }
 
@@ -72,14 +74,20 @@ func TestAReceiptOutlivesItsID(t *testing.T) {
 
 // The request is stored, and a retry after an upgrade is held against it.
 func TestTheStoredRequestKeepsItsForm(t *testing.T) {
-	sim := script.NewSimulation(rulesOf(t, "currencies: {cash: {start: 99}}, generators: {mine: {cycle: 1s, pays: {cash: 1}, cost: {cash: 2}}}"))
+	sim := script.NewSimulation(rulesOf(t,
+		"currencies: {cash: {start: 99}}, generators: {mine: {cycle: 1s, pays: {cash: 1}, cost: {cash: 2}}}"))
 	hash := sim.Rules.Timeline.Game(1).Hash
 	for body, want := range map[string]string{
-		`{"id": "1", "count": 1, "item": "mine", "action": "buy"}`:                                `{"action":"buy","item":"mine"}`,
-		`{"quiet": true, "count": 1e1, "item": "mine", "instance": "main", "action": "buy"}`:      `{"action":"buy","instance":"main","item":"mine","count":"10","quiet":true}`,
-		`{"action": "skip", "duration": "1s", "rules": "` + hash + `"}`:                           `{"action":"skip","duration":1000,"rules":"` + hash + `"}`,
-		`{"content": "main", "instance": "x", "action": "open"}`:                                  `{"action":"open","instance":"x","content":"main"}`,
-		`{"reason": "é<", "receipt": "r", "items": {"mine": 1, "cash": 2.50}, "action": "grant"}`: `{"action":"grant","items":{"cash":"2.5","mine":"1"},"receipt":"r","reason":"é\u003c"}`,
+		`{"id": "1", "count": 1, "item": "mine", "action": "buy"}`: "" +
+			`{"action":"buy","item":"mine"}`,
+		`{"quiet": true, "count": 1e1, "item": "mine", "instance": "main", "action": "buy"}`: "" +
+			`{"action":"buy","instance":"main","item":"mine","count":"10","quiet":true}`,
+		`{"action": "skip", "duration": "1s", "rules": "` + hash +
+			`"}`: `{"action":"skip","duration":1000,"rules":"` + hash + `"}`,
+		`{"content": "main", "instance": "x", "action": "open"}`: "" +
+			`{"action":"open","instance":"x","content":"main"}`,
+		`{"reason": "é<", "receipt": "r", "items": {"mine": 1, "cash": 2.50}, "action": "grant"}`: "" +
+			`{"action":"grant","items":{"cash":"2.5","mine":"1"},"receipt":"r","reason":"é\u003c"}`,
 	} {
 		do(t, sim, 0, body)
 		assert.Equal(t, want, string(sim.Log[len(sim.Log)-1].Request))
@@ -97,7 +105,8 @@ func TestAClockThatStepsBackPaysNothingTwice(t *testing.T) {
 }
 
 func TestDecideLeavesThePlayerAsItIs(t *testing.T) {
-	sim := script.NewSimulation(rulesOf(t, mine("1s", 1)+", boosts: {ad: {duration: 1s, cost: {}, effects: [{payout: 2}]}}"))
+	sim := script.NewSimulation(rulesOf(t,
+		mine("1s", 1)+", boosts: {ad: {duration: 1s, cost: {}, effects: [{payout: 2}]}}"))
 	do(t, sim, 0, `{"action": "buy", "item": "ad"}`)
 	before := snapshotOf(t, sim.Player)
 	for _, action := range []wire.Action{wire.Resume, wire.Close, wire.Prestige, wire.ReadState} {
@@ -107,7 +116,8 @@ func TestDecideLeavesThePlayerAsItIs(t *testing.T) {
 }
 
 func TestFoldTakesAmountsFromTheEvents(t *testing.T) {
-	const content = "currencies: {cash: {}}, generators: {mine: {start: 1, cycle: 1s, pays: {cash: %d}, cost: {cash: %d}}}"
+	const content = "currencies: {cash: {}}, generators: {mine: {start: 1, cycle: 1s, pays: {cash: %d}, " +
+		"cost: {cash: %d}}}"
 	sim := script.NewSimulation(rulesOf(t, fmt.Sprintf(content, 1, 2)))
 	do(t, sim, 0, resume)
 	do(t, sim, 5000, `{"action": "buy", "item": "mine"}`)
@@ -127,11 +137,13 @@ func TestFoldRefusesALogThatDoesNotAddUp(t *testing.T) {
 	assert.ErrorIs(t, catchup.Fold(nil, &projector.Player{}, sim.Log[0]), projector.ErrUnknownRevision)
 	assert.ErrorContains(t, catchup.Fold(timeline, &projector.Player{}, second), "cannot follow")
 	second.Events[0].Spent = amount.Map{"cash": amount.New(6)}
-	assert.ErrorContains(t, catchup.Fold(timeline, replay(t, timeline, &projector.Player{}, sim.Log[:1]), second), "from a balance of 5")
+	assert.ErrorContains(t, catchup.Fold(timeline, replay(t, timeline, &projector.Player{}, sim.Log[:1]), second),
+		"from a balance of 5")
 }
 
 func TestAPlayerWithNoInstanceReplaysToTheSameSnapshot(t *testing.T) {
 	sim := script.NewSimulation(rulesOf(t, mine("1s", 1)))
 	do(t, sim, 0, `{"action": "skip", "duration": "1s"}`)
-	assert.Equal(t, snapshotOf(t, sim.Player), snapshotOf(t, replay(t, sim.Rules.Timeline, &projector.Player{ID: "player"}, sim.Log)))
+	assert.Equal(t, snapshotOf(t, sim.Player),
+		snapshotOf(t, replay(t, sim.Rules.Timeline, &projector.Player{ID: "player"}, sim.Log)))
 }

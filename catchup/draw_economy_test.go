@@ -22,7 +22,8 @@ func (d gameDraw) forSale(ids []string, item func(id string) object) object {
 func (d gameDraw) access(content object) object {
 	t := d.t
 	if chance(t, 30) {
-		content["requires"] = pick(t, object{"main.q1": 1}, object{"gems": 21}, object{"main.g1": 2, "main.cash": 45}, object{"main.t1": 1})
+		content["requires"] = pick(t, object{"main.q1": 1}, object{"gems": 21}, object{"main.g1": 2, "main.cash": 45},
+			object{"main.t1": 1})
 	}
 	if chance(t, 15) {
 		content["install"] = "backend"

@@ -27,7 +27,8 @@ func roll(t *rapid.T, n int) int {
 		width += 2 // which keeps the options' odds close
 	}
 	for range width {
-		if drawn *= 2; coin.Draw(t, "") {
+		drawn *= 2
+		if coin.Draw(t, "") {
 			drawn++
 		}
 	}
@@ -63,13 +64,17 @@ type gameDraw struct {
 }
 
 func drawGame(t *rapid.T) *game.Game {
-	d := gameDraw{t: t, tick: pick(t, 1, 2, 5), shared: pick(t, []string{"gems"}, []string{"gems", "keys"}), discounts: new([]object)}
+	d := gameDraw{
+		t: t, tick: pick(t, 1, 2, 5), shared: pick(t, []string{"gems"}, []string{"gems", "keys"}),
+		discounts: new([]object),
+	}
 	contents := object{"main": d.content()}
 	if chance(t, 60) {
 		contents["side"] = d.access(d.content())
 	}
 	file := object{
-		"game": "drawn", "tick": ms(d.tick), "timezone": pick(t, "UTC", "UTC", "UTC", "Asia/Tokyo"), "contents": contents,
+		"game": "drawn", "tick": ms(d.tick), "timezone": pick(t, "UTC", "UTC", "UTC", "Asia/Tokyo"),
+		"contents":   contents,
 		"currencies": section(d.shared, func() object { return object{"start": pick(t, 500, 20, 0)} }),
 	}
 	for {
@@ -103,7 +108,9 @@ func (d gameDraw) some(ids ...string) []string {
 func (d gameDraw) content() object {
 	t, own := d.t, d.some("cash", "wood")
 	boosts, timers, goals := d.some("b1", "b2"), d.some("t1", "t2", "t3"), d.some("q1", "q2", "q3")
-	d.currencies, d.generators, d.upgrades = slices.Concat(own, d.shared), d.some("g1", "g2", "g3", "g4"), d.some("u1", "u2")
+	d.currencies = slices.Concat(own, d.shared)
+	d.generators = d.some("g1", "g2", "g3", "g4")
+	d.upgrades = d.some("u1", "u2")
 	if n := len(d.generators); n > 1 && chance(t, 65) {
 		d.chain = d.generators[roll(t, n-1):]
 	}
@@ -210,16 +217,23 @@ func (d gameDraw) timer(id string) object {
 func (d gameDraw) timerWithoutQuiet(id string) object {
 	t := d.t
 	if id == "t2" && chance(t, 70) {
-		return d.item(object{"duration": ms(d.tick * pick(t, 2, 1, 5)), "refill": true, "autostart": chance(t, 85), "reward": object{"energy": pick(t, "1", "0.75", "2")}}, true)
+		return d.item(object{
+			"duration": ms(d.tick * pick(t, 2, 1, 5)), "refill": true, "autostart": chance(t, 85),
+			"reward": object{"energy": pick(t, "1", "0.75", "2")},
+		}, true)
 	}
 	repeat, continuous := chance(t, 40), chance(t, 35)
-	o := object{"duration": ms(d.tick * pick(t, 2, 1, 5, 10)), "repeat": repeat, "continuous": continuous, "autostart": chance(t, 40)}
+	o := object{
+		"duration": ms(d.tick * pick(t, 2, 1, 5, 10)), "repeat": repeat, "continuous": continuous,
+		"autostart": chance(t, 40),
+	}
 	if repeat || continuous {
 		o["reward"] = d.bundle(d.currencies, "1", "0.25")
 	} else {
 		o["reward"] = d.bundle(d.rewards, "1", "2")
 		maps.Copy(o["reward"].(object), d.bundle(d.rewards, "1"))
-		maybe(t, o, "finish", object{"cost": object{"gems": "0.5"}, "per": "3ms"}, object{"cost": d.bundle(d.spendable, "1")}, object{"cost": object{}})
+		maybe(t, o, "finish", object{"cost": object{"gems": "0.5"}, "per": "3ms"},
+			object{"cost": d.bundle(d.spendable, "1")}, object{"cost": object{}})
 		o["duration"] = ms(d.tick * pick(t, 2, 1, 5, 10, 30))
 	}
 	return d.item(o, true)

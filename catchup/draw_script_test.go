@@ -29,7 +29,10 @@ type history struct {
 func drawHistory(t *rapid.T, changes int) history {
 	h := history{timeline: game.Timeline{{Game: drawGame(t)}}}
 	for range roll(t, changes+1) {
-		next := game.Revision{Game: pick(t, h.timeline...).Game, At: max(epoch, h.timeline[len(h.timeline)-1].At) + pick[int64](t, 20, 0, 3, 50, 100, -10)}
+		next := game.Revision{
+			Game: pick(t, h.timeline...).Game,
+			At:   max(epoch, h.timeline[len(h.timeline)-1].At) + pick[int64](t, 20, 0, 3, 50, 100, -10),
+		}
 		if chance(t, 70) {
 			next.Game = drawGame(t)
 		}
@@ -60,7 +63,10 @@ func drawHistory(t *rapid.T, changes int) history {
 var drawnActions = slices.Concat(
 	slices.Repeat([]wire.Action{wire.Buy, wire.Buy, wire.Start, wire.Collect, wire.Redeem}, 3),
 	[]wire.Action{wire.Redeem, wire.Award, wire.Award, wire.Finish, wire.Finish, wire.Revoke, wire.Pause},
-	[]wire.Action{wire.Grant, wire.Grant, wire.Stop, wire.Stop, wire.Resume, wire.Pause, wire.Prestige, wire.Open, wire.Close, wire.Skip, wire.ReadState},
+	[]wire.Action{
+		wire.Grant, wire.Grant, wire.Stop, wire.Stop, wire.Resume, wire.Pause, wire.Prestige, wire.Open, wire.Close,
+		wire.Skip, wire.ReadState,
+	},
 )
 
 func drawRequest(t *rapid.T, g *game.Game) wire.Request {

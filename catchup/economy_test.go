@@ -55,13 +55,15 @@ func TestADayInNewYorkWhenTheClocksGoBack(t *testing.T) {
 		assert.Zero(t, accepts(at))
 	}
 	assert.Equal(t, wire.ErrAtLimit, codeOf(send(t, sim, next-1, act("award", "ad"))))
-	assert.Equal(t, wire.Offer{Ready: next, Left: new(int64(0)), Resets: next}, mainOf(play(t, sim, read(next-1))).Offers["ad"])
+	assert.Equal(t, wire.Offer{Ready: next, Left: new(int64(0)), Resets: next},
+		mainOf(play(t, sim, read(next-1))).Offers["ad"])
 	assert.Equal(t, 6, accepts(next))
 }
 
 func TestAWarpMovesNoBoostOrTimer(t *testing.T) {
 	sim := begin(t, mine("1s", 1)+`, offline: {rate: 0.5, cap: 1m}, offers: {warp: {warp: 1h}},
-		boosts: {ad: {cost: {}, duration: 10s, effects: [{payout: 2}]}}, timers: {build: {duration: 1m, autostart: true}}`)
+		boosts: {ad: {cost: {}, duration: 10s, effects: [{payout: 2}]}},
+		timers: {build: {duration: 1m, autostart: true}}`)
 	before := mainOf(do(t, sim, 0, act("buy", "ad")))
 	after := mainOf(do(t, sim, 0, act("redeem", "warp")))
 	assert.Equal(t, "7,200 cash", after.Earned.Short())
@@ -142,7 +144,8 @@ func TestAForecastAcrossTheEndOfABoost(t *testing.T) {
 		boosts: {ad: {cost: {}, duration: 10500ms, effects: [{speed: 3}]}}`)
 	do(t, sim, 0, act("buy", "ad"))
 	const due = 79_000 // 31.5 cycles under the boost, and 68.5 after it
-	assert.Equal(t, &wire.Forecast{When: wire.WhenAffordable, At: new(int64(due))}, do(t, sim, 0, act("forecast", "drill")).Forecast)
+	assert.Equal(t, &wire.Forecast{When: wire.WhenAffordable, At: new(int64(due))},
+		do(t, sim, 0, act("forecast", "drill")).Forecast)
 	assert.Equal(t, wire.ErrCannotAfford, codeOf(send(t, sim, due-1, act("buy", "drill"))))
 	do(t, sim, due, act("buy", "drill"))
 }
@@ -156,8 +159,10 @@ func TestAForecastKnowsThatARedemptionEndsAnAbsence(t *testing.T) {
 }
 
 func TestARefillThatIsFullForAnInstantLogsItsRun(t *testing.T) {
-	sim := begin(t, `currencies: {energy: {max: 2}}, boosts: {bag: {cost: {}, duration: 25s, effects: [{max: {energy: 5}}]}}, timers: {
-		rest: {duration: 10s, refill: true, autostart: true, reward: {energy: 1}}, gift: {duration: 25s, autostart: true, reward: {bag: 1}}}`)
+	sim := begin(t, `currencies: {energy: {max: 2}},
+		boosts: {bag: {cost: {}, duration: 25s, effects: [{max: {energy: 5}}]}}, timers: {
+		rest: {duration: 10s, refill: true, autostart: true, reward: {energy: 1}},
+		gift: {duration: 25s, autostart: true, reward: {bag: 1}}}`)
 	do(t, sim, 0, act("buy", "bag"))
 	assert.Equal(t, "1 bag, 1 gift, 2 rest", answerOf(do(t, sim, 31_000, resume)).Report.Expired.Short())
 }
@@ -174,10 +179,13 @@ func TestWhatWasPaidForIsNeverDoubled(t *testing.T) {
 }
 
 func TestAnEventThatIsLengthenedAfterItsEndDoesNotOpenAgain(t *testing.T) {
-	const file = `{game: g, currencies: {gems: {}}, contents: {main: {}, ev: {schedule: {start: 1970-01-01, duration: %s}, final: [{reward: {gems: 5}}]}}}`
+	const file = `{game: g, currencies: {gems: {}}, contents: {main: {}, ` +
+		`ev: {schedule: {start: 1970-01-01, duration: %s}, final: [{reward: {gems: 5}}]}}}`
 	const join = `{"action": "resume", "instance": "ev"}`
 	sim := simulateFile(t, fmt.Sprintf(file, "1h"))
-	sim.Rules.Timeline = append(sim.Rules.Timeline, game.Revision{Game: simulateFile(t, fmt.Sprintf(file, "2h")).Rules.Timeline[0].Game, At: duration.Hour + 1})
+	sim.Rules.Timeline = append(sim.Rules.Timeline, game.Revision{
+		Game: simulateFile(t, fmt.Sprintf(file, "2h")).Rules.Timeline[0].Game, At: duration.Hour + 1,
+	})
 	do(t, sim, 0, join)
 	assert.Equal(t, wire.ErrNotOpen, codeOf(send(t, sim, 61*duration.Minute, join)))
 	assert.Equal(t, "5 gems", do(t, sim, 3*duration.Hour, resume).State.Balances.Short())

@@ -29,7 +29,9 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 		return projector.ErrUnknownRevision
 	}
 	if entry.IsTombstone() {
-		*p = projector.Player{ID: p.ID, Version: entry.Events[0].Version, At: entry.Events[0].At, Seq: entry.Seq, Erased: true}
+		*p = projector.Player{
+			ID: p.ID, Version: entry.Events[0].Version, At: entry.Events[0].At, Seq: entry.Seq, Erased: true,
+		}
 		p.Bind(entry.Revision, inForce)
 		return nil
 	}

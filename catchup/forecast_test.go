@@ -44,7 +44,8 @@ func isSo(t *rapid.T, sim *script.Simulation, ask wire.Request, at int64) bool {
 
 func drawForecast(t *rapid.T) wire.Request {
 	ask := wire.Request{Action: wire.ReadForecast, Instance: pick(t, "main", "main", "side")}
-	ask.Item = pick(t, "g1", "g1", "g2", "g3", "u1", "b1", "t1", "t2", "o1", "o2", "q1", "q2", "q3", "cash", "wood", "energy")
+	ask.Item = pick(t, "g1", "g1", "g2", "g3", "u1", "b1", "t1", "t2", "o1", "o2", "q1", "q2", "q3", "cash", "wood",
+		"energy")
 	if ask.Item[0] == 'g' {
 		if chance(t, 25) {
 			ask.When = wire.WhenFull
@@ -89,7 +90,9 @@ func TestAForecastIsExact(t *testing.T) {
 			}
 			for at := now; at < now+watched && (due < 0 || at <= due); at++ {
 				if _, installed := play(t, future, read(at)).State.Instances[ask.Instance]; installed && ask.Present {
-					play(t, future, script.Step{At: at, Request: wire.Request{Action: wire.Resume, Instance: ask.Instance}})
+					play(t, future, script.Step{
+						At: at, Request: wire.Request{Action: wire.Resume, Instance: ask.Instance},
+					})
 				}
 				require.Equal(t, at == due, isSo(t, future, ask, at), "at %d", at)
 			}

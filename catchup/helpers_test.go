@@ -94,7 +94,9 @@ func restored(t require.TestingT, timeline game.Timeline, p *projector.Player) *
 }
 
 // replay folds the entries into p, each as it would come back from the broker.
-func replay(t require.TestingT, timeline game.Timeline, p *projector.Player, entries []*eventlog.Entry) *projector.Player {
+func replay(
+	t require.TestingT, timeline game.Timeline, p *projector.Player, entries []*eventlog.Entry,
+) *projector.Player {
 	for _, entry := range entries {
 		stored := eventlog.Entry{Seq: entry.Seq}
 		require.NoError(t, json.Unmarshal([]byte(encode(t, entry.Record)), &stored.Record))

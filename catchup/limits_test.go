@@ -14,7 +14,8 @@ import (
 
 func TestValuesStayAtTheirLimits(t *testing.T) {
 	sim := script.NewSimulation(rulesOf(t, `currencies: {cash: {}},
-		generators: {mine: {start: 1e3000, cycle: 36500d, pays: {cash: 1e3000}, milestones: [{at: 1, effects: [{speed: 1e20}]}]}}`))
+		generators: {mine: {start: 1e3000, cycle: 36500d, pays: {cash: 1e3000},
+		milestones: [{at: 1, effects: [{speed: 1e20}]}]}}`))
 	do(t, sim, 0, `{"action": "grant", "items": {"mine": 5}}`)
 	do(t, sim, 0, `{"action": "skip", "duration": "36500d"}`)
 	do(t, sim, 0, `{"action": "grant", "items": {"cash": 1e3000}}`)
@@ -26,7 +27,8 @@ func TestValuesStayAtTheirLimits(t *testing.T) {
 		assert.Zero(t, value.Cmp(amount.Ceiling()), name)
 	}
 	assert.Equal(t, "1000000000000", g.Speed.String())
-	assert.Equal(t, snapshotOf(t, sim.Player), snapshotOf(t, replay(t, sim.Rules.Timeline, &projector.Player{ID: "player"}, sim.Log)))
+	assert.Equal(t, snapshotOf(t, sim.Player),
+		snapshotOf(t, replay(t, sim.Rules.Timeline, &projector.Player{ID: "player"}, sim.Log)))
 }
 
 func TestRefusalsAtTheLimits(t *testing.T) {
@@ -52,7 +54,9 @@ func TestRefusalsAtTheLimits(t *testing.T) {
 		"a count above the ceiling": {nil, buy("slow", "1e3001"), wire.ErrBadRequest},
 		"a price above the ceiling": {nil, buy("steep", "100000"), wire.ErrCannotAfford},
 		"the last price that fits":  {[]string{buy("steep", "1000")}, buy("steep", "1"), wire.ErrCannotAfford},
-		"opening a 33rd instance":   {opens, `{"action": "open", "content": "main", "instance": "more"}`, wire.ErrAtLimit},
+		"opening a 33rd instance": {
+			opens, `{"action": "open", "content": "main", "instance": "more"}`, wire.ErrAtLimit,
+		},
 		"acting in a 33rd instance": {opens, resume, wire.ErrAtLimit},
 		"closing an instance helps": {append(opens[:32:32], `{"action": "close", "instance": "i0"}`), resume, accepted},
 		"one skip above the limit":  {nil, skip("36501d"), wire.ErrBadRequest},

@@ -22,7 +22,9 @@ type Loader struct {
 //
 // With projector.ErrUnknownRevision, extend the timeline and load again. With
 // eventlog.ErrDamaged, the log lacks some of the player's records.
-func (l Loader) Load(ctx context.Context, timeline game.Timeline, id string, known *projector.Player) (p *projector.Player, folded int, err error) {
+func (l Loader) Load(
+	ctx context.Context, timeline game.Timeline, id string, known *projector.Player,
+) (p *projector.Player, folded int, err error) {
 	inner := loader.Loader{Log: l.Log, Fold: Fold}
 	if l.Snapshots != nil {
 		inner.Snapshots = l.Snapshots

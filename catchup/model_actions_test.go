@@ -90,14 +90,16 @@ func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
 		code = in.act(r, m.now)
 	}
 	if code != accepted {
-		if in.absence = earlier; code == wire.ErrLocked {
+		in.absence = earlier
+		if code == wire.ErrLocked {
 			m.missing = in.lacks(in.Item(r.Item))
 		}
 		maps.Copy(m.shared, shared) // the install's goals may have given some
 		return code, nil
 	}
 	m.instances[r.Instance] = in
-	if in.wake(m.now); active {
+	in.wake(m.now)
+	if active {
 		in.touch(m.now)
 	}
 	if active && r.Action == wire.Pause {
@@ -196,13 +198,15 @@ func (in *modelInstance) buy(item game.Item, count string, now int64) (code wire
 			return wire.ErrCannotAfford
 		}
 		in.boosts[def.ID] = ends
-	default:
+	case nil, *game.Currency, *game.Timer, *game.Goal, *game.Offer:
 		return wire.ErrWrongItem
 	}
 	return code
 }
 
-func (in *modelInstance) buyUnits(item game.Item, id string, p game.Pricing, n, room int64, count string) (int64, wire.Code) {
+func (in *modelInstance) buyUnits(
+	item game.Item, id string, p game.Pricing, n, room int64, count string,
+) (int64, wire.Code) {
 	if p.Cost == nil {
 		return 0, wire.ErrNotForSale
 	}
@@ -211,7 +215,9 @@ func (in *modelInstance) buyUnits(item game.Item, id string, p game.Pricing, n, 
 	}
 	k, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 64)
 	if count == wire.CountMax {
-		k = max(1, units(largest(func(k *big.Rat) bool { return units(k) <= room && in.affords(in.price(id, p, n, units(k))) })))
+		k = max(1, units(largest(func(k *big.Rat) bool {
+			return units(k) <= room && in.affords(in.price(id, p, n, units(k)))
+		})))
 	}
 	if k > room {
 		return 0, wire.ErrAtLimit

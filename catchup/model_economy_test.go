@@ -16,8 +16,12 @@ import (
 type modelOffer struct{ ready, used, dayEnds int64 }
 
 func (in *modelInstance) meets(c game.Condition) bool {
-	return !slices.ContainsFunc(c.Earned, func(e game.Entry) bool { return in.earned.get(e.ID).Cmp(rat(e.Amount)) < 0 }) &&
-		!slices.ContainsFunc(c.Count, func(e game.Entry) bool { return in.generators[e.ID].count.Cmp(rat(e.Amount)) < 0 })
+	return !slices.ContainsFunc(c.Earned, func(e game.Entry) bool {
+		return in.earned.get(e.ID).Cmp(rat(e.Amount)) < 0
+	}) &&
+		!slices.ContainsFunc(c.Count, func(e game.Entry) bool {
+			return in.generators[e.ID].count.Cmp(rat(e.Amount)) < 0
+		})
 }
 
 func (in *modelInstance) reachGoals(now int64) {
@@ -144,9 +148,12 @@ func (in *modelInstance) redeem(r wire.Request, now int64, zone *time.Location) 
 	}
 	_, offset := time.UnixMilli(now).In(zone).Zone()
 	sinceMidnight := (now + int64(offset)*duration.Second) % duration.Day
-	in.offers[def.ID] = modelOffer{ready: now + def.Cooldown, used: o.used + 1, dayEnds: now - sinceMidnight + duration.Day}
+	in.offers[def.ID] = modelOffer{
+		ready: now + def.Cooldown, used: o.used + 1, dayEnds: now - sinceMidnight + duration.Day,
+	}
 	reported, price := maps.Clone(in.earnedSince), in.flatPrice(def.ID, def.Cost)
-	if in.warp(def.Warp, now); def.Double {
+	in.warp(def.Warp, now)
+	if def.Double {
 		in.credit(in.absence)
 		in.absence = nil
 	}
@@ -173,7 +180,8 @@ func (in *modelInstance) finishPrice(def *game.Timer, now int64) amount.Map {
 		return nil
 	}
 	price := exactAmountsOf(def.Finish.Cost)
-	for paidTo := now + def.Finish.Per; def.Finish.Per > 0 && paidTo < in.timers[def.ID]+def.Duration; paidTo += def.Finish.Per {
+	for paidTo := now +
+		def.Finish.Per; def.Finish.Per > 0 && paidTo < in.timers[def.ID]+def.Duration; paidTo += def.Finish.Per {
 		price.addAll(exactAmountsOf(def.Finish.Cost))
 	}
 	return price.all()
@@ -207,7 +215,8 @@ func (in *modelInstance) revoke(items amount.Map, now int64) {
 			in.pay(exactAmounts{id: n})
 		case *game.Generator:
 			g := in.generators[id]
-			if g.count = sub(g.count, n); g.count.Sign() == 0 {
+			g.count = sub(g.count, n)
+			if g.count.Sign() == 0 {
 				g.progress = whole(0)
 			}
 		case *game.Upgrade:
@@ -250,7 +259,7 @@ func (in *modelInstance) isUseless(def *game.Offer, now int64) bool {
 			if !n.IsZero() && !slices.Equal(in.boosts[id], activated(given, in.boosts[id], now)) {
 				return false
 			}
-		default:
+		case *game.Generator, *game.Timer, *game.Goal, *game.Offer:
 			return false
 		}
 	}

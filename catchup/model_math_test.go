@@ -27,7 +27,8 @@ func greater(a, b *big.Rat) *big.Rat { return slices.MaxFunc([]*big.Rat{a, b}, (
 func amountOf(a *big.Rat) amount.Amount { return amount.FromMillionths(floor(mul(a, whole(1e6)))) }
 
 func pow(a *big.Rat, n int64) *big.Rat {
-	return new(big.Rat).SetFrac(new(big.Int).Exp(a.Num(), big.NewInt(n), nil), new(big.Int).Exp(a.Denom(), big.NewInt(n), nil))
+	return new(big.Rat).SetFrac(new(big.Int).Exp(a.Num(), big.NewInt(n), nil),
+		new(big.Int).Exp(a.Denom(), big.NewInt(n), nil))
 }
 
 // exactAmounts holds exact amounts by id.
@@ -69,7 +70,9 @@ func (in *modelInstance) inForce() []game.Effect {
 	}
 	milestones := func(list []game.Milestone, counted ...*game.Generator) {
 		for _, m := range list {
-			if !slices.ContainsFunc(counted, func(g *game.Generator) bool { return in.generators[g.ID].count.Num().Cmp(m.At.Units()) < 0 }) {
+			if !slices.ContainsFunc(counted, func(g *game.Generator) bool {
+				return in.generators[g.ID].count.Num().Cmp(m.At.Units()) < 0
+			}) {
 				apply(m.Effects, 1)
 			}
 		}
@@ -125,7 +128,9 @@ func aims(e game.Effect, g *game.Generator) bool {
 }
 
 func (in *modelInstance) automated(def *game.Generator) bool {
-	return def.Mode == game.ModeAuto || slices.ContainsFunc(in.inForce(), func(e game.Effect) bool { return e.Automate && aims(e, def) })
+	return def.Mode == game.ModeAuto || slices.ContainsFunc(in.inForce(), func(e game.Effect) bool {
+		return e.Automate && aims(e, def)
+	})
 }
 
 func (in *modelInstance) speed(def *game.Generator) *big.Rat {
@@ -209,7 +214,9 @@ func (in *modelInstance) prestigeGain() *big.Rat {
 	}
 	// n ≤ scale × x^(a/b) exactly if (n / scale)ᵇ ≤ xᵃ.
 	bound := pow(quo(in.earned.get(p.From), rat(p.Divisor)), p.Power.Num().Int64())
-	total := largest(func(n *big.Rat) bool { return pow(quo(n, rat(p.Scale)), p.Power.Denom().Int64()).Cmp(bound) <= 0 })
+	total := largest(func(n *big.Rat) bool {
+		return pow(quo(n, rat(p.Scale)), p.Power.Denom().Int64()).Cmp(bound) <= 0
+	})
 	return sub(total, in.prestiged)
 }
 

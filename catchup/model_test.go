@@ -88,7 +88,9 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 	}
 	for _, def := range in.Generators {
 		if n := units(rat(def.Start)); chosen(def.Base) {
-			in.generators[def.ID] = &modelGenerator{count: whole(n), priced: n, progress: whole(0), held: exactAmounts{}}
+			in.generators[def.ID] = &modelGenerator{
+				count: whole(n), priced: n, progress: whole(0), held: exactAmounts{},
+			}
 		}
 	}
 	for _, def := range in.Upgrades {
@@ -103,7 +105,8 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 	}
 	for _, def := range in.Timers {
 		if chosen(def.Base) {
-			if in.cancel(def.ID); def.Autostart {
+			in.cancel(def.ID)
+			if def.Autostart {
 				in.timers[def.ID] = now
 			}
 		}

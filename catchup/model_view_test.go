@@ -29,7 +29,9 @@ func (p exactAmounts) aboveZero() amount.Map {
 }
 
 func (in *modelInstance) report(now int64) *event.Report {
-	report := &event.Report{From: in.lastActivity, To: now, Earned: in.earnedSince.aboveZero(), Expired: in.expiredSince.aboveZero()}
+	report := &event.Report{
+		From: in.lastActivity, To: now, Earned: in.earnedSince.aboveZero(), Expired: in.expiredSince.aboveZero(),
+	}
 	if in.away {
 		report.AwaySince, report.Brief = new(in.awaySince), now-in.awaySince < in.Offline.After
 	}
@@ -51,7 +53,10 @@ func (in *modelInstance) report(now int64) *event.Report {
 
 // state has no version, as the model makes no events.
 func (m *model) state() *wire.State {
-	state := &wire.State{Player: "player", At: m.now, Rules: m.game.Hash, Balances: m.shared.all(), Instances: map[string]wire.Instance{}}
+	state := &wire.State{
+		Player: "player", At: m.now, Rules: m.game.Hash, Balances: m.shared.all(),
+		Instances: map[string]wire.Instance{},
+	}
 	for id, in := range m.instances {
 		state.Instances[id] = in.state(m.now)
 	}
@@ -68,8 +73,9 @@ func (in *modelInstance) state(now int64) wire.Instance {
 	for _, def := range in.Generators {
 		g := in.generators[def.ID]
 		state.Generators[def.ID] = wire.Generator{
-			Count: amountOf(g.count), Price: in.price(def.ID, def.Pricing, g.priced, 1).aboveZero(), Payout: in.payout(def).aboveZero(),
-			Speed: amountOf(in.speed(def)), Cycle: def.Cycle, Progress: amountOf(g.progress),
+			Count: amountOf(g.count), Price: in.price(def.ID, def.Pricing, g.priced, 1).aboveZero(),
+			Payout: in.payout(def).aboveZero(),
+			Speed:  amountOf(in.speed(def)), Cycle: def.Cycle, Progress: amountOf(g.progress),
 			Running: g.running, Automated: in.automated(def), Held: g.held.aboveZero(),
 		}
 	}
@@ -116,7 +122,8 @@ func (in *modelInstance) showEconomy(state *wire.Instance, now int64) {
 		if o.ready > now {
 			shown.Ready = o.ready
 		}
-		if state.Offers[def.ID] = shown; def.Double {
+		state.Offers[def.ID] = shown
+		if def.Double {
 			state.LastAbsence = in.absence.aboveZero()
 		}
 	}

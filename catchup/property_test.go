@@ -80,7 +80,8 @@ func TestCatchUpEqualsTheMillisecondLoop(t *testing.T) {
 		sim, m := simulate(h.timeline), newModel(h.timeline[0].Game)
 		for i, step := range h.steps {
 			var want answer
-			if want.Code, want.Report = m.play(step); want.Code == accepted {
+			want.Code, want.Report = m.play(step)
+			if want.Code == accepted {
 				want.State = m.state()
 			}
 			want.Missing = m.missing.all()
@@ -230,7 +231,8 @@ func TestBuyingAtOnceEqualsSinglePurchases(t *testing.T) {
 			generators: {mine: {start: %d, cycle: 1s, pays: {cash: 1}, milestones: [{at: 9, effects: [{speed: 2}]}],
 				<<: &price {cost: {cash: %s, wood: 0.000001}, growth: %s}}},
 			upgrades: {drill: {<<: *price, max_level: 50, effects: [{payout: 1.1}]},
-				coupon: {max_level: 9, effects: [{target: [mine, drill], cost: %s}]}}`, pick(t, 0, 1, 95, 400), cost, growth, pick(t, "0.9", "0.333333", "0.000001")))
+				coupon: {max_level: 9, effects: [{target: [mine, drill], cost: %s}]}}`,
+			pick(t, 0, 1, 95, 400), cost, growth, pick(t, "0.9", "0.333333", "0.000001")))
 		bulk, singles := script.NewSimulation(g), script.NewSimulation(g)
 		for range roll(t, 4) {
 			do(t, bulk, 0, `{"action": "grant", "items": {"coupon": 1}}`)

@@ -55,12 +55,16 @@ func TestDrawnHistoriesReachEveryMechanic(t *testing.T) {
 	for _, mechanic := range []string{
 		"bought auto", "bought start", "bought collect", "bought upgrade", "started start", "collected",
 		"boost_expired extend", "boost_expired refresh", "boost_expired stack", "stopped",
-		"timer_expired once", "timer_expired repeating", "timer_expired once continuous", "timer_expired repeating continuous",
-		"paused", "resumed", "earned while away", "prestiged", "granted", "closed", "skipped", "rules_changed", "items_installed",
+		"timer_expired once", "timer_expired repeating", "timer_expired once continuous",
+		"timer_expired repeating continuous",
+		"paused", "resumed", "earned while away", "prestiged", "granted", "closed", "skipped", "rules_changed",
+		"items_installed",
 		"cannot_afford", "at_limit", "not_for_sale", "wrong_item", "already_running",
 		"chain of unequal cycles", "chain at another speed", "chain past a milestone", "content milestone",
-		"goal_reached", "goal rewarded", "redeemed", "awarded", "warped", "doubled", "limited on the first day", "limited on the next day",
-		"finished", "revoked", "timer_expired refill", "refill waiting", "group of several", "discount", "max", "offline_cap", "offline_rate",
+		"goal_reached", "goal rewarded", "redeemed", "awarded", "warped", "doubled", "limited on the first day",
+		"limited on the next day",
+		"finished", "revoked", "timer_expired refill", "refill waiting", "group of several", "discount", "max",
+		"offline_cap", "offline_rate",
 		"installed by the backend only", "installed with requirements", "ended", "final reward",
 		"locked", "not_open", "cooling_down", "nothing_to_double",
 	} {
@@ -91,7 +95,9 @@ func (seen tally) instance(in *modelInstance) {
 	}
 	past := func(g *game.Generator, m game.Milestone) bool { return in.generators[g.ID].count.Cmp(rat(m.At)) >= 0 }
 	for _, m := range in.Milestones {
-		seen.note("content milestone", !slices.ContainsFunc(in.Generators, func(g *game.Generator) bool { return !past(g, m) }))
+		seen.note("content milestone", !slices.ContainsFunc(in.Generators, func(g *game.Generator) bool {
+			return !past(g, m)
+		}))
 	}
 	for _, g := range in.Generators {
 		if !g.Fed || units(in.generators[g.ID].count) < 40+in.generators[g.ID].priced {
@@ -116,7 +122,8 @@ func variant(item game.Item) string {
 		if def.Refill {
 			return "refill"
 		}
-		return map[bool]string{false: "once", true: "repeating"}[def.Repeat] + map[bool]string{true: " continuous"}[def.Continuous]
+		return map[bool]string{false: "once", true: "repeating"}[def.Repeat] +
+			map[bool]string{true: " continuous"}[def.Continuous]
 	case *game.Currency, *game.Goal, *game.Offer: // these have one variety
 	}
 	return ""

@@ -20,7 +20,10 @@ func Restore(from, to *projector.Player) (*eventlog.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	record := &eventlog.Record{Player: to.ID, Rules: to.Rules.Hash, Revision: to.Revision, Edition: to.Edition, State: state, Schedule: rules.Schedule(to)}
+	record := &eventlog.Record{
+		Player: to.ID, Rules: to.Rules.Hash, Revision: to.Revision, Edition: to.Edition, State: state,
+		Schedule: rules.Schedule(to),
+	}
 	for version := from.Version + 1; version <= to.Version; version++ {
 		record.Events = append(record.Events, event.Event{Type: event.Restored, Version: version, At: to.At})
 	}

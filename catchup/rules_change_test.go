@@ -15,7 +15,8 @@ const resume = `{"action": "resume"}`
 
 // mine is a content whose one generator pays so much cash a cycle.
 func mine(cycle string, pays int) string {
-	return fmt.Sprintf("currencies: {cash: {}}, generators: {mine: {start: 1, cycle: %s, pays: {cash: %d}}}", cycle, pays)
+	return fmt.Sprintf("currencies: {cash: {}}, generators: {mine: {start: 1, cycle: %s, pays: {cash: %d}}}",
+		cycle, pays)
 }
 
 func happenings(reply wire.Reply) (all []string) {
@@ -46,29 +47,45 @@ func TestChangingTheRules(t *testing.T) {
 		"old rates up to the change, its own millisecond included": {
 			mine("1s", 1), []revision{{4000, mine("1s", 10)}}, "64 cash", []string{"rules_changed 4000"},
 		},
-		"progress carries over":            {mine("4s", 1), []revision{{3000, mine("5s", 10)}}, "20 cash", []string{"rules_changed 3000"}},
-		"a shortened cycle completes once": {mine("1m", 1), []revision{{9500, mine("1s", 1)}}, "1 cash", []string{"rules_changed 9500"}},
-		"a scheduled change waits":         {mine("1s", 1), []revision{{10_001, mine("1s", 10)}}, "10 cash", nil},
-		"a change comes before the action": {mine("1s", 1), []revision{{10_000, mine("1s", 10)}}, "10 cash", []string{"rules_changed 10000"}},
-		"a new generator starts at once":   {bare, []revision{{6500, mine("1s", 1)}}, "3 cash", []string{"rules_changed 6500"}},
-		"a changed start is not given":     {bare, []revision{{1000, "currencies: {cash: {start: 9}}"}}, "0 cash", []string{"rules_changed 1000"}},
-		"a removed generator does nothing": {mine("1s", 1), []revision{{2500, bare}}, "2 cash", []string{"rules_changed 2500"}},
-		"a removed currency is not shown":  {mine("1s", 1), []revision{{2500, ""}}, "", []string{"rules_changed 2500"}},
+		"progress carries over": {
+			mine("4s", 1), []revision{{3000, mine("5s", 10)}}, "20 cash", []string{"rules_changed 3000"},
+		},
+		"a shortened cycle completes once": {
+			mine("1m", 1), []revision{{9500, mine("1s", 1)}}, "1 cash", []string{"rules_changed 9500"},
+		},
+		"a scheduled change waits": {mine("1s", 1), []revision{{10_001, mine("1s", 10)}}, "10 cash", nil},
+		"a change comes before the action": {
+			mine("1s", 1), []revision{{10_000, mine("1s", 10)}}, "10 cash", []string{"rules_changed 10000"},
+		},
+		"a new generator starts at once": {
+			bare, []revision{{6500, mine("1s", 1)}}, "3 cash", []string{"rules_changed 6500"},
+		},
+		"a changed start is not given": {
+			bare, []revision{{1000, "currencies: {cash: {start: 9}}"}}, "0 cash", []string{"rules_changed 1000"},
+		},
+		"a removed generator does nothing": {
+			mine("1s", 1), []revision{{2500, bare}}, "2 cash", []string{"rules_changed 2500"},
+		},
+		"a removed currency is not shown": {mine("1s", 1), []revision{{2500, ""}}, "", []string{"rules_changed 2500"}},
 		"a withdrawn change never applies": {
-			mine("1s", 1), []revision{{8000, mine("1s", 100)}, {5000, mine("1s", 2)}}, "15 cash", []string{"rules_changed 5000"},
+			mine("1s", 1), []revision{{8000, mine("1s", 100)}, {5000, mine("1s", 2)}}, "15 cash",
+			[]string{"rules_changed 5000"},
 		},
 		"a new currency has its start": {
 			bare, []revision{{1000, "currencies: {cash: {}, wood: {start: 7}}"}},
 			"0 cash, 7 wood", []string{"rules_changed 1000", "items_installed 1000"},
 		},
 		"returning items have their balance and progress": {
-			mine("1s", 1), []revision{{2500, ""}, {8500, mine("1s", 1)}}, "4 cash", []string{"rules_changed 2500", "rules_changed 8500"},
+			mine("1s", 1), []revision{{2500, ""}, {8500, mine("1s", 1)}}, "4 cash",
+			[]string{"rules_changed 2500", "rules_changed 8500"},
 		},
 		"a running timer keeps its end": {
-			timer("duration: 5s"), []revision{{1000, timer("duration: 1h")}}, "1 cash", []string{"rules_changed 1000", "timer_expired 5000"},
+			timer("duration: 5s"), []revision{{1000, timer("duration: 1h")}}, "1 cash",
+			[]string{"rules_changed 1000", "timer_expired 5000"},
 		},
 		"an expiration comes before the change of its millisecond": {
-			timer("duration: 5s"), []revision{{5000, bare}}, "1 cash", []string{"timer_expired 5000", "rules_changed 5000"},
+			timer("duration: 5s"), []revision{{5000, bare}}, "1 cash",
+			[]string{"timer_expired 5000", "rules_changed 5000"},
 		},
 		"a repeating timer takes its new duration at its next start": {
 			timer("duration: 2s, repeat: true"), []revision{{3000, timer("duration: 5s, repeat: true")}},

@@ -59,7 +59,9 @@ func LoadTimeline(ctx context.Context, log *eventlog.Log, known game.Timeline) (
 
 // Publish appends a revision to the broker's timeline, and returns the longer
 // one. It fails with eventlog.ErrConflict if the timeline has grown meanwhile.
-func Publish(ctx context.Context, log *eventlog.Log, timeline game.Timeline, revision game.Revision) (game.Timeline, error) {
+func Publish(
+	ctx context.Context, log *eventlog.Log, timeline game.Timeline, revision game.Revision,
+) (game.Timeline, error) {
 	if err := timeline.Admits(revision.Game); err != nil {
 		return nil, err
 	}

@@ -40,7 +40,8 @@ func (b *Backend) Revoke(ctx context.Context, items amount.Map, options ...Optio
 
 // Open installs a further instance of a content.
 func (b *Backend) Open(ctx context.Context, content, instance string, options ...Option) (*wire.Reply, error) {
-	return b.do(ctx, wire.Request{Action: wire.Open, Content: content}, append(slices.Clip(options), WithInstance(instance))...)
+	return b.do(ctx, wire.Request{Action: wire.Open, Content: content},
+		append(slices.Clip(options), WithInstance(instance))...)
 }
 
 // Close removes an instance and all that is in it.

@@ -26,7 +26,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func serve(t *testing.T, nc *nats.Conn) {
 	g, err := game.Load("../examples/lemonade.yaml")
 	require.NoError(t, err)
-	w, err := worker.Start(t.Context(), nc, worker.Config{Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler)})
+	w, err := worker.Start(t.Context(), nc, worker.Config{
+		Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler),
+	})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, w.Stop(context.Background())) })
 }
@@ -107,7 +109,10 @@ func TestWatchMarksGapsAndDropsRepeats(t *testing.T) {
 	nc := natstest.Start(t, 1).Connect(t)
 	live, err := client.New(nc, "g").Player("p").Watch(t.Context())
 	require.NoError(t, err)
-	for _, body := range []string{`{"type":"paused","version":4}`, `{"type":"paused","version":4}`, `{"type":"tick","delta":100}`, `{"type":"resumed","version":6}`} {
+	for _, body := range []string{
+		`{"type":"paused","version":4}`, `{"type":"paused","version":4}`, `{"type":"tick","delta":100}`,
+		`{"type":"resumed","version":6}`,
+	} {
 		require.NoError(t, nc.Publish("idlewell.g.live.p", []byte(body)))
 	}
 	assert.False(t, natstest.Receive(t, live).Gap)

@@ -38,7 +38,8 @@ contents:
 	require.NoError(t, err)
 	forecast, err := player.Forecast(ctx, "miner", client.WithCount(2), client.WhilePresent())
 	require.NoError(t, err)
-	assert.Equal(t, &wire.Forecast{When: wire.WhenAffordable, At: new(started.State.At + 10*time.Hour.Milliseconds())}, forecast)
+	assert.Equal(t, &wire.Forecast{When: wire.WhenAffordable, At: new(started.State.At + 10*time.Hour.Milliseconds())},
+		forecast)
 	forecast, err = backend.Forecast(ctx, "miner", client.When(wire.WhenAffordable))
 	require.NoError(t, err)
 	assert.Nil(t, forecast.At, "nothing is earned while away")

@@ -30,7 +30,8 @@ func Example() {
 
 	// However often the store reports an order, it pays once.
 	for range 2 {
-		reply := must(lemonade.Backend("ada").Grant(ctx, amount.Map{"cash": amount.New(100)}, client.WithReceipt("order-881")))
+		reply := must(lemonade.Backend("ada").Grant(ctx, amount.Map{"cash": amount.New(100)},
+			client.WithReceipt("order-881")))
 		fmt.Println("duplicate:", reply.Duplicate)
 	}
 	fmt.Println(must(ada.Buy(ctx, "newspaper", 1)).State.Instances["main"].Balances["cash"])
@@ -44,7 +45,9 @@ func Example() {
 func connectToLemonade() (*nats.Conn, func()) {
 	data := must(os.MkdirTemp("", "example"))
 	s := must(server.Start(context.Background(), server.Options{
-		Worker: worker.Config{Game: must(game.Load("../examples/lemonade.yaml")), Logger: slog.New(slog.DiscardHandler)},
+		Worker: worker.Config{
+			Game: must(game.Load("../examples/lemonade.yaml")), Logger: slog.New(slog.DiscardHandler),
+		},
 		Broker: broker.Options{Data: data, Listen: "127.0.0.1:0"},
 	}))
 	return s.Conn, func() { must(0, errors.Join(s.Stop(), os.RemoveAll(data))) }

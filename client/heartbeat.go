@@ -19,7 +19,9 @@ import (
 //
 // If a beat finds that the player had been away after all, as after an outage,
 // it gives the report to welcome, which may be nil.
-func (p *Player) Heartbeat(ctx context.Context, interval time.Duration, welcome func(*event.Report), options ...Option) error {
+func (p *Player) Heartbeat(
+	ctx context.Context, interval time.Duration, welcome func(*event.Report), options ...Option,
+) error {
 	beat := wire.Request{Action: wire.Resume, Quiet: true}
 	if err := apply(&beat, options); err != nil {
 		return err
@@ -62,7 +64,8 @@ func (p *Player) beat(ctx context.Context, request wire.Request) (*wire.Reply, e
 func (p *Player) note(action lastAction) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.recent = append(slices.DeleteFunc(p.recent, func(a lastAction) bool { return a.instance == action.instance }), action)
+	p.recent = slices.DeleteFunc(p.recent, func(a lastAction) bool { return a.instance == action.instance })
+	p.recent = append(p.recent, action)
 }
 
 // isPaused reports whether the last action in an instance was a pause. The

@@ -101,7 +101,8 @@ func (l *Log) endOfCut(ctx context.Context, player string, after uint64, refusal
 		return 0, false
 	}
 	stream, subject := l.place(player)
-	last, _ := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: subject}) // after any fault the refusal stands
+	// After any fault the refusal stands.
+	last, _ := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: subject})
 	for part := last; part != nil && part.Seq > after; {
 		m, err := decode(part.Data)
 		if err != nil || !m.Continued {
@@ -140,13 +141,15 @@ func (l *Log) publish(ctx context.Context, messages ...*nats.Msg) (uint64, error
 func (l *Log) publishOnce(ctx context.Context, messages []*nats.Msg) (uint64, error) {
 	if len(messages) == 1 {
 		// It is sent again only if no stream heard it, as just after an election.
-		ack, err := l.js.PublishMsg(ctx, messages[0], jetstream.WithRetryAttempts(10), jetstream.WithRetryWait(100*time.Millisecond))
+		ack, err := l.js.PublishMsg(ctx, messages[0], jetstream.WithRetryAttempts(10),
+			jetstream.WithRetryWait(100*time.Millisecond))
 		if err != nil {
 			return 0, classify(err)
 		}
 		return ack.Sequence, nil
 	}
-	ack, err := jetstreamext.PublishMsgBatch(ctx, l.js, messages, jetstreamext.BatchFlowControl{AckTimeout: groupTimeout})
+	ack, err := jetstreamext.PublishMsgBatch(ctx, l.js, messages,
+		jetstreamext.BatchFlowControl{AckTimeout: groupTimeout})
 	if err != nil {
 		return 0, classify(err)
 	}

@@ -26,7 +26,9 @@ func TestARecordThatIsCutIsAsIfNeverWritten(t *testing.T) {
 			cluster := natstest.Start(t, 1, func(o *server.Options) { o.MaxPayload = 16 << 10 })
 			f := newFixture(t, cluster, "g")
 			limit := func(bytes int64) {
-				limits := map[string]server.JetStreamAccountLimits{"": {MaxStore: bytes, MaxStreams: -1, MaxConsumers: -1}}
+				limits := map[string]server.JetStreamAccountLimits{
+					"": {MaxStore: bytes, MaxStreams: -1, MaxConsumers: -1},
+				}
 				require.NoError(t, cluster.Servers[0].GlobalAccount().UpdateJetStreamLimits(limits))
 			}
 			limit(40 << 10)

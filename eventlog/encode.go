@@ -64,7 +64,8 @@ func encode(r Record, limit int) ([][]byte, error) {
 func fitting(events []event.Event, size int) int {
 	var text jsonout.Text
 	for i := range events {
-		if text = text.Event(&events[i]).Raw(","); len(text) > size {
+		text = text.Event(&events[i]).Raw(",")
+		if len(text) > size {
 			return max(i, 1)
 		}
 	}
@@ -80,7 +81,8 @@ func appendCut(bodies [][]byte, m *message, limit int) [][]byte {
 	pieces := 0
 	for ; len(text) > 0; pieces++ {
 		size := min(len(text), limit*2/3) // base64 takes four bytes for three
-		bodies, text = append(bodies, (&message{Record: bare, Continued: true, Piece: text[:size]}).encode()), text[size:]
+		bodies = append(bodies, (&message{Record: bare, Continued: true, Piece: text[:size]}).encode())
+		text = text[size:]
 	}
 	return append(bodies, (&message{Record: bare, Continued: m.Continued, Pieces: pieces}).encode())
 }

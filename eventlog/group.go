@@ -43,7 +43,8 @@ type pendingAppend struct {
 func (l *Log) publishGrouped(ctx context.Context, stream int, message *nats.Msg) (uint64, error) {
 	g, p := &l.groupers[stream], &pendingAppend{ctx: ctx, message: message, done: make(chan error, 1)}
 	g.mu.Lock()
-	if g.waiting = append(g.waiting, p); !g.sending {
+	g.waiting = append(g.waiting, p)
+	if !g.sending {
 		g.sending = true
 		go func() {
 			for group := g.next(); len(group) > 0; group = g.next() {

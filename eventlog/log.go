@@ -78,11 +78,15 @@ func Open(ctx context.Context, js jetstream.JetStream, game string) (*Log, error
 	}
 	layout := Layout{number(partitionsKey), number(streamsKey), config.Replicas, storage.Limit(config)}
 	if format := number(formatKey); format > layoutFormat {
-		return nil, fmt.Errorf("game %s is stored in format %d, and this release reads up to %d; upgrade idlewell", game, format, layoutFormat)
+		return nil, fmt.Errorf("game %s is stored in format %d, and this release reads up to %d; upgrade idlewell",
+			game, format, layoutFormat)
 	} else if format < 1 || layout.Partitions < 1 || layout.Streams < 1 {
 		return nil, fmt.Errorf("the metadata of stream %s holds no layout", config.Name)
 	}
-	return &Log{js: js, game: game, subjects: protocol.Subjects(game), layout: layout, groupers: make([]grouper, layout.Streams)}, nil
+	return &Log{
+		js: js, game: game, subjects: protocol.Subjects(game), layout: layout,
+		groupers: make([]grouper, layout.Streams),
+	}, nil
 }
 
 // Create opens a game, and makes its streams first if it is new. A field of
@@ -103,7 +107,10 @@ func Create(ctx context.Context, js jetstream.JetStream, game string, want Layou
 	for _, field := range []struct {
 		name       string
 		want, have int
-	}{{"partitions", want.Partitions, l.layout.Partitions}, {"streams", want.Streams, l.layout.Streams}, {"replicas", want.Replicas, l.layout.Replicas}} {
+	}{
+		{"partitions", want.Partitions, l.layout.Partitions}, {"streams", want.Streams, l.layout.Streams},
+		{"replicas", want.Replicas, l.layout.Replicas},
+	} {
 		if field.want != 0 && field.want != field.have {
 			return nil, fmt.Errorf("game %s is stored with %s = %d, not %d", game, field.name, field.have, field.want)
 		}

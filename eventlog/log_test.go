@@ -36,7 +36,9 @@ func newFixture(t *testing.T, c *natstest.Cluster, game string) fixture {
 	require.NoError(t, err)
 	// A new stream is heard of on every node only a moment later. p0 and p1 are in one each.
 	for _, player := range []string{"p0", "p1"} {
-		natstest.Eventually(t, "the streams", func() bool { return errors.Is(log.Fence(t.Context(), player, 99), eventlog.ErrConflict) })
+		natstest.Eventually(t, "the streams", func() bool {
+			return errors.Is(log.Fence(t.Context(), player, 99), eventlog.ErrConflict)
+		})
 	}
 	return fixture{log, js}
 }
@@ -167,12 +169,15 @@ func aRecordOfAnySizeIsStored(t *testing.T, f fixture) {
 	limit := int(f.js.Conn().MaxPayload())
 	some, giant := limit*2/5, limit*5/2
 	for name, sizes := range map[string][]int{
-		"backlog": {some, some, some, 10}, "giant_first": {giant, 10}, "giant_last": {10, giant}, "giant_alone": {limit + 1},
+		"backlog": {some, some, some, 10}, "giant_first": {giant, 10}, "giant_last": {10, giant},
+		"giant_alone": {limit + 1},
 	} {
 		big := record(name)
 		big.ID, big.Due = "the id", 99
 		for i, size := range sizes {
-			big.Events = append(big.Events, event.Event{Type: event.Granted, Version: int64(i + 2), Reason: strings.Repeat("x", size)})
+			big.Events = append(big.Events, event.Event{
+				Type: event.Granted, Version: int64(i + 2), Reason: strings.Repeat("x", size),
+			})
 		}
 		before := f.fill(t, name, 1)[0]
 		_, err := f.Append(t.Context(), big, 0)
@@ -200,7 +205,8 @@ func replayCoversEveryStream(t *testing.T, f fixture) {
 	require.Len(t, streams, 2)
 	assert.Equal(t, all, f.replay(t, eventlog.ReplayOptions{}))
 	assert.Equal(t, map[string][]int64{"p3": {1, 2, 3}}, f.replay(t, eventlog.ReplayOptions{Player: "p3"}))
-	assert.Equal(t, map[string][]int64{"p6": {3}, "p7": {2, 3}}, f.replay(t, eventlog.ReplayOptions{After: after(f, map[string]uint64{"p6": 11, "p7": 10})}))
+	assert.Equal(t, map[string][]int64{"p6": {3}, "p7": {2, 3}},
+		f.replay(t, eventlog.ReplayOptions{After: after(f, map[string]uint64{"p6": 11, "p7": 10})}))
 	// A replica that lags gives an earlier record first, and then the later ones.
 	for player, versions := range f.replay(t, eventlog.ReplayOptions{Latest: true}) {
 		assert.Equal(t, latest[player], versions[len(versions)-1:])
@@ -292,7 +298,8 @@ func aFenceProvesTheLastSequence(t *testing.T, f fixture) {
 	assert.Equal(t, map[string][]int64{"p": {1, 2}}, f.replay(t, eventlog.ReplayOptions{}))
 	_, err := f.Append(t.Context(), record("p", 3), seqs[1])
 	require.NoError(t, err)
-	assert.Equal(t, map[string][]int64{"p": {1, 2, 3}}, f.replay(t, eventlog.ReplayOptions{}), "a fence between records")
+	assert.Equal(t, map[string][]int64{"p": {1, 2, 3}}, f.replay(t, eventlog.ReplayOptions{}),
+		"a fence between records")
 	status, err := f.Status(t.Context(), f.Stream("p"))
 	require.NoError(t, err)
 	assert.EqualValues(t, 4, status.State.Msgs, "three records and the last fence")
@@ -314,7 +321,8 @@ func anotherLayoutIsRefused(t *testing.T, f fixture) {
 }
 
 func theTimelineIsAppendOnly(t *testing.T, f fixture) {
-	first, second := eventlog.GameFile{Hash: "a", At: 1, Source: []byte("x")}, eventlog.GameFile{Hash: "b", At: 2, Source: make([]byte, 512<<10)}
+	first := eventlog.GameFile{Hash: "a", At: 1, Source: []byte("x")}
+	second := eventlog.GameFile{Hash: "b", At: 2, Source: make([]byte, 512<<10)}
 	require.NoError(t, f.AppendGameFile(t.Context(), first, 0))
 	require.ErrorIs(t, f.AppendGameFile(t.Context(), second, 0), eventlog.ErrConflict)
 	require.NoError(t, f.AppendGameFile(t.Context(), second, 1))

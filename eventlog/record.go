@@ -34,7 +34,8 @@ type spoilt struct{ error }
 func (spoilt) Is(target error) bool { return target == ErrDamaged }
 
 type (
-	// Record holds the events of one request, which are stored together or not at all. docs/client/protocol.md lists its fields.
+	// Record holds the events of one request, which are stored together or not at all.
+	// docs/client/protocol.md lists its fields.
 	Record = record.Record
 	// Schedule is what the timer service must do for a player until their next record.
 	Schedule = record.Schedule

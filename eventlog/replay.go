@@ -47,7 +47,8 @@ func (l *Log) Replay(ctx context.Context, options ReplayOptions) iter.Seq2[*Entr
 			if item.entry != nil || item.err != nil {
 				return yield(item.entry, item.err) && (item.err == nil || errors.Is(item.err, ErrUnreadable))
 			}
-			if behind--; behind == 0 && options.CaughtUp != nil {
+			behind--
+			if behind == 0 && options.CaughtUp != nil {
 				options.CaughtUp()
 			}
 			return true

@@ -29,7 +29,8 @@ func (t Timeline) Admits(g *Game) error {
 		return fmt.Errorf("the file is for game %q, not %q", g.ID, first.ID)
 	}
 	if was, is := first.Contents[0].ID, g.Contents[0].ID; was != is {
-		return fmt.Errorf("the first content may not change: it is %q, and the file has %q; add `default: %[1]s`", was, is)
+		return fmt.Errorf("the first content may not change: it is %q, and the file has %q; add `default: %[1]s`",
+			was, is)
 	}
 	conflicts, unseen := map[string]error{}, itemNames(g)
 	for _, revision := range slices.Backward(t) {

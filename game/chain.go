@@ -56,7 +56,8 @@ func (c contentParser) linkChains() {
 			}
 		}
 		if len(members) > maxChainLength && !c.body.owner.isStored {
-			c.keys[first].forbidf("%q is in a chain of %d generators; the limit is %d", first.ID, len(members), maxChainLength)
+			c.keys[first].forbidf("%q is in a chain of %d generators; the limit is %d",
+				first.ID, len(members), maxChainLength)
 			continue
 		}
 		for _, g := range members {
@@ -86,13 +87,17 @@ func (c contentParser) checkMember(g *Generator, members []*Generator) {
 		}
 	}
 	for _, e := range slices.Concat(c.everywhere, g.targeted) {
-		left := slices.IndexFunc(members, func(other *Generator) bool { return e.Target != nil && !slices.Contains(e.Target, other.ID) })
+		left := slices.IndexFunc(members, func(other *Generator) bool {
+			return e.Target != nil && !slices.Contains(e.Target, other.ID)
+		})
 		if !e.speed.isOne() && left >= 0 {
-			c.place(e).forbidf("this speed effect must target a whole chain, or its pattern would not repeat; add %q to the target", members[left].ID)
+			c.place(e).forbidf("this speed effect must target a whole chain, or its pattern would not repeat; "+
+				"add %q to the target", members[left].ID)
 		}
 		_, byBalance := e.source.(*Currency)
 		if len(c.made(g)) > 0 && (!e.Payout.IsWhole() || !e.Bonus.IsWhole() || byBalance && !e.Bonus.IsZero()) {
-			c.place(e).forbidf("this effect would have %q make a fraction of a generator; use a whole factor, or a target without it", g.ID)
+			c.place(e).forbidf("this effect would have %q make a fraction of a generator; "+
+				"use a whole factor, or a target without it", g.ID)
 		}
 	}
 }
@@ -108,7 +113,8 @@ func (c contentParser) measureRound(chain *Chain, members []*Generator) {
 	}
 	chain.Round = round.Int64()
 	if cycles.Cmp(big.NewInt(maxRoundCycles)) > 0 || round.Cmp(big.NewInt(duration.Max)) > 0 {
-		c.keys[members[0]].forbidf("the cycles of the chain of %q line up again only after %s of them; the limit is 250,000, within 36500d. Choose cycles that divide each other more",
+		c.keys[members[0]].forbidf("the cycles of the chain of %q line up again only after %s of them; "+
+			"the limit is 250,000, within 36500d. Choose cycles that divide each other more",
 			members[0].ID, one.Times(cycles).Short())
 	}
 }
@@ -118,5 +124,6 @@ func (c contentParser) measureRound(chain *Chain, members []*Generator) {
 func (c *Content) CrossesThreshold(g *Generator, from, to amount.Amount) bool {
 	passes := func(at amount.Amount) bool { return from.Cmp(at) < 0 && to.Cmp(at) >= 0 }
 	reaches := func(m Milestone) bool { return passes(m.At) }
-	return passes(one) || passes(amount.Ceiling()) || slices.ContainsFunc(g.Milestones, reaches) || slices.ContainsFunc(c.Milestones, reaches)
+	return passes(one) || passes(amount.Ceiling()) || slices.ContainsFunc(g.Milestones, reaches) ||
+		slices.ContainsFunc(c.Milestones, reaches)
 }

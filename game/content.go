@@ -146,6 +146,7 @@ func (c contentParser) checkRequired(key node) {
 		}
 	}
 	if !slices.Contains(known, key.Value) {
-		key.failf("%.140q is neither a shared currency nor an item of another content, written as content.item%s", key.Value, ident.Suggest(key.Value, slices.Values(known)))
+		key.failf("%.140q is neither a shared currency nor an item of another content, written as content.item%s",
+			key.Value, ident.Suggest(key.Value, slices.Values(known)))
 	}
 }

@@ -38,7 +38,10 @@ func TestOneMessageNamesTheCause(t *testing.T) {
 		{inMain("upgrades:\n    \ta: {}"), "6:5: this line is indented with a tab"},
 		{inMain("# a\u00a0note\n    upgrades:\u00a0{a: {}}"), "6:14: this is a no-break space"},
 		{inMain("upgrades:\n\u00a0\u00a0\u00a0\u00a0\u00a0\u00a0a: {}"), "6:1: this is a no-break space"},
-		{"{\n\t\"$schema\": \"a // b\",\n\t\"game\": \"g\", // its id\n\t\"contents\": {\"m\": {}}\n}", "3:15: a comment"},
+		{
+			"{\n\t\"$schema\": \"a // b\",\n\t\"game\": \"g\", // its id\n\t\"contents\": {\"m\": {}}\n}",
+			"3:15: a comment",
+		},
 		{"{\n/* its id */\n\"game\": \"g\", \"contents\": {\"m\": {}}}", "2:1: a comment"},
 		{`{"game": null, "contents": {"main": {}}}`, "1:10: game is null"},
 		{"{game: g, timezone: localtime, contents: {main: {}}}", `1:21: timezone: "localtime" is not the name`},
@@ -47,7 +50,10 @@ func TestOneMessageNamesTheCause(t *testing.T) {
 		{"{game: g, contents: {beach: {install: backend}, main: {}}}", "the top-level key `default`"},
 		{inMain("upgrades: {a: {was: cash}}"), `"a" was "cash", but the file still has that item`},
 		{inMain("upgrades: {a: {was: c}, b: {was: c}}"), `"a" and "b" both were "c"`},
-		{inMain("upgrades: {a: {effects: [{target: b, cost: 0.5}]}}\n    goals: {b: {earned: {cash: 1}}}"), "cannot stand"},
+		{
+			inMain("upgrades: {a: {effects: [{target: b, cost: 0.5}]}}\n    goals: {b: {earned: {cash: 1}}}"),
+			"cannot stand",
+		},
 	} {
 		_, err := Parse("g", []byte(c.source))
 		require.ErrorContains(t, err, c.want, c.source)
@@ -84,7 +90,8 @@ func TestWholeDaysAndMonthsKeepTheLocalTime(t *testing.T) {
 		{"2027-01-31, duration: 1mo, every: 1mo", "2027-03-30T00:00Z", "2027-02-27T23:00Z", "2027-03-30T22:00Z"},
 		{"2027-01-01, duration: 3d, every: 3mo", "2027-01-10T00:00Z", "2027-03-31T22:00Z", "2027-04-03T22:00Z"},
 	} {
-		g := mustParse(t, "{game: g, timezone: Europe/Berlin, contents: {m: {}, e: {schedule: {start: "+c.schedule+"}}}}")
+		g := mustParse(t,
+			"{game: g, timezone: Europe/Berlin, contents: {m: {}, e: {schedule: {start: "+c.schedule+"}}}}")
 		start, end, ok := g.Contents[1].Schedule.Occurrence(instant(t, c.at))
 		assert.True(t, ok)
 		assert.Equal(t, [2]int64{instant(t, c.start), instant(t, c.end)}, [2]int64{start, end}, c.schedule)
@@ -95,8 +102,10 @@ func TestEndlessGainAndUnreachableLevelsAreWarnedOf(t *testing.T) {
 	const loop = "offers: {x: {cost: {gems: 1}, reward: {a: 10}}, y: {cost: {a: 2}, reward: {b: 3}}, z: "
 	const dear = "upgrades: {u: {cost: {ore: 10}, growth: 10, max_level: 4}"
 	for content, want := range map[string]string{
-		"offers: {x: {cost: {gems: 1}, reward: {gems: 2}}}":               `the offer "x" gives back more than it costs`,
-		"offers: {x: {cost: {a: 1, b: 1}, reward: {a: 1, b: 2}}}":         `the offer "x" gives back more than it costs`,
+		"offers: {x: {cost: {gems: 1}, reward: {gems: 2}}}": "" +
+			`the offer "x" gives back more than it costs`,
+		"offers: {x: {cost: {a: 1, b: 1}, reward: {a: 1, b: 2}}}": "" +
+			`the offer "x" gives back more than it costs`,
 		"offers: {x: {cost: {gems: 1}, reward: {gems: 2}, cooldown: 1h}}": "",
 		loop + "{cost: {b: 14}, reward: {gems: 1}}}":                      "more than it began: x, then y, then z",
 		loop + "{cost: {b: 15}, reward: {gems: 1}}}":                      "",

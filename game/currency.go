@@ -28,7 +28,8 @@ func (c contentParser) parseCurrency(currency *Currency, n node) {
 	currency.Max = f.optional("max").amount(amount.Ceiling())
 	for _, entry := range f.optional("effects").list() {
 		effect := c.parseEffect(entry, nil)
-		if effect.Automate || effect.Payout.Cmp(one) != 0 || effect.Speed.Cmp(one) != 0 || !effect.Cost.IsZero() || effect.changesLimits() {
+		if effect.Automate || effect.Payout.Cmp(one) != 0 || effect.Speed.Cmp(one) != 0 || !effect.Cost.IsZero() ||
+			effect.changesLimits() {
 			entry.forbidf("a currency's effect can only be a bonus")
 		}
 		currency.Effects = append(currency.Effects, effect)

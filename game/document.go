@@ -91,7 +91,8 @@ func noteSyntaxError(mistakes *mistake.List, source []byte, err error) {
 // returns the alias that exhausts it. An alias that contains itself always does.
 func overExpanded(n *yaml.Node, inAlias bool, budget *int) *yaml.Node {
 	if inAlias {
-		if *budget -= len(n.Value) + 2; *budget < 0 {
+		*budget -= len(n.Value) + 2
+		if *budget < 0 {
 			return n
 		}
 	}

@@ -28,13 +28,20 @@ func TestCombinationsThatBreakALawAreRefused(t *testing.T) {
 		{"makes itself", "generators: {^a: {cycle: 1s, pays: {b: 1}}, b: {cycle: 1s, pays: {a: 1}}}"},
 		{"mode auto", "generators: {^a: {cycle: 1s, mode: collect, pays: {cash: 1}}, b: {cycle: 1s, pays: {a: 1}}}"},
 		{"whole chain", chain + "upgrades: {^u: {effects: [{target: a, speed: 2}]}}"},
-		{"whole chain", "generators: {^a: {cycle: 1s, pays: {cash: 1}, milestones: [{at: 5, effects: [{speed: 2}]}]}, b: {cycle: 1s, pays: {a: 1}}}"},
+		{
+			"whole chain",
+			"generators: {^a: {cycle: 1s, pays: {cash: 1}, milestones: [{at: 5, effects: [{speed: 2}]}]}, " +
+				"b: {cycle: 1s, pays: {a: 1}}}",
+		},
 		{"whole", "generators: {a: {cycle: 1s, pays: {cash: 1}}, b: {cycle: 1s, pays: {a: ^0.5}}}"},
 		{"fraction of a generator", chain + "upgrades: {^u: {effects: [{payout: 1.5}]}}"},
 		{"fraction of a generator", chain + "boosts: {^x: {duration: 1s, effects: [{target: b, bonus: 0.5}]}}"},
 		{"fraction of a generator", chain + "currencies: {cash: {}, ^angels: {effects: [{bonus: 1}]}}"},
 		{"the limit is 16", "generators: {^g0: {cycle: 1s, pays: {cash: 1}}" + long.String() + "}"},
-		{"the limit is 250,000", "generators: {^a: {cycle: 125000ms, pays: {cash: 1}}, b: {cycle: 125001ms, pays: {a: 1}}}"},
+		{
+			"the limit is 250,000",
+			"generators: {^a: {cycle: 125000ms, pays: {cash: 1}}, b: {cycle: 125001ms, pays: {a: 1}}}",
+		},
 		{"exactly one currency", "timers: {^rest: {duration: 1s, refill: true, reward: {cash: 1}}}"},
 		{"exactly one currency", "timers: {^rest: {duration: 1s, refill: true, reward: {cash: 1, energy: 1}}}"},
 		{"no generator may pay it", refill + "generators: {^a: {cycle: 1s, pays: {energy: 1}}}"},
@@ -43,7 +50,10 @@ func TestCombinationsThatBreakALawAreRefused(t *testing.T) {
 		{"may raise its max", refill + chain + "milestones: ^[{at: 5, effects: [{max: {energy: 1}}]}]"},
 		{"neither repeats", "timers: {t: {duration: 1s, repeat: true, finish: ^{cost: {cash: 1}}}}"},
 		{"could itself set", "upgrades: {^u: {cost: {cash: 1}, max_level: 2, effects: [{target: u, cost: 0.5}]}}"},
-		{"could itself set", "generators: {^a: {cycle: 1s, pays: {cash: 1}, cost: {cash: 1}, milestones: [{at: 5, " + cheap + "}]}}"},
+		{
+			"could itself set",
+			"generators: {^a: {cycle: 1s, pays: {cash: 1}, cost: {cash: 1}, milestones: [{at: 5, " + cheap + "}]}}",
+		},
 		{"could itself set", shop + "milestones: ^[{at: 5, " + cheap + "}]"},
 		{"could itself set", shop + "goals: {^q: {count: {a: 5}, " + cheap + "}}"},
 		{"could itself set", shop + "goals: {q: {count: {a: 5}, reward: {u: 1}}}, upgrades: {^u: {" + cheap + "}}"},
@@ -62,9 +72,11 @@ func TestCombinationsThatBreakALawAreRefused(t *testing.T) {
 		if !strings.Contains(c.content, "currencies") {
 			c.content += ", currencies: {cash: {}, energy: {max: 5}}"
 		}
-		_, err := Parse("g", []byte("{game: g, currencies: {gems: {}}, contents: {main: {\n "+strings.Replace(c.content, "^", "", 1)+"}}}"))
+		_, err := Parse("g", []byte("{game: g, currencies: {gems: {}}, contents: {main: {\n "+
+			strings.Replace(c.content, "^", "", 1)+"}}}"))
 		if assert.Error(t, err, c.content) {
-			assert.Regexp(t, fmt.Sprintf("(?m)^g:2:%d: .*%s", strings.Index(c.content, "^")+2, c.reason), err.Error(), c.content)
+			assert.Regexp(t, fmt.Sprintf("(?m)^g:2:%d: .*%s", strings.Index(c.content, "^")+2, c.reason), err.Error(),
+				c.content)
 		}
 	}
 }
@@ -106,7 +118,8 @@ func TestOccurrenceAcrossDaylightSaving(t *testing.T) {
 		{"1d", "2026-11-02T00:59Z", "2026-11-01T23:00Z"},
 		{"12h", "2026-11-02T01:00Z", "2026-11-02T10:00Z"},
 	} {
-		g := mustParse(t, "{game: g, timezone: America/New_York, contents: {main: {}, fair: {schedule: {start: 2026-10-24T18:00, duration: 2h, every: "+c.every+"}}}}")
+		g := mustParse(t, "{game: g, timezone: America/New_York, contents: {main: {}, "+
+			"fair: {schedule: {start: 2026-10-24T18:00, duration: 2h, every: "+c.every+"}}}}")
 		start, end, ok := g.Content("fair").Schedule.Occurrence(instant(t, c.at))
 		require.True(t, ok, c)
 		assert.Equal(t, instant(t, c.start), start, c)

@@ -87,7 +87,8 @@ func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
 		OfflineRate: f.optional("offline_rate").amount(amount.Amount{}),
 		Max: parseBundle(f.optional("max"), func(p pair) amount.Amount {
 			// A currency's own effects are read before its max may be, and are refused anyway.
-			if currency, ok := reference[*Currency](c, p.key, "currency"); ok && currency.Max.Cmp(amount.Ceiling()) == 0 {
+			if currency, ok := reference[*Currency](c, p.key,
+				"currency"); ok && currency.Max.Cmp(amount.Ceiling()) == 0 {
 				p.key.forbidf("%q has no max to raise", currency.ID)
 			}
 			return p.value.amount(one)
@@ -97,7 +98,8 @@ func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
 		n.forbidf("an effect needs one of %v", effectKinds)
 	}
 	if effect.Group != "" && !slices.Contains(c.Groups, effect.Group) {
-		f.optional("group").forbidf("the content's groups do not list %q%s", effect.Group, ident.Suggest(effect.Group, slices.Values(c.Groups)))
+		f.optional("group").forbidf("the content's groups do not list %q%s",
+			effect.Group, ident.Suggest(effect.Group, slices.Values(c.Groups)))
 	}
 	if effect.OfflineCap > 0 && c.Offline.Cap == nil {
 		f.optional("offline_cap").forbidf("the content has no offline.cap to raise")

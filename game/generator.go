@@ -81,7 +81,9 @@ func checkFirstPrice(g *Generator, at node) {
 func (c contentParser) parseMilestones(n node, defaultTarget []string) (milestones []Milestone) {
 	for _, entry := range n.list() {
 		m := entry.fields("at", "effects")
-		milestones = append(milestones, Milestone{m.required("at").whole(one), c.parseEffects(m.required("effects"), defaultTarget)})
+		milestones = append(milestones, Milestone{
+			m.required("at").whole(one), c.parseEffects(m.required("effects"), defaultTarget),
+		})
 	}
 	return milestones
 }

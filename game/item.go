@@ -79,7 +79,8 @@ func reference[T Item](c contentParser, n node, kind string) (item T, ok bool) {
 		return item, false
 	}
 	found := c.Item(id)
-	if item, ok = found.(T); ok || n.mistakes.Full() {
+	item, ok = found.(T)
+	if ok || n.mistakes.Full() {
 		return item, ok
 	}
 	if found != nil {

@@ -56,7 +56,8 @@ func TestSpellingDoesNotChangeTheHash(t *testing.T) {
 		"defaults":  edited("tick: 100ms\n", "", "after: 5m, ", "", "start: 1}", "start: 1, mode: auto, holds: 1}"),
 		"not quiet": edited("repeat: true", "repeat: true, quiet: false"),
 		"anchors":   edited("{cash: 1}, cost", "&p {cash: 1}, cost", "reward: {cash: 1}", "reward: *p"),
-		"merge key": edited("stand: {cycle: 600ms,", "stand: {<<: &c {cycle: 600ms, pays: {}},", "truck: {cycle: 600ms,", "truck: {<<: [*c, {cycle: 1s}],"),
+		"merge key": edited("stand: {cycle: 600ms,", "stand: {<<: &c {cycle: 600ms, pays: {}},",
+			"truck: {cycle: 600ms,", "truck: {<<: [*c, {cycle: 1s}],"),
 	} {
 		require.NotEqual(t, fixed, source, name)
 		assert.Equal(t, mustParse(t, fixed).Hash, mustParse(t, source).Hash, name)
@@ -125,7 +126,10 @@ func TestValuesAtAndPastTheirLimits(t *testing.T) {
 		{"cost: {cash: 3.738}", "keep: false", "cost: {}", "cannot be free"},
 		{"1.07, start: 1", "10, start: 2999", "10, start: 3000", "first price"},
 		{"1.07, start: 1", "1, start: 1e3000", "1.000001, start: 1e3000", "first price"},
-		{"2, effects: [{target", "8000, effects: [{payout: 1.000001, target", "8400, effects: [{payout: 1.000001, target", "50000 digits"},
+		{
+			"2, effects: [{target", "8000, effects: [{payout: 1.000001, target",
+			"8400, effects: [{payout: 1.000001, target", "50000 digits",
+		},
 		{"pays: {cash: 1}", "pays: {gems: 1}", "pays: {angels: 1}", "has effects"},
 		{"reward: {cash: 1}", "reward: {gems: 1}", "reward: {stand: 1}", "only a currency"},
 		{"bonus: 0.02", "bonus: 2", "payout: 2", "only be a bonus"},
@@ -165,7 +169,9 @@ func TestMalformedDocumentsAreRefused(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{fixed, `{"game": "a", "contents": {"m": {}}}`, "game: &a a\ncontents: {*a : {<<: [{}]}}"} {
+	for _, seed := range []string{
+		fixed, `{"game": "a", "contents": {"m": {}}}`, "game: &a a\ncontents: {*a : {<<: [{}]}}",
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, source []byte) {

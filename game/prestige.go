@@ -21,7 +21,9 @@ type Prestige struct {
 func (p *Prestige) Total(earned amount.Amount) amount.Amount {
 	// With power = a/b, it is the b-th root of scaleᵇ × (earned / divisor)ᵃ.
 	a, b := p.Power.Num().Int64(), p.Power.Denom().Int64()
-	x := fraction{p.Scale.Millionths(), million}.pow(b).times(fraction{earned.Millionths(), p.Divisor.Millionths()}.pow(a))
+	scale := fraction{p.Scale.Millionths(), million}
+	ratio := fraction{earned.Millionths(), p.Divisor.Millionths()}
+	x := scale.pow(b).times(ratio.pow(a))
 	return one.Times(root(x.num.Quo(x.num, x.den), b)).Capped()
 }
 

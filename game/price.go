@@ -105,7 +105,9 @@ func (p *Pricing) Affordable(n, limit amount.Amount, balance func(currency strin
 	}
 	tooDear := func(i int) bool {
 		k := amount.New(int64(i) + 1)
-		return p.Hopeless(n, k) || slices.ContainsFunc(p.Price(n, k), func(price Entry) bool { return price.Amount.Cmp(balance(price.ID)) > 0 })
+		return p.Hopeless(n, k) || slices.ContainsFunc(p.Price(n, k), func(price Entry) bool {
+			return price.Amount.Cmp(balance(price.ID)) > 0
+		})
 	}
 	// The answer is mostly small and large counts are slow to price, so find a bound from below.
 	room, bound := int(limit.UnitsUpTo(maxPricedUnits)), 1
@@ -159,7 +161,8 @@ func boundPower(g fraction, n int64, precision int, up bool, maxBits int) *big.I
 	result := new(big.Int).Lsh(bigOne, uint(precision))
 	exponent := big.NewInt(n)
 	for bit := exponent.BitLen() - 1; bit >= 0; bit-- {
-		if result = product(result, result); exponent.Bit(bit) == 1 {
+		result = product(result, result)
+		if exponent.Bit(bit) == 1 {
 			result = product(result, base)
 		}
 		if result.BitLen()-precision > maxBits {

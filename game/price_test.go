@@ -22,7 +22,9 @@ func exactTotal(cost, growth string, n int64) *big.Int {
 }
 
 func TestPricesAreExact(t *testing.T) {
-	for growth, largest := range map[string]int64{"1.000001": 99_990, "1.07": 99_990, "1.15": 40_000, "1.5": 15_000, "2": 9000, "999.999999": 900} {
+	for growth, largest := range map[string]int64{
+		"1.000001": 99_990, "1.07": 99_990, "1.15": 40_000, "1.5": 15_000, "2": 9000, "999.999999": 900,
+	} {
 		for _, cost := range []string{"3.738", "0.000001", "1e40"} {
 			p := mustParse(t, edited("3.738", cost, "1.07", growth)).Contents[0].Generators[0].Pricing
 			for _, n := range []int64{0, 1, 100, 300, largest} {
@@ -49,7 +51,8 @@ func TestThePriceOfOneMoreIsExactWhenItIsRemembered(t *testing.T) {
 			for _, k := range []int64{1, 2} {
 				want := exactTotal("3.738", "1.07", n+k)
 				want.Sub(want, exactTotal("3.738", "1.07", n))
-				require.Zero(t, want.Cmp(p.Price(amount.New(n), amount.New(k))[0].Amount.Millionths()), "n %d, k %d", n, k)
+				require.Zero(t, want.Cmp(p.Price(amount.New(n), amount.New(k))[0].Amount.Millionths()), "n %d, k %d",
+					n, k)
 			}
 		}
 	}
@@ -64,7 +67,8 @@ func TestRootAroundExactPowers(t *testing.T) {
 			x := new(big.Int).Exp(r, big.NewInt(n), nil)
 			for offset, below := range map[int64]int64{-1: 1, 0: 0, 1: 0} {
 				got := root(new(big.Int).Add(x, big.NewInt(offset)), n)
-				assert.Equal(t, new(big.Int).Sub(r, big.NewInt(below)).String(), got.String(), "%s^%d%+d", base, n, offset)
+				assert.Equal(t, new(big.Int).Sub(r, big.NewInt(below)).String(), got.String(), "%s^%d%+d",
+					base, n, offset)
 			}
 		}
 	}
@@ -72,7 +76,9 @@ func TestRootAroundExactPowers(t *testing.T) {
 
 func TestPrestigeTotal(t *testing.T) {
 	prestige := mustParse(t, fixed).Contents[0].Prestige
-	for earned, want := range map[string]string{"0": "0", "999999999999999.999999": "149", "1e15": "150", "4e15": "300", "1e215": "1.5e102"} {
+	for earned, want := range map[string]string{
+		"0": "0", "999999999999999.999999": "149", "1e15": "150", "4e15": "300", "1e215": "1.5e102",
+	} {
 		assert.Equal(t, amount.MustParse(want).String(), prestige.Total(amount.MustParse(earned)).String(), earned)
 	}
 	prestige.Scale = amount.New(7)

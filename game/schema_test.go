@@ -89,7 +89,10 @@ func TestSchemaAcceptsEveryGame(t *testing.T) {
 
 func TestSchemaRefusesMistakes(t *testing.T) {
 	schema := compileSchema(t)
-	for _, edit := range [][2]string{{"growth:", "grwoth:"}, {"cycle: 600ms", "cycle: 600"}, {"mode: collect", "mode: tap"}, {"game: fixed", ""}, {"rate: 0.5", "rate: -1"}} {
+	for _, edit := range [][2]string{
+		{"growth:", "grwoth:"}, {"cycle: 600ms", "cycle: 600"}, {"mode: collect", "mode: tap"}, {"game: fixed", ""},
+		{"rate: 0.5", "rate: -1"},
+	} {
 		assert.Error(t, schema.Validate(asJSON(t, []byte(strings.Replace(fixed, edit[0], edit[1], 1)))), edit[1])
 	}
 }

@@ -90,10 +90,12 @@ func (c contentParser) checkTimers() {
 			currency, _ = c.items[t.Reward[0].ID].(*Currency)
 		}
 		if currency == nil || currency.Max.Cmp(amount.Ceiling()) == 0 || t.Continuous {
-			c.keys[t].forbidf("a refill timer is not continuous, and rewards exactly one currency of the content that has a max")
+			c.keys[t].forbidf(
+				"a refill timer is not continuous, and rewards exactly one currency of the content that has a max")
 			continue
 		}
-		const why = "%q is refilled by the timer %q, so %s: the instant at which it is full would have to be searched for"
+		const why = "%q is refilled by the timer %q, so %s: " +
+			"the instant at which it is full would have to be searched for"
 		for _, g := range c.Generators {
 			if g.Pays.has(currency.ID) {
 				c.keys[g].forbidf(why, currency.ID, t.ID, "no generator may pay it")

@@ -22,7 +22,8 @@ func (g *gameParser) warnings(name string) []string {
 		}
 		if c.ID == "main" && i > 0 && !g.body.optional("default").present() {
 			at, first := c.body.owner, g.Contents[0].ID
-			const why = "warning: %q is the default content, as it comes first; write `default: main` or `default: %[1]s`"
+			const why = "warning: %q is the default content, as it comes first; " +
+				"write `default: main` or `default: %[1]s`"
 			found.Add(at.Line, at.Column, fmt.Sprintf(why, first))
 		}
 	}
@@ -40,7 +41,8 @@ type reviewer struct {
 
 func (r reviewer) warnf(item Item, format string, args ...any) {
 	at := r.keys[item]
-	r.found.Add(at.Line, at.Column, fmt.Sprintf("warning: the %s %q ", item.Kind(), item.base().ID)+fmt.Sprintf(format, args...))
+	r.found.Add(at.Line, at.Column,
+		fmt.Sprintf("warning: the %s %q ", item.Kind(), item.base().ID)+fmt.Sprintf(format, args...))
 }
 
 // firstShared returns the first shared currency that a bundle has any of, or "".
@@ -64,7 +66,8 @@ func (r reviewer) reviewPayouts() {
 	for _, t := range r.Timers {
 		// Starting over gains a repeating timer nothing.
 		if paid := r.firstShared(t.Reward); paid != "" && t.Autostart && !t.Repeat && r.resets(t.ID) {
-			r.warnf(t, "starts again with each prestige, and pays the shared currency %q each time; give it keep: true", paid)
+			r.warnf(t, "starts again with each prestige, and pays the shared currency %q each time; give it keep: true",
+				paid)
 		}
 		if t.Cost != nil {
 			r.reviewPayout(t, t.Cost, t.Reward, "make it an offer with a cooldown or a daily_limit")
@@ -94,7 +97,8 @@ func (r reviewer) reviewPayout(item Item, cost, reward Bundle, remedy string) {
 	case !slices.ContainsFunc(cost, func(e Entry) bool { return !r.resets(e.ID) }):
 		r.warnf(item, restored, paid, "prestige", fmt.Sprintf("give %q keep: true", cost[0].ID))
 	case r.Schedule != nil && r.Schedule.Every > 0:
-		r.warnf(item, restored, paid, "occurrence of the event", "have it cost more than that, or pay it as a final reward")
+		r.warnf(item, restored, paid, "occurrence of the event",
+			"have it cost more than that, or pay it as a final reward")
 	}
 }
 
@@ -108,7 +112,8 @@ func (r reviewer) reviewPurchases() {
 	sells := func(item Item, cost, reward Bundle) {
 		for _, given := range reward {
 			if price := r.firstShared(cost); price != "" && !given.Amount.IsZero() && r.resets(given.ID) {
-				r.warnf(item, "sells %q for the shared currency %q, and it is lost at prestige; give %[1]q keep: true", given.ID, price)
+				r.warnf(item, "sells %q for the shared currency %q, and it is lost at prestige; give %[1]q keep: true",
+					given.ID, price)
 			}
 		}
 	}

@@ -15,7 +15,10 @@ func TestWarnings(t *testing.T) {
 		once     = "schedule: {start: 2027-01-02, duration: 2d}"
 	)
 	for _, c := range []struct{ reset, items, want string }{
-		{prestige, "timers: {x: {duration: 1s, autostart: true, reward: {gems: 1}}}", `g:7:14: warning: the timer "x" starts again with each prestige`},
+		{
+			prestige, "timers: {x: {duration: 1s, autostart: true, reward: {gems: 1}}}",
+			`g:7:14: warning: the timer "x" starts again with each prestige`,
+		},
 		{prestige, "timers: {x: {duration: 1s, autostart: true, keep: true, reward: {gems: 1}}}", ""},
 		{prestige, "timers: {x: {duration: 1s, autostart: true, repeat: true, reward: {gems: 1}}}", ""},
 		{"", "timers: {x: {duration: 1s, autostart: true, reward: {gems: 1}}}", ""},
@@ -29,14 +32,22 @@ func TestWarnings(t *testing.T) {
 		{"", "offers: {x: {reward: {gems: 1}}}", "is free"},
 		{"", "timers: {x: {duration: 1s, cost: {}, reward: {gems: 1}}}", "is free"},
 		{"", "timers: {x: {duration: 1s, reward: {gems: 1}}}", ""},
-		{"", "offers: {x: {backend: true, reward: {gems: 1}}, y: {cooldown: 1h, reward: {gems: 1}}, z: {reward: {cash: 1}}}", ""},
+		{
+			"",
+			"offers: {x: {backend: true, reward: {gems: 1}}, y: {cooldown: 1h, reward: {gems: 1}}, " +
+				"z: {reward: {cash: 1}}}",
+			"",
+		},
 		{prestige, "generators: {x: {cycle: 1s, pays: {cash: 1}, cost: {gems: 1}}}", "lost at prestige"},
 		{prestige, "upgrades: {x: {cost: {gems: 1}}}", "lost at prestige"},
 		{prestige, "boosts: {x: {duration: 1h, cost: {gems: 1}}}", "lost at prestige"},
 		{prestige, "timers: {x: {duration: 1h, cost: {gems: 1}}}", "lost at prestige"},
 		{prestige, "upgrades: {x: {cost: {gems: 1}, keep: true}, y: {cost: {cash: 1}}}", ""},
 		{"", "upgrades: {x: {cost: {gems: 1}}}", ""},
-		{prestige, "offers: {x: {cost: {gems: 1}, reward: {cash: 1}}}", `sells "cash" for the shared currency "gems", and it is lost at prestige; give "cash" keep`},
+		{
+			prestige, "offers: {x: {cost: {gems: 1}, reward: {cash: 1}}}",
+			`sells "cash" for the shared currency "gems", and it is lost at prestige; give "cash" keep`,
+		},
 		{prestige, "offers: {x: {cost: {gems: 1}, reward: {keys: 1, stars: 1}}}", ""},
 	} {
 		g := mustParse(t, `game: g

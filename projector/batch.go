@@ -88,7 +88,8 @@ func (b *batch[S]) fold(ctx context.Context, entry *eventlog.Entry) error {
 			s.Format, s.Version, s.changed = projectionFormat, e.Version, true
 		}
 	}
-	if b.events += len(entry.Events); b.Progress != nil {
+	b.events += len(entry.Events)
+	if b.Progress != nil {
 		b.Progress(len(entry.Events))
 	}
 	return nil

@@ -52,10 +52,13 @@ func ExampleProjection() {
 
 // playedGame serves a game that pays 10 gold a day, where three players have been away.
 func playedGame(ctx context.Context) (_ jetstream.JetStream, stop func()) {
-	const file = `{game: mine, contents: {main: {currencies: {gold: {}}, generators: {shaft: {start: 1, cycle: 1d, pays: {gold: 10}}}}}}`
+	const file = `{game: mine, contents: {main: {currencies: {gold: {}}, ` +
+		`generators: {shaft: {start: 1, cycle: 1d, pays: {gold: 10}}}}}}`
 	data := must(os.MkdirTemp("", "example"))
 	s := must(server.Start(ctx, server.Options{
-		Worker: worker.Config{Game: must(game.Parse("mine", []byte(file))), AllowSkip: true, Logger: slog.New(slog.DiscardHandler)},
+		Worker: worker.Config{
+			Game: must(game.Parse("mine", []byte(file))), AllowSkip: true, Logger: slog.New(slog.DiscardHandler),
+		},
 		Broker: broker.Options{Data: data, Listen: "127.0.0.1:0"},
 	}))
 	c := client.New(s.Conn, "mine")

@@ -95,7 +95,8 @@ func (p Projection[S]) Update(ctx context.Context, js jetstream.JetStream, log *
 		}
 		_, err = p.advance(ctx, s, log, h.Live, h.After, func(after []uint64) error {
 			_, err := s.changeHead(ctx, p.Name, func(now *head) error {
-				if now.After = after; now.Live != h.Live {
+				now.After = after
+				if now.Live != h.Live {
 					return ErrReplaced
 				}
 				return nil
@@ -149,7 +150,9 @@ func (p Projection[S]) Rebuild(ctx context.Context, js jetstream.JetStream, log 
 }
 
 // Get returns a player's stored state, or the zero S.
-func (p Projection[S]) Get(ctx context.Context, js jetstream.JetStream, log *eventlog.Log, player string) (state S, err error) {
+func (p Projection[S]) Get(
+	ctx context.Context, js jetstream.JetStream, log *eventlog.Log, player string,
+) (state S, err error) {
 	if err := ident.Check(player); err != nil {
 		return state, err
 	}
@@ -159,11 +162,15 @@ func (p Projection[S]) Get(ctx context.Context, js jetstream.JetStream, log *eve
 
 // Each visits every player's stored state, in no order. A player who is updated
 // meanwhile may be visited again. After an error, some may have been left out.
-func (p Projection[S]) Each(ctx context.Context, js jetstream.JetStream, log *eventlog.Log, visit func(player string, state S)) error {
+func (p Projection[S]) Each(
+	ctx context.Context, js jetstream.JetStream, log *eventlog.Log, visit func(player string, state S),
+) error {
 	return p.visit(ctx, js, log, "*", visit)
 }
 
-func (p Projection[S]) visit(ctx context.Context, js jetstream.JetStream, log *eventlog.Log, players string, visit func(string, S)) (err error) {
+func (p Projection[S]) visit(
+	ctx context.Context, js jetstream.JetStream, log *eventlog.Log, players string, visit func(string, S),
+) (err error) {
 	defer p.nameError(&err)
 	s, h, err := p.live(ctx, js, log)
 	if err != nil || h.Live == "" {
@@ -190,7 +197,9 @@ func (p Projection[S]) visit(ctx context.Context, js jetstream.JetStream, log *e
 // advance folds the log from a checkpoint to its end, and returns the new one.
 // After a lost race it goes on from its own checkpoint and not the winner's, so
 // that it meets the tombstone of anyone whom it has stored.
-func (p Projection[S]) advance(ctx context.Context, s *store, log *eventlog.Log, generation string, from []uint64, checkpoint func([]uint64) error) ([]uint64, error) {
+func (p Projection[S]) advance(
+	ctx context.Context, s *store, log *eventlog.Log, generation string, from []uint64, checkpoint func([]uint64) error,
+) ([]uint64, error) {
 	saved := make([]uint64, log.Layout().Streams)
 	copy(saved, from)
 	for {

@@ -62,7 +62,8 @@ func TestTheQueueIsBounded(t *testing.T) {
 		do := func(key string) error { return cycle.Do(key, func() { time.Sleep(time.Second) }) }
 		require.NoError(t, do("a"))
 		synctest.Wait()
-		assert.Equal(t, []error{nil, nil, timersvc.ErrBusy, nil, timersvc.ErrBusy}, []error{do("a"), do("a"), do("a"), do("b"), do("c")})
+		assert.Equal(t, []error{nil, nil, timersvc.ErrBusy, nil, timersvc.ErrBusy},
+			[]error{do("a"), do("a"), do("a"), do("b"), do("c")})
 	})
 }
 
@@ -73,7 +74,9 @@ func TestSteadyActionsStarveNoTimer(t *testing.T) {
 		for range 100 {
 			require.NoError(t, cycle.Do("busy", func() { time.Sleep(time.Second) }))
 		}
-		require.NoError(t, cycle.Background("timer", func() { assert.LessOrEqual(t, time.Since(began), 17*time.Second) }))
+		require.NoError(t, cycle.Background("timer", func() {
+			assert.LessOrEqual(t, time.Since(began), 17*time.Second)
+		}))
 	})
 }
 

@@ -20,7 +20,8 @@ func (Oven) Timers() []timersvc.Timer[*Kitchen] {
 	return []timersvc.Timer[*Kitchen]{{
 		Name: "bake", Duration: 50 * time.Millisecond, Continuous: true, RegisterOnInstall: true,
 		Callback: func(tick timersvc.Tick, kitchen *Kitchen) {
-			if kitchen.heat += tick.Delta; tick.Last {
+			kitchen.heat += tick.Delta
+			if tick.Last {
 				kitchen.baked <- fmt.Sprint("baked for ", kitchen.heat)
 			}
 		},

@@ -15,7 +15,9 @@ import (
 func BenchmarkMemory(b *testing.B) {
 	cycle := timersvc.NewCycle(timersvc.CycleConfig{})
 	defer cycle.Close()
-	service, err := timersvc.New(timersvc.Config[string]{Tick: tick, Cycle: cycle, Locate: func(key string) string { return key }})
+	service, err := timersvc.New(timersvc.Config[string]{Tick: tick, Cycle: cycle, Locate: func(key string) string {
+		return key
+	}})
 	require.NoError(b, err)
 	defer service.Close()
 	object := timers{{Duration: time.Hour, RegisterOnInstall: true, Callback: func(timersvc.Tick, string) {}}}

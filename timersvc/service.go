@@ -69,7 +69,8 @@ type Service[L any] struct {
 // New starts a service. It keeps time by the monotonic clock.
 func New[L any](config Config[L]) (*Service[L], error) {
 	if config.Tick <= 0 || config.Tick%time.Millisecond != 0 {
-		return nil, fmt.Errorf("timersvc: Config.Tick must be a whole number of milliseconds above 0, not %s", config.Tick)
+		return nil, fmt.Errorf("timersvc: Config.Tick must be a whole number of milliseconds above 0, not %s",
+			config.Tick)
 	}
 	if config.Cycle == nil || config.Locate == nil {
 		return nil, errors.New("timersvc: Config.Cycle and Config.Locate are required")
@@ -131,7 +132,8 @@ func (s *Service[L]) check(t Timer[L], earlier []Timer[L]) error {
 		return errors.New("the duration must be above 0 and at most 36,500 days")
 	case t.Duration%s.tick != 0:
 		below := max(t.Duration.Truncate(s.tick), s.tick)
-		return fmt.Errorf("%s is not a multiple of the tick (%s); the nearest are %s and %s", t.Duration, s.tick, below, below+s.tick)
+		return fmt.Errorf("%s is not a multiple of the tick (%s); the nearest are %s and %s",
+			t.Duration, s.tick, below, below+s.tick)
 	}
 	return nil
 }

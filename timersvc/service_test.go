@@ -42,10 +42,15 @@ type rig struct {
 
 func onFakeClock(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, cycle: timersvc.NewCycle(timersvc.CycleConfig{Logger: slog.New(slog.DiscardHandler)}), began: time.Now()}
+		r := &rig{
+			T: t, cycle: timersvc.NewCycle(timersvc.CycleConfig{Logger: slog.New(slog.DiscardHandler)}),
+			began: time.Now(),
+		}
 		defer r.cycle.Close()
 		var err error
-		r.service, err = timersvc.New(timersvc.Config[string]{Tick: tick, Cycle: r.cycle, Locate: func(key string) string { return key }})
+		r.service, err = timersvc.New(timersvc.Config[string]{
+			Tick: tick, Cycle: r.cycle, Locate: func(key string) string { return key },
+		})
 		require.NoError(t, err)
 		defer r.service.Close()
 		test(r)
@@ -86,7 +91,8 @@ func TestEveryCombinationOfTheFourProperties(t *testing.T) {
 			Duration:   []time.Duration{tick, 3 * tick}[combination&1],
 			Continuous: combination&2 != 0, AutoRepeat: combination&4 != 0, RegisterOnInstall: combination&8 != 0,
 		}
-		name := fmt.Sprintf("%s continuous=%t repeat=%t on_install=%t", timer.Duration, timer.Continuous, timer.AutoRepeat, timer.RegisterOnInstall)
+		name := fmt.Sprintf("%s continuous=%t repeat=%t on_install=%t",
+			timer.Duration, timer.Continuous, timer.AutoRepeat, timer.RegisterOnInstall)
 		t.Run(name, func(t *testing.T) {
 			onFakeClock(t, func(r *rig) {
 				installation := r.install("p", timer)
@@ -151,7 +157,9 @@ func TestABatchHasAFixedOrder(t *testing.T) {
 
 func TestTicksMergeWhenTheCycleIsBehind(t *testing.T) {
 	onFakeClock(t, func(r *rig) {
-		r.install("p", timersvc.Timer[string]{Duration: 5 * tick, Continuous: true, AutoRepeat: true, RegisterOnInstall: true})
+		r.install("p", timersvc.Timer[string]{
+			Duration: 5 * tick, Continuous: true, AutoRepeat: true, RegisterOnInstall: true,
+		})
 		r.pass(tick)
 		r.block("p", 1150*ms)
 		assert.Equal(r, []call{
@@ -179,7 +187,9 @@ func TestACallbackThatIsDueCanStillBeWithdrawn(t *testing.T) {
 
 func TestAPanicHarmsNoOtherCallback(t *testing.T) {
 	onFakeClock(t, func(r *rig) {
-		_, err := r.service.Install("a", timers{{Duration: tick, RegisterOnInstall: true, Callback: func(timersvc.Tick, string) { panic("a bug") }}})
+		_, err := r.service.Install("a", timers{
+			{Duration: tick, RegisterOnInstall: true, Callback: func(timersvc.Tick, string) { panic("a bug") }},
+		})
 		require.NoError(r, err)
 		r.install("a", timersvc.Timer[string]{Duration: 2 * tick, RegisterOnInstall: true})
 		assert.Len(r, r.pass(time.Second), 1)

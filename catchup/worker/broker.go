@@ -53,7 +53,10 @@ type probe struct {
 }
 
 func watchBroker(ctx context.Context, log *eventlog.Log, config Config) (*brokerWatch, error) {
-	b := &brokerWatch{log: log, config: config, replaced: make(chan struct{}), streams: make([]atomic.Pointer[probe], log.Layout().Streams)}
+	b := &brokerWatch{
+		log: log, config: config, replaced: make(chan struct{}),
+		streams: make([]atomic.Pointer[probe], log.Layout().Streams),
+	}
 	for stream := range b.streams {
 		if err := b.probe(ctx, stream); err != nil {
 			return nil, err
@@ -95,7 +98,8 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 		return err
 	}
 	if epoch, err := eventlog.Epoch(status); stream == 0 && previous == nil {
-		if b.epoch = epoch; err != nil {
+		b.epoch = epoch
+		if err != nil {
 			return err
 		}
 	} else if stream == 0 && epoch != b.epoch && !b.isReplaced() {
@@ -104,7 +108,8 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 	}
 	p.brokerTime = status.TimeStamp
 	if cluster := status.Cluster; cluster != nil && status.Config.Replicas > 1 {
-		if p.leader = cluster.Leader; p.leader == "" {
+		p.leader = cluster.Leader
+		if p.leader == "" {
 			return fmt.Errorf("stream %s: %w", status.Config.Name, jsapi.ErrNoLeader)
 		}
 		var silence time.Duration
@@ -117,7 +122,8 @@ func (b *brokerWatch) probe(ctx context.Context, stream int) error {
 		}
 		p.unanimous, p.outvoted = voices == status.Config.Replicas, 2*voices <= status.Config.Replicas
 		// A server that thaws first reads old messages as if they were new, so one probe is not enough.
-		if p.unanimous && previous != nil && previous.unanimous && previous.leader == p.leader && p.asked.Sub(previous.asked) < 2*probeTimeout {
+		if p.unanimous && previous != nil && previous.unanimous && previous.leader == p.leader &&
+			p.asked.Sub(previous.asked) < 2*probeTimeout {
 			p.trustedUntil = p.asked.Add(leaderLease - silence)
 		}
 	}
@@ -148,7 +154,8 @@ func (b *brokerWatch) fault() error {
 			return fmt.Errorf("stream %s has no quorum", b.log.StreamName(stream))
 		}
 		if silence := time.Since(p.asked); silence > silenceLimit {
-			return fmt.Errorf("stream %s has not answered for %s", b.log.StreamName(stream), silence.Truncate(time.Second))
+			return fmt.Errorf("stream %s has not answered for %s",
+				b.log.StreamName(stream), silence.Truncate(time.Second))
 		}
 	}
 	return nil

@@ -65,7 +65,8 @@ func (b *budget) charge(a account, work int64, at time.Time) {
 	key := maphash.Comparable(b.seed, a)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.paidOff[key] = max(b.paidOff[key], at.Sub(b.began)) + time.Duration(float64(work)/b.perSecond*float64(time.Second))
+	b.paidOff[key] = max(b.paidOff[key], at.Sub(b.began)) +
+		time.Duration(float64(work)/b.perSecond*float64(time.Second))
 }
 
 // forget drops the accounts that are paid off.

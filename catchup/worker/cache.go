@@ -48,7 +48,10 @@ type cache struct {
 }
 
 func newCache(config Config, snapshots *projector.Snapshots) *cache {
-	c := &cache{snapshots: snapshots, logger: config.Logger, now: config.Now, toSave: make(chan *projector.Player, snapshotQueue)}
+	c := &cache{
+		snapshots: snapshots, logger: config.Logger, now: config.Now,
+		toSave: make(chan *projector.Player, snapshotQueue),
+	}
 	c.players, _ = lru.NewWithEvict(config.CacheSize, func(_ string, s *slot) { // the size is above 0
 		if !s.taken.Swap(true) {
 			c.save(&s.cached)

@@ -58,7 +58,9 @@ func (t *turn) reported(key tickKey, start int64) int64 {
 }
 
 // callAtEnd is the catchup.Callback of a turn.
-func (t *turn) callAtEnd(p *projector.Player, in *projector.Instance, timer *game.Timer, count amount.Amount) *event.Callback {
+func (t *turn) callAtEnd(
+	p *projector.Player, in *projector.Instance, timer *game.Timer, count amount.Amount,
+) *event.Callback {
 	if t.config.Callbacks[timer.ID] == nil {
 		return nil
 	}
@@ -69,7 +71,8 @@ func (t *turn) callAtEnd(p *projector.Player, in *projector.Instance, timer *gam
 		elapsed = p.At - start
 	}
 	delta := p.At - start - t.reported(tickKey{in.ID, timer.ID}, start)
-	return t.call(timersvc.Tick{Delta: milliseconds(delta), Elapsed: milliseconds(elapsed), Last: true}, p, in, timer, count)
+	tick := timersvc.Tick{Delta: milliseconds(delta), Elapsed: milliseconds(elapsed), Last: true}
+	return t.call(tick, p, in, timer, count)
 }
 
 // callAtTicks calls back the continuous timers that have ticked since they last were.
@@ -99,8 +102,10 @@ func (t *turn) callAtTicks() {
 			key := tickKey{in.ID, timer.ID}
 			reported := t.reported(key, interval.Start)
 			elapsed := max(reported, (min(p.At, in.AwayAt)-interval.Start)/p.Rules.Tick*p.Rules.Tick)
-			if marks[key] = (tickMark{interval.Start, elapsed}); elapsed > reported {
-				t.call(timersvc.Tick{Delta: milliseconds(elapsed - reported), Elapsed: milliseconds(elapsed)}, p, in, timer, amount.Amount{})
+			marks[key] = (tickMark{interval.Start, elapsed})
+			if elapsed > reported {
+				tick := timersvc.Tick{Delta: milliseconds(elapsed - reported), Elapsed: milliseconds(elapsed)}
+				t.call(tick, p, in, timer, amount.Amount{})
 			}
 		}
 	}
@@ -108,9 +113,13 @@ func (t *turn) callAtTicks() {
 	t.publishNotices()
 }
 
-func (t *turn) call(tick timersvc.Tick, p *projector.Player, in *projector.Instance, timer *game.Timer, count amount.Amount) *event.Callback {
+func (t *turn) call(
+	tick timersvc.Tick, p *projector.Player, in *projector.Instance, timer *game.Timer, count amount.Amount,
+) *event.Callback {
 	locator := &Locator{state: p.State(), instance: in.ID, content: in.Content, timer: timer, count: count}
-	err := t.contain(t.callbacks[timer.ID], func(ctx context.Context) error { return t.config.Callbacks[timer.ID](ctx, tick, locator) })
+	err := t.contain(t.callbacks[timer.ID], func(ctx context.Context) error {
+		return t.config.Callbacks[timer.ID](ctx, tick, locator)
+	})
 	staged, notices, misuse := locator.take()
 	if err = cmp.Or(err, misuse); err == nil {
 		t.notices = append(t.notices, notices...)
@@ -124,7 +133,8 @@ func (t *turn) call(tick timersvc.Tick, p *projector.Player, in *projector.Insta
 		}
 	}
 	t.metrics.callbackFailures.WithLabelValues(failed).Inc()
-	t.config.Logger.Error("a timer's callback failed", "player", p.ID, "instance", in.ID, "timer", timer.ID, "error", err)
+	t.config.Logger.Error("a timer's callback failed",
+		"player", p.ID, "instance", in.ID, "timer", timer.ID, "error", err)
 	return &event.Callback{Failed: failed}
 }
 

@@ -49,9 +49,12 @@ func callbacksRunInOrderAtTheirDueTime(w *world) {
 	reply := w.ok(w.Player("p").Resume(w.Context()))
 	w.stop(first)
 	length := 200 * time.Millisecond
-	assert.Equal(w, []any{int64(200), timersvc.Tick{Delta: length, Elapsed: length, Last: true}, int64(10_000), "50"}, seen)
+	assert.Equal(w, []any{int64(200), timersvc.Tick{Delta: length, Elapsed: length, Last: true}, int64(10_000), "50"},
+		seen)
 	assert.Equal(w, &event.Callback{Staged: gems(5)}, reply.Events[1].Callback)
-	assert.Equal(w, []string{"300", "17"}, []string{reply.State.Instances["main"].Balances["cash"].String(), reply.State.Balances["gems"].String()})
+	assert.Equal(w, []string{"300", "17"}, []string{
+		reply.State.Instances["main"].Balances["cash"].String(), reply.State.Balances["gems"].String(),
+	})
 
 	// Replay needs neither the callbacks nor a snapshot.
 	require.NoError(w, w.js.DeleteKeyValue(w.Context(), "idlewell_snapshots_"+w.game.ID))
@@ -154,7 +157,9 @@ func aContinuousCallbackGetsEveryDelta(w *world) {
 func TestACallbackNeedsATimer(t *testing.T) {
 	w := newWorld(t, natstest.Start(t, 1), "g")
 	config := w.config(0)
-	config.Callbacks = map[string]worker.Callback{"well": func(context.Context, timersvc.Tick, *worker.Locator) error { return nil }}
+	config.Callbacks = map[string]worker.Callback{"well": func(context.Context, timersvc.Tick, *worker.Locator) error {
+		return nil
+	}}
 	_, err := worker.Start(t.Context(), w.nc, config)
 	require.ErrorContains(t, err, `Callbacks["well"]`)
 }

@@ -18,7 +18,8 @@ import (
 const oldestServer = "2.12.0"
 
 func checkServer(ctx context.Context, js jetstream.JetStream) error {
-	if version := js.Conn().ConnectedServerVersion(); version != "" && semver.Compare("v"+version, "v"+oldestServer) < 0 {
+	version := js.Conn().ConnectedServerVersion()
+	if version != "" && semver.Compare("v"+version, "v"+oldestServer) < 0 {
 		return fmt.Errorf("the NATS server is version %s, and Idlewell needs %s or later", version, oldestServer)
 	}
 	_, err := js.AccountInfo(ctx)
@@ -26,7 +27,8 @@ func checkServer(ctx context.Context, js jetstream.JetStream) error {
 		if domain := js.Options().Domain; domain != "" {
 			return fmt.Errorf("no JetStream answers in the domain %q: %w", domain, err)
 		}
-		return fmt.Errorf("the NATS server has no JetStream for this account; start it with -js, or name a domain with --js-domain: %w", err)
+		return fmt.Errorf("the NATS server has no JetStream for this account; "+
+			"start it with -js, or name a domain with --js-domain: %w", err)
 	}
 	if err != nil {
 		return fmt.Errorf("JetStream does not answer: %w", err)
@@ -43,7 +45,8 @@ func untilElected(ctx context.Context, logger *slog.Logger, attempt func(context
 		err := attempt(attemptCtx)
 		cancel()
 		refusal, _ := errors.AsType[*jetstream.APIError](err)
-		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jsapi.ErrNoLeader) || errors.Is(err, eventlog.ErrRestoring) ||
+		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse) ||
+			errors.Is(err, jsapi.ErrNoLeader) || errors.Is(err, eventlog.ErrRestoring) ||
 			refusal != nil && (refusal.ErrorCode == codeUnavailable || refusal.ErrorCode == codeNoPeers)
 		if !passing {
 			return err

@@ -182,7 +182,8 @@ func (w *world) log() *eventlog.Log {
 func (w *world) logged(player string, only event.Type) (events []event.Event) {
 	log := w.log()
 	last, err := log.Last(w.Context(), player)
-	if require.NoError(w, err); last == nil {
+	require.NoError(w, err)
+	if last == nil {
 		return nil
 	}
 	for entry, err := range log.Read(w.Context(), player, 0, last.Seq) {

@@ -28,7 +28,8 @@ import (
 )
 
 func TestFleet(t *testing.T) {
-	scenarios(t, oneOfTwoSimultaneousSpendsSucceeds, replySubjectsAreScreenedByEveryWorker, twoOwnersGiveNoStaleAnswer, partitionsAreSharedAndTakenOver, aHandoverFailsNoRequest,
+	scenarios(t, oneOfTwoSimultaneousSpendsSucceeds, replySubjectsAreScreenedByEveryWorker, twoOwnersGiveNoStaleAnswer,
+		partitionsAreSharedAndTakenOver, aHandoverFailsNoRequest,
 		aWorkerAYearAheadPaysNobody, aPlayerIsRateLimited, aFullStreamRefusesWrites, workersShowAsServicesAndInMetrics)
 }
 
@@ -51,7 +52,9 @@ func oneOfTwoSimultaneousSpendsSucceeds(w *world) {
 		var spends sync.WaitGroup
 		for side := range codes {
 			// In turn, both spends go to one worker, and one to each.
-			spends.Go(func() { codes[side] = code(w.raw(workers[side*(i%2)]+"act."+player, `{"action":"buy","item":"well"}`)) })
+			spends.Go(func() {
+				codes[side] = code(w.raw(workers[side*(i%2)]+"act."+player, `{"action":"buy","item":"well"}`))
+			})
 		}
 		spends.Wait()
 		assert.ElementsMatch(w, []wire.Code{"", wire.ErrCannotAfford}, codes[:])
@@ -67,7 +70,9 @@ func replySubjectsAreScreenedByEveryWorker(w *world) {
 		player := fmt.Sprint("p", i)
 		subject, inbox := w.subject("act."+player), "_INBOX."+w.game.ID+"."+player
 		// Forwarded, the first would make a line that the server closes a connection for.
-		for _, replyTo := range []string{inbox + "." + strings.Repeat("x", 4084-len(subject)-len(inbox)), "_INBOX.other"} {
+		for _, replyTo := range []string{
+			inbox + "." + strings.Repeat("x", 4084-len(subject)-len(inbox)), "_INBOX.other",
+		} {
 			require.NoError(w, w.nc.PublishRequest(subject, replyTo, []byte(`{"action":"pause"}`)))
 		}
 		own := w.cluster.Connect(w, nats.CustomInboxPrefix(inbox))
@@ -216,12 +221,15 @@ func workersShowAsServicesAndInMetrics(w *world) {
 					name += " " + label.GetValue()
 				}
 			}
-			values[name] = metric.GetCounter().GetValue() + metric.GetGauge().GetValue() + float64(metric.GetHistogram().GetSampleCount())
+			values[name] = metric.GetCounter().GetValue() + metric.GetGauge().GetValue() +
+				float64(metric.GetHistogram().GetSampleCount())
 		}
 	}
 	assert.Subset(w, values, map[string]float64{
-		"idlewell_requests_total resume ok": 1, "idlewell_requests_total invalid bad_request": 1, "idlewell_request_duration_seconds": 2,
-		"idlewell_catchup_steps": 1, "idlewell_partitions_owned worker": 64, "idlewell_partitions_owned timers": 0,
+		"idlewell_requests_total resume ok": 1, "idlewell_requests_total invalid bad_request": 1,
+		"idlewell_request_duration_seconds": 2,
+		"idlewell_catchup_steps":            1, "idlewell_partitions_owned worker": 64,
+		"idlewell_partitions_owned timers": 0,
 	})
 
 	pings, err := w.nc.SubscribeSync(nats.NewInbox())

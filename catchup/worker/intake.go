@@ -58,7 +58,8 @@ func (w *node) listenToClients() (err error) {
 		handler := micro.HandlerFunc(func(r micro.Request) {
 			w.route(incoming{via, r.Subject()[len(prefix):], r.Reply(), r.Data(), time.Now()})
 		})
-		err := w.service.AddEndpoint(via, handler, micro.WithEndpointSubject(prefix+">"), micro.WithEndpointPendingLimits(pendingMessages, pendingBytes))
+		err := w.service.AddEndpoint(via, handler, micro.WithEndpointSubject(prefix+">"),
+			micro.WithEndpointPendingLimits(pendingMessages, pendingBytes))
 		if err != nil {
 			return err
 		}
@@ -109,7 +110,8 @@ func (w *node) screen(in incoming) bool {
 		return false
 	}
 	if !w.stalls.steady() {
-		w.refuse(in, wire.Request{}, protocol.Refuse(wire.ErrUnavailable, "the worker has stalled, and the request may be stale"))
+		w.refuse(in, wire.Request{},
+			protocol.Refuse(wire.ErrUnavailable, "the worker has stalled, and the request may be stale"))
 		return false
 	}
 	return true
@@ -130,7 +132,9 @@ func (w *node) route(in incoming) {
 		return
 	}
 	w.metrics.forwarded.Inc()
-	forward := &nats.Msg{Subject: w.subjects.Join("worker", owner.ID, in.via, in.player), Reply: in.replyTo, Data: in.body}
+	forward := &nats.Msg{
+		Subject: w.subjects.Join("worker", owner.ID, in.via, in.player), Reply: in.replyTo, Data: in.body,
+	}
 	if w.nc.PublishMsg(forward) != nil {
 		w.accept(in)
 	}
@@ -183,7 +187,8 @@ func authorize(via string, request *wire.Request) *wire.Error {
 		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", request.Action)
 	case request.ID != "" || sender == protocol.Anyone:
 	case protocol.Describe(request.Action).NeedsID:
-		return protocol.Refuse(wire.ErrBadRequest, `%s needs an "id", so that a retry does not count twice`, request.Action)
+		return protocol.Refuse(wire.ErrBadRequest, `%s needs an "id", so that a retry does not count twice`,
+			request.Action)
 	default:
 		request.ID = uuid.NewString()
 	}

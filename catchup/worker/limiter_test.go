@@ -15,7 +15,9 @@ func allowed(l *limiter, player string, at time.Time) (n int) {
 }
 
 func TestLimiterAllowsABurstAndThenItsRate(t *testing.T) {
-	for perSecond, want := range map[float64][2]int{50: {100, 50}, 3: {6, 3}, 0.1: {1, 0}, 1e-30: {1, 0}, 1e30: {1000, 1000}, -1: {1000, 1000}} {
+	for perSecond, want := range map[float64][2]int{
+		50: {100, 50}, 3: {6, 3}, 0.1: {1, 0}, 1e-30: {1, 0}, 1e30: {1000, 1000}, -1: {1000, 1000},
+	} {
 		l := newLimiter(perSecond)
 		now := time.Now()
 		assert.Equal(t, want, [2]int{allowed(l, "p", now), allowed(l, "p", now.Add(time.Second))}, perSecond)

@@ -34,13 +34,16 @@ func aRevokeStopsAtZeroAndHappensOnce(w *world) {
 	began := w.freeze()
 	w.start(worker.RoleWorker)
 	backend, n := w.Backend("p"), amount.New
-	w.ok(backend.Grant(w.Context(), amount.Map{"gems": n(90), "well": n(2), "rain": n(3), "build": n(1)}, client.WithReceipt("order")))
+	w.ok(backend.Grant(w.Context(), amount.Map{"gems": n(90), "well": n(2), "rain": n(3), "build": n(1)},
+		client.WithReceipt("order")))
 	w.ok(w.Player("p").Buy(w.Context(), "well", 4))
 
 	refund := amount.Map{"gems": n(90), "well": n(2), "rain": n(2), "build": n(1), "quick": n(1)}
 	reply := w.ok(backend.Revoke(w.Context(), refund, client.WithReceipt("order")))
 	e, main := reply.Events[0], reply.State.Instances["main"]
-	assert.Equal(w, []string{"60 gems", "1 build, 2 rain, 2 well", "30 gems, 1 quick"}, []string{e.Lost.Short(), e.Taken.Short(), e.Shortfall.Short()})
+	assert.Equal(w, []string{"60 gems", "1 build, 2 rain, 2 well", "30 gems, 1 quick"}, []string{
+		e.Lost.Short(), e.Taken.Short(), e.Shortfall.Short(),
+	})
 	assert.Equal(w, []int64{began + 3_600_000}, main.Boosts["rain"].Ends)
 	assert.Equal(w, "10 cash", main.Generators["well"].Payout.Short())
 	assert.Empty(w, main.Timers)
@@ -65,7 +68,8 @@ func nothingBringsAnErasedPlayerBack(w *world) {
 
 	// Writes that were delayed: the player's first, their next, and a snapshot.
 	for _, p := range []*projector.Player{{ID: "p"}, before} {
-		late := catchup.Decide(catchup.Rules{Timeline: timeline}, p, wire.Request{Action: wire.Pause}, time.Now().UnixMilli())
+		late := catchup.Decide(catchup.Rules{Timeline: timeline}, p, wire.Request{Action: wire.Pause},
+			time.Now().UnixMilli())
 		_, err := w.log().Append(w.Context(), late.Record, p.Seq)
 		require.ErrorIs(w, err, eventlog.ErrConflict)
 	}
@@ -78,7 +82,8 @@ func nothingBringsAnErasedPlayerBack(w *world) {
 	export, err := w.ops().Export(w.Context(), "p")
 	require.NoError(w, err)
 	require.Len(w, export.Records, 1)
-	assert.Equal(w, []event.Event{{Type: event.Erased, Version: 3, At: export.Records[0].Events[0].At}}, export.Records[0].Events)
+	assert.Equal(w, []event.Event{{Type: event.Erased, Version: 3, At: export.Records[0].Events[0].At}},
+		export.Records[0].Events)
 	assert.NotContains(w, string(export.Snapshot), "rain")
 	w.awaitFleet("no timer", func(v *fleet.View) bool { return v.Members[0].Pending == 0 })
 }

@@ -65,7 +65,8 @@ func (t *turn) CheckIsNew() error {
 	if err != nil || last != nil {
 		return err
 	}
-	return t.ReportDamage(fmt.Errorf("%w: the last record of player %s cannot be read", eventlog.ErrDamaged, t.playerID))
+	return t.ReportDamage(fmt.Errorf("%w: the last record of player %s cannot be read",
+		eventlog.ErrDamaged, t.playerID))
 }
 
 func (t *turn) ReportDamage(cause error) error {

@@ -64,7 +64,8 @@ func (l *Locator) Reward(item string, n amount.Amount) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.timer.Repeat || l.timer.Continuous {
-		return l.fail(errors.New("only the callback of a one-shot timer stages rewards; declare this one in the game file"))
+		return l.fail(errors.New(
+			"only the callback of a one-shot timer stages rewards; declare this one in the game file"))
 	}
 	switch def := l.content.Item(item).(type) {
 	case nil:
@@ -93,7 +94,9 @@ func (l *Locator) Publish(data any) error {
 	if len(body) > maxNoticeSize || len(l.notices) >= maxNotices {
 		return l.fail(fmt.Errorf("a callback publishes at most %d notices of 16 KiB", maxNotices))
 	}
-	l.notices = append(l.notices, wire.Notice{Type: "notice", At: l.state.At, Instance: l.instance, Item: l.timer.ID, Data: body})
+	l.notices = append(l.notices, wire.Notice{
+		Type: "notice", At: l.state.At, Instance: l.instance, Item: l.timer.ID, Data: body,
+	})
 	return nil
 }
 

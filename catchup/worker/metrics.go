@@ -28,20 +28,32 @@ func newMetrics() *metrics {
 		return prometheus.CounterOpts{Namespace: "idlewell", Name: name, Help: help}
 	}
 	histogram := func(name, help string, buckets []float64) prometheus.Histogram {
-		return prometheus.NewHistogram(prometheus.HistogramOpts{Namespace: "idlewell", Name: name, Help: help, Buckets: buckets})
+		return prometheus.NewHistogram(prometheus.HistogramOpts{
+			Namespace: "idlewell", Name: name, Help: help, Buckets: buckets,
+		})
 	}
 	seconds := prometheus.ExponentialBuckets(0.00025, 2, 16)
 	return &metrics{
-		requests:         prometheus.NewCounterVec(counter("requests_total", "Requests by action and outcome: ok, duplicate, dropped, or a refusal's code."), []string{"action", "outcome"}),
-		callbackFailures: prometheus.NewCounterVec(counter("callback_failures_total", "Timer callbacks that failed, by kind."), []string{"kind"}),
-		conflicts:        prometheus.NewCounter(counter("conflicts_total", "Decisions made again because another write came first.")),
-		forwarded:        prometheus.NewCounter(counter("forwarded_total", "Requests passed on to the worker that owns the player.")),
-		loads:            prometheus.NewCounter(counter("cold_loads_total", "Players who were not cached, and were read from the broker.")),
-		work:             prometheus.NewCounter(counter("work_total", "Units of work that requests have caused, each about a microsecond.")),
-		latency:          histogram("request_duration_seconds", "Time from a request's arrival at its worker to the reply.", seconds),
-		steps:            histogram("catchup_steps", "Events in a stored record, each the end of one step of catch-up.", prometheus.ExponentialBuckets(1, 2, 10)),
-		lateness:         histogram("timer_lateness_seconds", "Time from a due instant to the timer service's first ask.", seconds),
-		faultLog:         rate.NewLimiter(2, 20),
+		requests: prometheus.NewCounterVec(counter("requests_total",
+			"Requests by action and outcome: ok, duplicate, dropped, or a refusal's code."),
+			[]string{"action", "outcome"}),
+		callbackFailures: prometheus.NewCounterVec(counter("callback_failures_total",
+			"Timer callbacks that failed, by kind."), []string{"kind"}),
+		conflicts: prometheus.NewCounter(counter("conflicts_total",
+			"Decisions made again because another write came first.")),
+		forwarded: prometheus.NewCounter(counter("forwarded_total",
+			"Requests passed on to the worker that owns the player.")),
+		loads: prometheus.NewCounter(counter("cold_loads_total",
+			"Players who were not cached, and were read from the broker.")),
+		work: prometheus.NewCounter(counter("work_total",
+			"Units of work that requests have caused, each about a microsecond.")),
+		latency: histogram("request_duration_seconds",
+			"Time from a request's arrival at its worker to the reply.", seconds),
+		steps: histogram("catchup_steps", "Events in a stored record, each the end of one step of catch-up.",
+			prometheus.ExponentialBuckets(1, 2, 10)),
+		lateness: histogram("timer_lateness_seconds",
+			"Time from a due instant to the timer service's first ask.", seconds),
+		faultLog: rate.NewLimiter(2, 20),
 	}
 }
 
@@ -49,7 +61,9 @@ func (w *Worker) registerMetrics() error {
 	first := w.node.Load()
 	m := first.metrics
 	gauge := func(name, help string, labels prometheus.Labels, value func(w *node) int) prometheus.Collector {
-		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Namespace: "idlewell", Name: name, Help: help, ConstLabels: labels},
+		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+			Namespace: "idlewell", Name: name, Help: help, ConstLabels: labels,
+		},
 			func() float64 { return float64(value(w.node.Load())) })
 	}
 	const partitionsHelp = "Partitions that this process owns, by role."
@@ -57,8 +71,12 @@ func (w *Worker) registerMetrics() error {
 	registerer := prometheus.WrapRegistererWith(prometheus.Labels{"game": first.log.Game()}, first.config.Metrics)
 	for _, collector := range []prometheus.Collector{
 		m.requests, m.callbackFailures, m.conflicts, m.forwarded, m.loads, m.work, m.latency, m.steps, m.lateness,
-		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "worker"}, func(w *node) int { return fleet.Share(w.fleet.View().Workers, w.id) }),
-		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "timers"}, func(w *node) int { return fleet.Share(w.fleet.View().Timers, w.id) }),
+		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "worker"}, func(w *node) int {
+			return fleet.Share(w.fleet.View().Workers, w.id)
+		}),
+		gauge("partitions_owned", partitionsHelp, prometheus.Labels{"role": "timers"}, func(w *node) int {
+			return fleet.Share(w.fleet.View().Timers, w.id)
+		}),
 		gauge("cached_players", "Players in memory.", nil, func(w *node) int { return w.cache.len() }),
 		gauge("pending_timers", "Players who have a due time.", nil, func(w *node) int { return w.describe().Pending }),
 		gauge("lost_messages", lostHelp, prometheus.Labels{"copies": "all"}, func(w *node) int {
@@ -69,7 +87,8 @@ func (w *Worker) registerMetrics() error {
 		}),
 		gauge("damaged_players", "Players whom a loss names.", nil, (*node).countDamaged),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{
-			Namespace: "idlewell", Name: "storage_used_ratio", Help: "The share that is taken of the fullest limit on storage.",
+			Namespace: "idlewell", Name: "storage_used_ratio",
+			Help: "The share that is taken of the fullest limit on storage.",
 		}, func() float64 { return w.node.Load().storageUsed() }),
 		gauge("ready", "1 if /readyz would answer 200.", nil, func(w *node) int {
 			if w.ready() != nil {

@@ -82,8 +82,10 @@ type node struct {
 
 func startNode(ctx context.Context, nc *nats.Conn, config Config, metrics *metrics) (*node, error) {
 	w := &node{
-		config: config, id: uuid.NewString()[:13], nc: nc, subjects: protocol.Subjects(config.Game.ID), metrics: metrics,
-		flood: newLimiter(floodRate(config.RateLimit)), limiter: newLimiter(config.RateLimit), loads: make(chan struct{}, concurrentLoads),
+		config: config, id: uuid.NewString()[:13], nc: nc, subjects: protocol.Subjects(config.Game.ID),
+		metrics: metrics,
+		flood:   newLimiter(floodRate(config.RateLimit)), limiter: newLimiter(config.RateLimit),
+		loads: make(chan struct{}, concurrentLoads),
 	}
 	w.refusals, w.budget = newLimiter(config.RateLimit), newBudget(config.RateLimit)
 	w.lane, w.rulesReplies = newLane(), newRulesReplies()
@@ -138,7 +140,9 @@ func (w *node) open(ctx context.Context) error {
 		return err
 	}
 	w.cache = newCache(w.config, w.loader.Snapshots)
-	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger})
+	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{
+		Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger,
+	})
 	w.forecasts = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentForecasts, Logger: w.config.Logger})
 	if w.config.Roles&RoleTimers != 0 {
 		w.feed = w.newFeed(now.UnixMilli())
@@ -157,7 +161,8 @@ func (w *node) run(starting context.Context) (err error) {
 	if err == nil {
 		w.fleet, err = fleet.Join(w.nc, w.log.Game(), w.log.Layout().Partitions, w.describe)
 	}
-	if close(joined); err != nil {
+	close(joined)
+	if err != nil {
 		return err
 	}
 	w.loops.Go(func() { w.fleet.Run(ctx) })
@@ -190,8 +195,9 @@ func (w *node) describe() fleet.Member {
 	m := fleet.Member{
 		ID: w.id, Host: w.host, Version: buildinfo.Version(),
 		Worker: w.config.Roles&RoleWorker != 0, Timers: w.feed != nil,
-		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.config.Callbacks)), Players: w.cache.len(),
-		SignIn: w.config.SignIn, Totals: w.metrics.totals(),
+		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.config.Callbacks)),
+		Players: w.cache.len(),
+		SignIn:  w.config.SignIn, Totals: w.metrics.totals(),
 	}
 	if _, err := w.broker.now(); err != nil {
 		m.Unfit = err.Error()

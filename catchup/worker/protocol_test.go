@@ -21,7 +21,8 @@ import (
 
 func TestProtocol(t *testing.T) {
 	scenarios(t, anAbsencePaysExactly, badRequestsChangeNothing, aRepeatGetsTheFirstEvents, aRepeatedReceiptPaysNothing,
-		aReplySubjectAimedAtTheLogWritesNothing, aRequestNeedsNoReplySubject, theRulesCanBeRead, eventsArePublishedOnceStored,
+		aReplySubjectAimedAtTheLogWritesNothing, aRequestNeedsNoReplySubject, theRulesCanBeRead,
+		eventsArePublishedOnceStored,
 		aDamagedPlayerHarmsNoOther)
 }
 
@@ -113,7 +114,9 @@ func aReplySubjectAimedAtTheLogWritesNothing(w *world) {
 		require.NoError(w, w.nc.PublishRequest(w.subject("act.p"), victim, []byte(body)))
 	}
 	// Nor may a header reach the log: this one would drop the player's history.
-	rollup := &nats.Msg{Subject: w.subject("act.p"), Data: []byte(`{"action":"pause"}`), Header: nats.Header{"Nats-Rollup": {"all"}}}
+	rollup := &nats.Msg{
+		Subject: w.subject("act.p"), Data: []byte(`{"action":"pause"}`), Header: nats.Header{"Nats-Rollup": {"all"}},
+	}
 	w.ok(w.Player("other").Resume(w.Context()))
 	_, err := w.nc.RequestMsg(rollup, natstest.Patience)
 	require.NoError(w, err)
@@ -141,7 +144,8 @@ func theRulesCanBeRead(w *world) {
 		Contents map[string]struct{ Generators map[string]json.RawMessage }
 	}
 	require.NoError(w, json.Unmarshal(file, &shop))
-	assert.JSONEq(w, `{"keep":false,"cost":{"gems":"10"},"growth":"1","start":"1","cycle":1000,"pays":{"cash":"1"},"mode":"auto","holds":"1"}`,
+	assert.JSONEq(w, `{"keep":false,"cost":{"gems":"10"},"growth":"1","start":"1",`+
+		`"cycle":1000,"pays":{"cash":"1"},"mode":"auto","holds":"1"}`,
 		string(shop.Contents["main"].Generators["well"]))
 }
 
@@ -167,7 +171,8 @@ func aHugeStateLocksNobodyOut(w *world) {
 	for i := range count {
 		currencies, pays = append(currencies, fmt.Sprintf("c%d: {}", i)), append(pays, fmt.Sprintf("c%d: 7e2990", i))
 	}
-	w.game = w.parse(fmt.Sprintf("{game: %s, contents: {main: {currencies: {%s}, generators: {g: {start: 1, cycle: 1s, pays: {%s}}}}}}",
+	w.game = w.parse(fmt.Sprintf("{game: %s, contents: {main: {currencies: {%s}, "+
+		"generators: {g: {start: 1, cycle: 1s, pays: {%s}}}}}}",
 		w.game.ID, strings.Join(currencies, ","), strings.Join(pays, ",")))
 	w.freeze()
 	first := w.start(worker.RoleWorker)
@@ -188,7 +193,8 @@ func aHugeStateLocksNobodyOut(w *world) {
 
 func aDamagedPlayerHarmsNoOther(w *world) {
 	w.start(worker.RoleWorker | worker.RoleTimers)
-	_, err := w.js.Publish(w.Context(), w.subject(fmt.Sprintf("log.%d.bad", w.log().Partition("bad"))), []byte("garbage"))
+	_, err := w.js.Publish(w.Context(), w.subject(fmt.Sprintf("log.%d.bad", w.log().Partition("bad"))),
+		[]byte("garbage"))
 	require.NoError(w, err)
 
 	refusal := w.raw("act.bad", `{"action":"resume"}`).Error

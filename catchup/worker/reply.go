@@ -120,7 +120,8 @@ func (w *node) send(in incoming, request wire.Request, reply *wire.Reply, body [
 	var parts [][]byte
 	if limit := int(w.nc.MaxPayload()); len(body) > limit && limit > 0 {
 		parts = slices.Collect(slices.Chunk(body, limit))
-		body, _ = json.Marshal(wire.Reply{ID: reply.ID, Duplicate: reply.Duplicate, Parts: len(parts)}) // nothing that can fail
+		head := wire.Reply{ID: reply.ID, Duplicate: reply.Duplicate, Parts: len(parts)}
+		body, _ = json.Marshal(head) // nothing that can fail
 	}
 	err := w.nc.Publish(in.replyTo, body)
 	for _, part := range parts {
@@ -150,7 +151,8 @@ func (d *draft) encode(reply *wire.Reply, state *projector.Player) (err error) {
 	if state != nil && state == d.shows {
 		return nil
 	}
-	if d.shows = nil; state == nil {
+	d.shows = nil
+	if state == nil {
 		whole, err := json.Marshal(*reply)
 		d.body = append(d.body[:0], whole...)
 		return err

@@ -23,7 +23,8 @@ import (
 )
 
 func TestStorage(t *testing.T) {
-	scenarios(t, snapshotsChangeOnlySpeed, aSnapshotSparesTheReplay, aTinyCacheLosesNothing, playersWhoShareMemoryShareNoState, aDormantPlayerLeavesMemory, aClockThatStepsBackPaysOnce,
+	scenarios(t, snapshotsChangeOnlySpeed, aSnapshotSparesTheReplay, aTinyCacheLosesNothing,
+		playersWhoShareMemoryShareNoState, aDormantPlayerLeavesMemory, aClockThatStepsBackPaysOnce,
 		newRulesApplyFromTheirTime, anOldFileRollsNobodyBack)
 }
 
@@ -95,7 +96,9 @@ func aSnapshotSparesTheReplay(w *world) {
 		return folded
 	}
 	assert.Equal(w, 10, folds(catchup.Loader{Log: w.log()}))
-	natstest.Eventually(w, "a load with no fold", func() bool { return folds(catchup.Loader{Log: w.log(), Snapshots: snapshots}) == 0 })
+	natstest.Eventually(w, "a load with no fold", func() bool {
+		return folds(catchup.Loader{Log: w.log(), Snapshots: snapshots}) == 0
+	})
 }
 
 func aTinyCacheLosesNothing(w *world) {
@@ -119,7 +122,9 @@ func playersWhoShareMemoryShareNoState(w *world) {
 		all.Go(func() {
 			id := fmt.Sprint("p", i)
 			for round := range int64(rounds) {
-				reply, err := w.Backend(id).Grant(w.Context(), amount.Map{"gems": amount.New(i), "well": amount.New(i + 1)})
+				reply, err := w.Backend(id).Grant(w.Context(), amount.Map{
+					"gems": amount.New(i), "well": amount.New(i + 1),
+				})
 				if !assert.NoError(w, err) {
 					return
 				}
@@ -201,7 +206,9 @@ func anOldFileRollsNobodyBack(w *world) {
 	w.ok(w.Player("p").Resume(w.Context()))
 	richer := w.edited("pays: {cash: 1}", "pays: {cash: 10}")
 	w.publish(richer, began)
-	natstest.Eventually(w, "the new rules", func() bool { return w.ok(w.Player("p").Resume(w.Context())).State.Rules == richer.Hash })
+	natstest.Eventually(w, "the new rules", func() bool {
+		return w.ok(w.Player("p").Resume(w.Context())).State.Rules == richer.Hash
+	})
 	first.kill()
 
 	w.start(worker.RoleWorker)

@@ -40,7 +40,8 @@ func openTimeline(ctx context.Context, log *eventlog.Log, config Config, now int
 		return nil, err
 	}
 	if inForce.Hash != config.Game.Hash {
-		config.Logger.Warn("the game file differs from the rules in force, which stay; change them with `idlewell publish`",
+		config.Logger.Warn("the game file differs from the rules in force, which stay; "+
+			"change them with `idlewell publish`",
 			"file", config.Game.Hash, "in_force", inForce.Hash)
 	}
 	t := &timeline{log: log, logger: config.Logger}
@@ -70,7 +71,8 @@ func (t *timeline) follow(ctx context.Context, grown func()) {
 		if err != nil && !failing && ctx.Err() == nil {
 			t.logger.Warn("cannot read the timeline of rules", "error", err)
 		}
-		if failing = err != nil; len(t.current()) > before {
+		failing = err != nil
+		if len(t.current()) > before {
 			grown()
 		}
 	})

@@ -66,7 +66,8 @@ func (w *node) wake(player string) {
 		return
 	}
 	err := w.cycle.Background(player, func() {
-		if w.wakes.remove(player); !w.stopping.Load() {
+		w.wakes.remove(player)
+		if !w.stopping.Load() {
 			w.expire(player)
 		}
 	})

@@ -20,7 +20,8 @@ import (
 const bothRoles = worker.RoleWorker | worker.RoleTimers
 
 func TestTimers(t *testing.T) {
-	scenarios(t, anExpirationNeedsNoRequest, timersSurviveARestart, theServiceKeepsAsking, oldTimesNeverFire, ticksAddUpToTheDuration,
+	scenarios(t, anExpirationNeedsNoRequest, timersSurviveARestart, theServiceKeepsAsking, oldTimesNeverFire,
+		ticksAddUpToTheDuration,
 		anAbsentInstanceWakesNobody, killsAroundTheDueInstantLogItOnce, quietTimersCostNoRecordAndNoTick,
 		aQuietTimersCallbackWaitsForARequest)
 }
@@ -55,7 +56,9 @@ func theServiceKeepsAsking(w *world) {
 	w.ok(w.Player("p").Start(w.Context(), "quick"))
 	first.kill()
 	w.clock.Store(0)
-	w.awaitFleet("only the timer service", func(v *fleet.View) bool { return len(v.Members) == 1 && v.Members[0].Pending == 1 })
+	w.awaitFleet("only the timer service", func(v *fleet.View) bool {
+		return len(v.Members) == 1 && v.Members[0].Pending == 1
+	})
 	assert.Empty(w, w.logged("p", event.TimerExpired))
 
 	w.start(worker.RoleWorker)

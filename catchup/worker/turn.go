@@ -48,7 +48,8 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 	t.cached = t.cache.take(t.playerID)
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.config.Logger.Error("a request panicked", "player", t.playerID, "cause", cause, "stack", string(debug.Stack()))
+			t.config.Logger.Error("a request panicked",
+				"player", t.playerID, "cause", cause, "stack", string(debug.Stack()))
 			err = errors.New("an internal fault, which the worker has logged")
 		}
 		t.cache.put(t.cached, outcome.Record != nil && isLeaving(outcome.Record))

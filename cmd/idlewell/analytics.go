@@ -97,7 +97,8 @@ func (c replayCommand) format() export.Format {
 	if c.Format != nil {
 		return export.Format(*c.Format)
 	}
-	return cmp.Or(map[string]export.Format{".csv": export.CSV, ".parquet": export.Parquet}[filepath.Ext(c.Output)], export.JSON)
+	byEnding := map[string]export.Format{".csv": export.CSV, ".parquet": export.Parquet}
+	return cmp.Or(byEnding[filepath.Ext(c.Output)], export.JSON)
 }
 
 func (c replayCommand) create() (*os.File, error) {
@@ -198,7 +199,8 @@ func (c leaderboardCommand) Run(ctx context.Context) error {
 			fold = projection.Rebuild
 		}
 		err := fold(ctx, js, log)
-		if meter.Stop(); err != nil {
+		meter.Stop()
+		if err != nil {
 			return err
 		}
 		boards, err := projector.Boards(ctx, js, log, c.Top)
@@ -243,12 +245,16 @@ func (c botsCommand) Validate() error {
 func (c botsCommand) Run(ctx context.Context) error {
 	return c.withConn(ctx, func(ctx context.Context, js jetstream.JetStream, game string) error {
 		meter := progress.Start("playing", "events")
-		result, err := bots.Run(ctx, client.New(js.Conn(), game), bots.Options{Players: c.Players, Days: c.Days, Seed: c.Seed, Meter: meter})
-		if meter.Stop(); err != nil {
+		result, err := bots.Run(ctx, client.New(js.Conn(), game), bots.Options{
+			Players: c.Players, Days: c.Days, Seed: c.Seed, Meter: meter,
+		})
+		meter.Stop()
+		if err != nil {
 			return err
 		}
 		return c.show(result, func() error {
-			_, err := fmt.Printf("%s made %s.\n", display.Count(result.Players, "bot"), display.Count(result.Events, "event"))
+			_, err := fmt.Printf("%s made %s.\n",
+				display.Count(result.Players, "bot"), display.Count(result.Events, "event"))
 			return err
 		})
 	})

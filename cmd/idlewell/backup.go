@@ -72,7 +72,8 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	defer file.Close()
 	meter := progress.Start("checking", "records")
 	summary, err := backup.Check(ctx, file, meter)
-	if meter.Stop(); err != nil {
+	meter.Stop()
+	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
 	if c.Game != "" && c.Game != summary.Game {
@@ -86,7 +87,9 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, summary *backup.Summary, file io.Reader) error {
+func (c restoreCommand) restore(
+	ctx context.Context, js jetstream.JetStream, summary *backup.Summary, file io.Reader,
+) error {
 	layout := eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas, MaxBytes: int64(c.MaxBytes)}
 	loss := "All that it holds now is lost."
 	if _, err := eventlog.Open(ctx, js, summary.Game); errors.Is(err, eventlog.ErrNoGame) {
@@ -95,7 +98,8 @@ func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, sum
 		return err
 	}
 	warnOfDamage(summary)
-	if err := c.ask(ctx, "Restore %s to how it was at %s? %s", summary.Game, display.Time(summary.Taken), loss); err != nil {
+	if err := c.ask(ctx, "Restore %s to how it was at %s? %s",
+		summary.Game, display.Time(summary.Taken), loss); err != nil {
 		return err
 	}
 	log, err := eventlog.Create(ctx, js, summary.Game, layout)
@@ -107,14 +111,16 @@ func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, sum
 	}
 	meter := progress.Start("restoring", "records")
 	err = backup.Restore(ctx, liveops.Game{JS: js, Log: log}, file, meter)
-	if meter.Stop(); err != nil {
+	meter.Stop()
+	if err != nil {
 		return err
 	}
 	return c.say(summary, "Restored %s. `idlewell rebuild` makes first loads quick.", contents(summary))
 }
 
 func contents(s *backup.Summary) string {
-	return fmt.Sprintf("%s and %s of %s", display.Count(s.Records, "record"), display.Count(s.Revisions, "revision"), s.Game)
+	return fmt.Sprintf("%s and %s of %s",
+		display.Count(s.Records, "record"), display.Count(s.Revisions, "revision"), s.Game)
 }
 
 func warnOfDamage(s *backup.Summary) {

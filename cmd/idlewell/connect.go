@@ -86,7 +86,8 @@ func untilRefused(ctx context.Context, nc *nats.Conn, do func(context.Context) e
 		return err
 	}
 	// If it was only the reply that was refused, the request may have got through.
-	if unsettled, ok := errors.AsType[*client.UnsettledError](err); ok && unsettled.ID != "" && !strings.Contains(cause.Error(), "for Publish") {
+	if unsettled, ok := errors.AsType[*client.UnsettledError](err); ok && unsettled.ID != "" &&
+		!strings.Contains(cause.Error(), "for Publish") {
 		return &client.UnsettledError{ID: unsettled.ID, Cause: blameCredentials(cause)}
 	}
 	return blameCredentials(cause)
@@ -180,7 +181,9 @@ func (r remote) chooseGame(ctx context.Context, js jetstream.JetStream) (string,
 }
 
 // withConn runs do with a connection and the id of the game, until the server refuses it a subject.
-func (r remote) withConn(ctx context.Context, do func(ctx context.Context, js jetstream.JetStream, game string) error) error {
+func (r remote) withConn(
+	ctx context.Context, do func(ctx context.Context, js jetstream.JetStream, game string) error,
+) error {
 	js, err := r.connect()
 	if err != nil {
 		return err
@@ -224,7 +227,9 @@ func (r remote) withLog(ctx context.Context, do func(context.Context, jetstream.
 	})
 }
 
-func (r remote) withAnyLog(ctx context.Context, do func(context.Context, jetstream.JetStream, *eventlog.Log) error) error {
+func (r remote) withAnyLog(
+	ctx context.Context, do func(context.Context, jetstream.JetStream, *eventlog.Log) error,
+) error {
 	return r.withConn(ctx, func(ctx context.Context, js jetstream.JetStream, game string) error {
 		log, err := eventlog.Open(ctx, js, game)
 		if err != nil {

@@ -77,7 +77,8 @@ func TestALostPurchaseIsReportedAndPutBack(t *testing.T) {
 	assert.Contains(t, r.fail("repair", "--yes"), "player ann: event 3 (")
 	assert.Contains(t, r.run("repair", "--backup", "backup.gz", "--dry-run"), "Nothing was changed.")
 	r.awaitUnready(loss)
-	assert.Contains(t, r.run("repair", "--backup", "backup.gz", "--yes"), "player ann: 1 record put back from the backup")
+	assert.Contains(t, r.run("repair", "--backup", "backup.gz", "--yes"),
+		"player ann: 1 record put back from the backup")
 
 	r.awaitHealthy()
 	r.run("verify")
@@ -102,10 +103,12 @@ func TestAStreamThatIsGoneIsRepairedWhileTheServerIsDown(t *testing.T) {
 	r := paid(t)
 	require.NoError(t, os.WriteFile(filepath.Join(r.streamFolder("IDLEWELL_LOG0_lemonade"), "meta.inf"), nil, 0o600))
 
-	refusal, err := r.command("serve", r.gameFile(), "--data", r.data, "--listen", r.listen, "--http", r.web).CombinedOutput()
+	refusal, err := r.command("serve", r.gameFile(), "--data", r.data, "--listen", r.listen, "--http",
+		r.web).CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(refusal), "idlewell repair --data")
-	assert.Contains(t, r.run("repair", "--data", r.data, "--yes"), "player ann: 3 records put back from the surviving bytes")
+	assert.Contains(t, r.run("repair", "--data", r.data, "--yes"),
+		"player ann: 3 records put back from the surviving bytes")
 
 	r.serve()
 	r.run("verify")

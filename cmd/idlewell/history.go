@@ -28,7 +28,9 @@ type playerID string
 func (p playerID) Validate() error { return ident.Check(string(p)) }
 
 // study runs one question to the game's past, under a progress meter.
-func study[T any](ctx context.Context, r remote, ask func(context.Context, *history.History, liveops.Game) (T, error)) (answer T, err error) {
+func study[T any](
+	ctx context.Context, r remote, ask func(context.Context, *history.History, liveops.Game) (T, error),
+) (answer T, err error) {
 	err = r.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		h, err := history.Open(ctx, log)
 		if err != nil {
@@ -81,9 +83,10 @@ type explainCommand struct {
 }
 
 func (c explainCommand) Run(ctx context.Context) error {
-	absence, err := study(ctx, c.remote, func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Absence, error) {
-		return h.Explain(ctx, string(c.Player), c.Instance, c.Event, time.Now().UnixMilli())
-	})
+	absence, err := study(ctx, c.remote,
+		func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Absence, error) {
+			return h.Explain(ctx, string(c.Player), c.Instance, c.Event, time.Now().UnixMilli())
+		})
 	if err != nil {
 		return err
 	}
@@ -100,9 +103,10 @@ func (c whatifCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	comparison, err := study(ctx, c.orGame(other.ID), func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Comparison, error) {
-		return h.WhatIf(ctx, other, time.Now().UnixMilli())
-	})
+	comparison, err := study(ctx, c.orGame(other.ID),
+		func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Comparison, error) {
+			return h.WhatIf(ctx, other, time.Now().UnixMilli())
+		})
 	if err != nil {
 		return err
 	}
@@ -112,23 +116,24 @@ func (c whatifCommand) Run(ctx context.Context) error {
 type verifyCommand struct{ remote }
 
 func (c verifyCommand) Run(ctx context.Context) error {
-	verdict, err := study(ctx, c.remote, func(ctx context.Context, h *history.History, g liveops.Game) (*history.Verdict, error) {
-		snapshots, err := g.Snapshots(ctx)
-		if err != nil {
-			return nil, err
-		}
-		verdict, err := h.Verify(ctx, snapshots)
-		if err != nil {
-			return nil, err
-		}
-		if err := verdict.AddLosses(ctx, g.Log); err != nil || len(verdict.Losses) == 0 || c.Analytics {
-			return verdict, err
-		}
-		if err := damage.Note(ctx, g.Log, verdict.Losses); err != nil {
-			fmt.Fprintln(os.Stderr, "warning: the workers cannot be told of the loss:", err)
-		}
-		return verdict, nil
-	})
+	verdict, err := study(ctx, c.remote,
+		func(ctx context.Context, h *history.History, g liveops.Game) (*history.Verdict, error) {
+			snapshots, err := g.Snapshots(ctx)
+			if err != nil {
+				return nil, err
+			}
+			verdict, err := h.Verify(ctx, snapshots)
+			if err != nil {
+				return nil, err
+			}
+			if err := verdict.AddLosses(ctx, g.Log); err != nil || len(verdict.Losses) == 0 || c.Analytics {
+				return verdict, err
+			}
+			if err := damage.Note(ctx, g.Log, verdict.Losses); err != nil {
+				fmt.Fprintln(os.Stderr, "warning: the workers cannot be told of the loss:", err)
+			}
+			return verdict, nil
+		})
 	if err != nil {
 		return err
 	}
@@ -138,7 +143,8 @@ func (c verifyCommand) Run(ctx context.Context) error {
 	return errors.Join(err, c.show(verdict, func() error {
 		if err == nil {
 			fmt.Printf("ok: %s of %s, and %s, agree with the rules\n",
-				display.Count(verdict.Events, "event"), display.Count(verdict.Players, "player"), display.Count(verdict.Snapshots, "snapshot"))
+				display.Count(verdict.Events, "event"), display.Count(verdict.Players, "player"),
+				display.Count(verdict.Snapshots, "snapshot"))
 		}
 		return nil
 	}))
@@ -147,15 +153,17 @@ func (c verifyCommand) Run(ctx context.Context) error {
 type rebuildCommand struct{ remote }
 
 func (c rebuildCommand) Run(ctx context.Context) error {
-	totals, err := study(ctx, c.remote, func(ctx context.Context, h *history.History, g liveops.Game) (history.Totals, error) {
-		snapshots, err := g.Snapshots(ctx)
-		if err != nil {
-			return history.Totals{}, err
-		}
-		return h.Rebuild(ctx, snapshots)
-	})
+	totals, err := study(ctx, c.remote,
+		func(ctx context.Context, h *history.History, g liveops.Game) (history.Totals, error) {
+			snapshots, err := g.Snapshots(ctx)
+			if err != nil {
+				return history.Totals{}, err
+			}
+			return h.Rebuild(ctx, snapshots)
+		})
 	if err != nil {
 		return err
 	}
-	return c.say(totals, "Rebuilt the snapshots of %s from %s.", display.Count(totals.Players, "player"), display.Count(totals.Events, "event"))
+	return c.say(totals, "Rebuilt the snapshots of %s from %s.",
+		display.Count(totals.Players, "player"), display.Count(totals.Events, "event"))
 }

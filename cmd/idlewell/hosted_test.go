@@ -45,7 +45,8 @@ func TestEveryCommandWorksInAJetStreamDomain(t *testing.T) {
 	assert.Contains(t, r.run("replay", "--durable", "once"), "granted")
 	assert.NotContains(t, r.run("replay", "--durable", "once"), "granted")
 	for _, command := range [][]string{
-		{"rebuild"}, {"report"}, {"explain", "ann"}, {"whatif", r.gameFile()}, {"repair"}, {"erase", "ann", "--yes"}, {"verify"},
+		{"rebuild"}, {"report"}, {"explain", "ann"}, {"whatif", r.gameFile()}, {"repair"}, {"erase", "ann", "--yes"},
+		{"verify"},
 	} {
 		r.run(command...)
 	}
@@ -66,7 +67,8 @@ func TestAnAccountThatWantsLimitsCanBeUsed(t *testing.T) {
 	r.awaitHealthy()
 	assert.Contains(t, r.run("status"), " of 20 MB")
 	for _, command := range [][]string{
-		{"replay", "--durable", "once"}, {"report"}, {"backup", "backup.gz"}, {"restore", "backup.gz", "--yes"}, {"verify"},
+		{"replay", "--durable", "once"}, {"report"}, {"backup", "backup.gz"}, {"restore", "backup.gz", "--yes"},
+		{"verify"},
 	} {
 		r.run(command...)
 	}

@@ -100,7 +100,8 @@ func (c publishCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return c.say(plan, "Revision %d (rules %s) applies from %s. Running processes that have it: all %d.", plan.Revision, plan.To, display.Time(plan.At), processes)
+		return c.say(plan, "Revision %d (rules %s) applies from %s. Running processes that have it: all %d.",
+			plan.Revision, plan.To, display.Time(plan.At), processes)
 	})
 }
 
@@ -131,7 +132,8 @@ func (c publishCommand) describe(plan *liveops.Plan) {
 		fmt.Fprintln(out, removal)
 	}
 	if plan.RollsBackTo != 0 {
-		fmt.Fprintf(out, "This rolls back to the rules of revision %d. What was earned meanwhile stays.\n", plan.RollsBackTo)
+		fmt.Fprintf(out, "This rolls back to the rules of revision %d. What was earned meanwhile stays.\n",
+			plan.RollsBackTo)
 	}
 	for _, revision := range plan.Withdraws {
 		fmt.Fprintf(out, "This withdraws revision %d, which was scheduled for later.\n", revision)
@@ -161,12 +163,14 @@ type eraseCommand struct {
 
 func (c eraseCommand) Run(ctx context.Context) error {
 	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
-		if err := c.ask(ctx, "Erase player %s from %s for good? The id cannot be used again.", c.Player, log.Game()); err != nil {
+		if err := c.ask(ctx, "Erase player %s from %s for good? The id cannot be used again.",
+			c.Player, log.Game()); err != nil {
 			return err
 		}
 		if err := (liveops.Game{JS: js, Log: log}).Erase(ctx, string(c.Player)); err != nil {
 			return err
 		}
-		return c.say(map[string]playerID{"erased": c.Player}, "Erased %s. Backups taken before now still hold them.", c.Player)
+		return c.say(map[string]playerID{"erased": c.Player}, "Erased %s. Backups taken before now still hold them.",
+			c.Player)
 	})
 }

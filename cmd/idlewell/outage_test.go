@@ -108,7 +108,9 @@ func TestADurableFollowerRidesOutAnOutage(t *testing.T) {
 
 func TestWatchRidesOutAnOutage(t *testing.T) {
 	f := newFollower(t)
-	isWatching := func() bool { return f.cluster.Servers[0].GlobalAccount().SubscriptionInterest("idlewell.g.live.ada") }
+	isWatching := func() bool {
+		return f.cluster.Servers[0].GlobalAccount().SubscriptionInterest("idlewell.g.live.ada")
+	}
 	f.start(watchCommand{remote: f.remote, Player: "ada"}.Run)
 	f.await("the subscription", isWatching)
 	f.outage()

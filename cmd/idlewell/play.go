@@ -21,7 +21,9 @@ type sender struct {
 	remote
 }
 
-func (s sender) send(ctx context.Context, player string, backend bool, request wire.Request) (reply *wire.Reply, err error) {
+func (s sender) send(
+	ctx context.Context, player string, backend bool, request wire.Request,
+) (reply *wire.Reply, err error) {
 	err = s.withConn(ctx, func(ctx context.Context, js jetstream.JetStream, game string) error {
 		ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 		defer cancel()
@@ -137,9 +139,11 @@ func (c watchCommand) watch(ctx context.Context, js jetstream.JetStream, game st
 		case live.Event != nil:
 			fmt.Println(display.EventLine(live.Event))
 		case live.Tick != nil:
-			fmt.Printf("%s  tick of %s, %s in  [%s]\n", display.Time(live.Tick.At), live.Tick.Item, display.Span(live.Tick.Elapsed), live.Tick.Instance)
+			fmt.Printf("%s  tick of %s, %s in  [%s]\n",
+				display.Time(live.Tick.At), live.Tick.Item, display.Span(live.Tick.Elapsed), live.Tick.Instance)
 		case live.Notice != nil:
-			fmt.Printf("%s  notice of %s: %s  [%s]\n", display.Time(live.Notice.At), live.Notice.Item, live.Notice.Data, live.Notice.Instance)
+			fmt.Printf("%s  notice of %s: %s  [%s]\n",
+				display.Time(live.Notice.At), live.Notice.Item, live.Notice.Data, live.Notice.Instance)
 		}
 	}
 	if ctx.Err() == nil {

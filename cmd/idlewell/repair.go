@@ -78,9 +78,12 @@ func (c repairCommand) Run(ctx context.Context) (err error) {
 
 func (c repairCommand) startBroker() (*broker.Broker, error) {
 	if _, err := os.Stat(filepath.Join(c.Data, "jetstream")); err != nil {
-		return nil, fmt.Errorf("%s is not a data folder; if all of it is lost, start `idlewell serve` and run `idlewell restore`", c.Data)
+		return nil, fmt.Errorf(
+			"%s is not a data folder; if all of it is lost, start `idlewell serve` and run `idlewell restore`", c.Data)
 	}
-	return broker.Start(broker.Options{Data: c.Data, Listen: "127.0.0.1:0", Logger: slog.New(slog.NewTextHandler(os.Stderr, nil))})
+	return broker.Start(broker.Options{
+		Data: c.Data, Listen: "127.0.0.1:0", Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+	})
 }
 
 func (c repairCommand) carryOut(ctx context.Context, id string, plan *repair.Plan) error {
@@ -116,7 +119,8 @@ func (c repairCommand) carryOut(ctx context.Context, id string, plan *repair.Pla
 	for _, stream := range plan.Outgrown {
 		fmt.Fprintf(os.Stderr, "warning: stream %s has outgrown its limit; give `serve` a higher --max-bytes\n", stream)
 	}
-	return errors.Join(c.say(result, "Repaired %s of %s. Their records are also in %s.", display.Count(len(repaired), "player"), id, keep), c.shortfall(plan))
+	return errors.Join(c.say(result, "Repaired %s of %s. Their records are also in %s.",
+		display.Count(len(repaired), "player"), id, keep), c.shortfall(plan))
 }
 
 // shortfall is the error for a loss that is neither put back nor accepted.

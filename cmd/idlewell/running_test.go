@@ -18,7 +18,8 @@ import (
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
-// running is `idlewell serve` of the lemonade game in a process of its own, and the commands that an operator runs on it.
+// running is `idlewell serve` of the lemonade game in a process of its own,
+// and the commands that an operator runs on it.
 type running struct {
 	*testing.T
 	// folder is where commands run, and data is the server's.

@@ -40,7 +40,9 @@ func TestCredentialsFile(t *testing.T) {
 	}
 	_, system := newAccount(jwt.JetStreamLimits{})
 	plain, _ := newAccount(jwt.JetStreamLimits{})
-	studio, _ := newAccount(jwt.JetStreamLimits{DiskStorage: jwt.NoLimit, MemoryStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit})
+	studio, _ := newAccount(jwt.JetStreamLimits{
+		DiskStorage: jwt.NoLimit, MemoryStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit,
+	})
 	stranger, _ := newIdentity(t, nkeys.CreateAccount)
 	url := natstest.Start(t, 1, func(o *server.Options) {
 		o.TrustedOperators = []*jwt.OperatorClaims{jwt.NewOperatorClaims(operatorID)}
@@ -52,7 +54,8 @@ func TestCredentialsFile(t *testing.T) {
 	assertRefused(t, url, "Authorization Violation")
 	assertRefused(t, url, "Authorization Violation", "--creds", writeCredentials(t, stranger))
 	assertRefused(t, url, "absent.creds", "--creds", filepath.Join(t.TempDir(), "absent.creds"))
-	assert.Contains(t, failureOf(t, "serve", secureGame, "--nats", url, "--creds", writeCredentials(t, plain)), "no JetStream for this account")
+	assert.Contains(t, failureOf(t, "serve", secureGame, "--nats", url, "--creds", writeCredentials(t, plain)),
+		"no JetStream for this account")
 }
 
 func TestTLS(t *testing.T) {
@@ -67,14 +70,17 @@ func TestTLS(t *testing.T) {
 
 func TestTLSWithClientCertificate(t *testing.T) {
 	authority := newCertificate(t, nil)
-	url, ours, theirs := startTLS(t, authority, true), newCertificate(t, authority), newCertificate(t, newCertificate(t, nil))
+	url := startTLS(t, authority, true)
+	ours := newCertificate(t, authority)
+	theirs := newCertificate(t, newCertificate(t, nil))
 	assertPlays(t, url,
 		[]string{"--tls-ca", authority.file, "--tls-cert", ours.file, "--tls-key", ours.keyFile},
 		[]string{"NATS_CA=" + authority.file, "NATS_CERT=" + ours.file, "NATS_KEY=" + ours.keyFile})
 	// In TLS 1.3 the server's refusal races with the client's first write, so the wording varies.
 	assertRefused(t, url, "tls", "--tls-ca", authority.file)
 	assertRefused(t, url, "tls", "--tls-ca", authority.file, "--tls-cert", theirs.file, "--tls-key", theirs.keyFile)
-	assertRefused(t, url, "private key does not match", "--tls-ca", authority.file, "--tls-cert", ours.file, "--tls-key", theirs.keyFile)
+	assertRefused(t, url, "private key does not match", "--tls-ca", authority.file, "--tls-cert", ours.file,
+		"--tls-key", theirs.keyFile)
 }
 
 const secureGame = "../../examples/lemonade.yaml"
@@ -93,7 +99,8 @@ func assertPlays(t *testing.T, url string, flags, env []string) {
 	}()
 	natstest.Eventually(t, "the worker", func() bool { return isReady(web) })
 
-	output, err := exec.Command("idlewell", slices.Concat([]string{"act", "p1", "buy", "rush"}, flags)...).CombinedOutput()
+	output, err := exec.Command("idlewell",
+		slices.Concat([]string{"act", "p1", "buy", "rush"}, flags)...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	state := exec.Command("idlewell", "state", "p1", "--nats", url)
 	state.Env = append(os.Environ(), env...)
@@ -178,7 +185,9 @@ func newCertificate(t *testing.T, issuer *certificate) *certificate {
 // startTLS returns the URL of a server that speaks only TLS.
 func startTLS(t *testing.T, authority *certificate, verifyClients bool) string {
 	own := newCertificate(t, authority)
-	config, err := server.GenTLSConfig(&server.TLSConfigOpts{CertFile: own.file, KeyFile: own.keyFile, CaFile: authority.file, Verify: verifyClients})
+	config, err := server.GenTLSConfig(&server.TLSConfigOpts{
+		CertFile: own.file, KeyFile: own.keyFile, CaFile: authority.file, Verify: verifyClients,
+	})
 	require.NoError(t, err)
 	return natstest.Start(t, 1, func(o *server.Options) {
 		o.TLSConfig, o.TLSVerify, o.TLSTimeout = config, verifyClients, natstest.Patience.Seconds()

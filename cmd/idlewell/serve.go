@@ -71,9 +71,11 @@ func (c *serveCommand) Validate() error {
 	case c.HTTPCert != "" && c.HTTP == "":
 		return errors.New("--http-cert and --http-key need --http")
 	case c.Auth && (c.Creds != "" || c.NKey != ""):
-		return errors.New("with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
+		return errors.New(
+			"with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
 	case slices.ContainsFunc(c.Origins, isNotOrigin):
-		return errors.New("each of --origins is a scheme and a host as a browser sends them, in lower case and with no path or default port, such as https://game.example")
+		return errors.New("each of --origins is a scheme and a host as a browser sends them, " +
+			"in lower case and with no path or default port, such as https://game.example")
 	case len(c.Roles) == 0:
 		return errors.New("--roles needs worker, timers or both")
 	}
@@ -82,7 +84,8 @@ func (c *serveCommand) Validate() error {
 
 func isNotOrigin(text string) bool {
 	u, err := url.Parse(text)
-	return err != nil || u.Host == "" || text != strings.ToLower(u.Scheme+"://"+u.Host) || u.Port() == map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	return err != nil || u.Host == "" || text != strings.ToLower(u.Scheme+"://"+u.Host) ||
+		u.Port() == map[string]string{"http": "80", "https": "443"}[u.Scheme]
 }
 
 // loadIfLive returns a game file that fails a check, if it may be one that an earlier release has stored.
@@ -179,10 +182,14 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 		Worker: worker.Config{
 			Game: g, Domain: c.Domain, AllowSkip: c.AllowSkip,
 			Layout:    eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas, MaxBytes: int64(c.MaxBytes)},
-			RateLimit: cmp.Or(c.RateLimit, -1), CacheSize: c.Cache, LazySync: c.Sync == "lazy", Logger: slog.New(handler),
+			RateLimit: cmp.Or(c.RateLimit, -1), CacheSize: c.Cache, LazySync: c.Sync == "lazy",
+			Logger: slog.New(handler),
 		},
-		Broker: broker.Options{Data: cmp.Or(c.Data, defaultData), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy", WebSocket: c.WS, Origins: c.Origins},
-		HTTP:   c.HTTP, Guests: c.Guests,
+		Broker: broker.Options{
+			Data: cmp.Or(c.Data, defaultData), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy",
+			WebSocket: c.WS, Origins: c.Origins,
+		},
+		HTTP: c.HTTP, Guests: c.Guests,
 	}
 	if c.Auth {
 		options.Keys = c.in(c.Data)
@@ -211,14 +218,16 @@ func (c *serveCommand) suggest(g *game.Game, address string) {
 			break
 		}
 	}
-	if steps = append(steps, "act p1 pause"); c.AllowSkip {
+	steps = append(steps, "act p1 pause")
+	if c.AllowSkip {
 		steps = append(steps, "admin p1 skip 8h")
 	}
 	fmt.Fprintln(os.Stderr, "\nTry it from another terminal:")
 	// A listener on every address is reached on loopback too.
 	address = strings.NewReplacer("//[::]:", "//127.0.0.1:", "//0.0.0.0:", "//127.0.0.1:").Replace(address)
 	if c.TLSCert != "" {
-		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s   # with the certificate's host name; a private certificate needs --tls-ca\n", address)
+		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s   # with the certificate's host name; "+
+			"a private certificate needs --tls-ca\n", address)
 	} else if address != nats.DefaultURL {
 		fmt.Fprintf(os.Stderr, "  export NATS_URL=%s\n", address)
 	}
@@ -232,5 +241,6 @@ func (c *serveCommand) suggest(g *game.Game, address string) {
 	if c.Auth {
 		inbox = " --inbox-prefix " + protocol.Subjects(g.ID).Inbox("p1")
 	}
-	fmt.Fprintf(os.Stderr, "or with any NATS client:\n  nats req%s idlewell.%s.act.p1 '{\"action\":\"resume\"}'\n\n", inbox, g.ID)
+	fmt.Fprintf(os.Stderr, "or with any NATS client:\n  nats req%s idlewell.%s.act.p1 '{\"action\":\"resume\"}'\n\n",
+		inbox, g.ID)
 }

@@ -68,7 +68,8 @@ func (c tokenCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return c.say(map[string]any{"game": game, "player": c.Player, "token": token, "expires": expires.UnixMilli()}, "%s", token)
+		return c.say(map[string]any{"game": game, "player": c.Player, "token": token, "expires": expires.UnixMilli()},
+			"%s", token)
 	}
 	if c.Game != "" {
 		return sign(c.Game)
@@ -77,7 +78,11 @@ func (c tokenCommand) Run(ctx context.Context) error {
 	if c.Creds == "" && c.NKey == "" {
 		c.NKey = keys.Seed(auth.Operator)
 	}
-	if err := c.withConn(ctx, func(_ context.Context, _ jetstream.JetStream, game string) error { c.Game = game; return nil }); err != nil {
+	err := c.withConn(ctx, func(_ context.Context, _ jetstream.JetStream, game string) error {
+		c.Game = game
+		return nil
+	})
+	if err != nil {
 		return fmt.Errorf("name the game with --game, as the server did not: %w", err)
 	}
 	return sign(c.Game)

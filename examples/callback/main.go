@@ -34,7 +34,9 @@ func serve(ctx context.Context, url, file string) error {
 		return err
 	}
 	defer nc.Close()
-	w, err := worker.Start(ctx, nc, worker.Config{Game: g, AllowSkip: true, Callbacks: map[string]worker.Callback{"campaign": campaignEnded}})
+	w, err := worker.Start(ctx, nc, worker.Config{
+		Game: g, AllowSkip: true, Callbacks: map[string]worker.Callback{"campaign": campaignEnded},
+	})
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,8 @@ func main() {
 	if len(os.Args) == 3 {
 		err = serve(ctx, os.Args[1], os.Args[2])
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -93,7 +93,9 @@ func run(ctx context.Context, url, game string) error {
 	}
 	defer nc.Close()
 	// A studio calls its push service here.
-	if err := subscribe(ctx, nc, game, func(n notification) error { return json.NewEncoder(os.Stdout).Encode(n) }); err != nil {
+	if err := subscribe(ctx, nc, game, func(n notification) error {
+		return json.NewEncoder(os.Stdout).Encode(n)
+	}); err != nil {
 		return err
 	}
 	<-ctx.Done()
@@ -106,7 +108,8 @@ func main() {
 	if len(os.Args) == 3 {
 		err = run(ctx, os.Args[1], os.Args[2])
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

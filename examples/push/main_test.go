@@ -20,7 +20,9 @@ func TestAnExpirationWhileDownIsPushedLater(t *testing.T) {
 	require.NoError(t, err)
 	nc := cluster.Connect(t)
 	serve := func(ahead time.Duration) *worker.Worker {
-		w, err := worker.Start(t.Context(), nc, worker.Config{Game: g, MaxClockSkew: time.Hour, Now: func() time.Time { return time.Now().Add(ahead) }})
+		w, err := worker.Start(t.Context(), nc, worker.Config{Game: g, MaxClockSkew: time.Hour, Now: func() time.Time {
+			return time.Now().Add(ahead)
+		}})
 		require.NoError(t, err)
 		return w
 	}

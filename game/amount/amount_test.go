@@ -24,7 +24,8 @@ func Example() {
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
-		"0": "0", "0e99999999999": "0", "010": "10", "1.070": "1.07", ".5": "0.5", "1e-6": "0.000001", "1_000_000": "1000000",
+		"0": "0", "0e99999999999": "0", "010": "10", "1.070": "1.07", ".5": "0.5", "1e-6": "0.000001",
+		"1_000_000": "1000000",
 		"1.0000000": "1", "2.5e400": "25" + strings.Repeat("0", 399), "1e3000": "1" + strings.Repeat("0", 3000),
 	} {
 		a, err := amount.Parse(text)
@@ -94,9 +95,12 @@ func TestTextAtEverySize(t *testing.T) {
 	for size := range uint(140) {
 		for _, offset := range []int64{-1, 0, 1} {
 			n := new(big.Int).Lsh(big.NewInt(1), size)
-			for _, n := range []*big.Int{n.Add(n, big.NewInt(offset)), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(size)), nil)} {
+			for _, n := range []*big.Int{
+				n.Add(n, big.NewInt(offset)), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(size)), nil),
+			} {
 				want := new(big.Rat).SetFrac(n, big.NewInt(1e6)).FloatString(6)
-				assert.Equal(t, strings.TrimSuffix(strings.TrimRight(want, "0"), "."), amount.FromMillionths(n).String())
+				assert.Equal(t, strings.TrimSuffix(strings.TrimRight(want, "0"), "."),
+					amount.FromMillionths(n).String())
 			}
 		}
 	}

@@ -156,7 +156,8 @@ func (a Amount) Short() string {
 }
 
 func withFraction(whole, fraction string, keep int) string {
-	if fraction = strings.TrimRight(fraction[:min(keep, len(fraction))], "0"); fraction == "" {
+	fraction = strings.TrimRight(fraction[:min(keep, len(fraction))], "0")
+	if fraction == "" {
 		return whole
 	}
 	return whole + "." + fraction

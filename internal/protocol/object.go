@@ -64,7 +64,8 @@ func ReadObject(text []byte) (members []Member, end int, fault *Fault) {
 		if err != nil {
 			return nil, 0, syntaxFault(text, err)
 		}
-		if m.Key = key.Scalar(); seen[m.Key] {
+		m.Key = key.Scalar()
+		if seen[m.Key] {
 			return nil, 0, &Fault{Offset: m.KeyOffset, Cause: fmt.Sprintf("%.70q is given twice", m.Key)}
 		}
 		seen[m.Key] = true

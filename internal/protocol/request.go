@@ -92,7 +92,9 @@ func RequestFrom(members []Member) (request wire.Request, faults []Fault) {
 	}
 	for _, m := range given {
 		if !described.takes(m.Key) {
-			faults = append(faults, Fault{Offset: m.KeyOffset, Cause: fmt.Sprintf("%s takes no %q", request.Action, m.Key)})
+			faults = append(faults, Fault{
+				Offset: m.KeyOffset, Cause: fmt.Sprintf("%s takes no %q", request.Action, m.Key),
+			})
 		}
 	}
 	for _, key := range described.Required {

@@ -19,11 +19,14 @@ func encode(t *testing.T, request wire.Request) string {
 }
 
 var wellFormed = map[string]string{
-	"\uFEFF" + `{"action": "state", "id": null}` + "\r\n":             `{"action":"state"}`,
-	`{"action": "buy", "item": "a", "count": 9007199254740993}`:       `{"action":"buy","item":"a","count":"9007199254740993"}`,
-	`{"action": "buy", "item": "a", "count": "max", "quiet": true}`:   `{"action":"buy","item":"a","count":"max","quiet":true}`,
-	`{"action": "grant", "items": {"b": "1e3", "a": 0.1}, "id": "x"}`: `{"id":"x","action":"grant","items":{"a":"0.1","b":"1000"}}`,
-	`{"action": "skip", "duration": "8h"}`:                            `{"action":"skip","duration":28800000}`,
+	"\uFEFF" + `{"action": "state", "id": null}` + "\r\n": `{"action":"state"}`,
+	`{"action": "buy", "item": "a", "count": 9007199254740993}`: "" +
+		`{"action":"buy","item":"a","count":"9007199254740993"}`,
+	`{"action": "buy", "item": "a", "count": "max", "quiet": true}`: "" +
+		`{"action":"buy","item":"a","count":"max","quiet":true}`,
+	`{"action": "grant", "items": {"b": "1e3", "a": 0.1}, "id": "x"}`: "" +
+		`{"id":"x","action":"grant","items":{"a":"0.1","b":"1000"}}`,
+	`{"action": "skip", "duration": "8h"}`: `{"action":"skip","duration":28800000}`,
 }
 
 func TestParseRequest(t *testing.T) {
@@ -85,7 +88,9 @@ func TestParseWords(t *testing.T) {
 		require.NoError(t, err, words)
 		assert.Equal(t, want, encode(t, request))
 	}
-	for words, cause := range map[string]string{"skip 8": "needs a unit", "pause now": "too many", `{"id":"y"}`: "given twice"} {
+	for words, cause := range map[string]string{
+		"skip 8": "needs a unit", "pause now": "too many", `{"id":"y"}`: "given twice",
+	} {
 		_, err := protocol.ParseWords(strings.Fields(words), map[string]*string{"id": new("x")})
 		assert.ErrorContains(t, err, cause, words)
 	}

@@ -90,7 +90,9 @@ func feeds(p *passage, chain *game.Chain, row int) (feeds []feed) {
 	in := p.in
 	paysCurrency := false
 	for _, entry := range p.payout(chain.Members[row]) {
-		target := slices.IndexFunc(chain.Members, func(index int) bool { return in.Content.Generators[index].ID == entry.ID })
+		target := slices.IndexFunc(chain.Members, func(index int) bool {
+			return in.Content.Generators[index].ID == entry.ID
+		})
 		switch {
 		case target < 0:
 			paysCurrency = true

@@ -69,7 +69,8 @@ func unknownInstance(p *Player, id string) *wire.Error {
 	for in := range p.Active {
 		known = append(known, in.ID)
 	}
-	return refuse(wire.ErrUnknownInstance, "the player has no instance %q%s", id, ident.Suggest(id, slices.Values(known)))
+	return refuse(wire.ErrUnknownInstance, "the player has no instance %q%s",
+		id, ident.Suggest(id, slices.Values(known)))
 }
 
 func contentIDs(g *game.Game) []string {

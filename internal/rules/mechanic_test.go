@@ -66,7 +66,8 @@ func TestEveryActionIsInTheCatalogueAndHasADecider(t *testing.T) {
 	assert.ElementsMatch(t, declared(t, "client/wire", `Action = "(\w+)"`), stringsOf(protocol.Actions()))
 	for _, action := range protocol.Actions() {
 		decides := func(item game.Item) bool { return findDecider(action, item) != nil }
-		assert.Equal(t, protocol.SenderOf(action) != protocol.Anyone, slices.ContainsFunc(oneOfEachKind, decides), action)
+		assert.Equal(t, protocol.SenderOf(action) != protocol.Anyone, slices.ContainsFunc(oneOfEachKind, decides),
+			action)
 	}
 }
 
@@ -82,6 +83,7 @@ func TestEveryEventIsInTheCatalogueAndHasAnApplier(t *testing.T) {
 		}
 		inInstance := func(item game.Item) bool { return findApplier(kind, item) != nil }
 		onPlayer := func(m Mechanic) bool { return m.playerApplier(kind) != nil }
-		assert.NotEqual(t, slices.ContainsFunc(oneOfEachKind, inInstance), slices.ContainsFunc(Mechanics, onPlayer), kind)
+		assert.NotEqual(t, slices.ContainsFunc(oneOfEachKind, inInstance), slices.ContainsFunc(Mechanics, onPlayer),
+			kind)
 	}
 }

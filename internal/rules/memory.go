@@ -76,7 +76,10 @@ func (m Memory) Moved(before Memory, seq uint64) Memory {
 		}
 		return moved
 	}
-	return Memory{move(m.Actions, before.Actions), move(m.BackendActions, before.BackendActions), move(m.Receipts, before.Receipts)}
+	return Memory{
+		move(m.Actions, before.Actions), move(m.BackendActions, before.BackendActions),
+		move(m.Receipts, before.Receipts),
+	}
 }
 
 // Recall returns the sequence of the record that an id made, or 0, and whether

@@ -36,9 +36,12 @@ const (
 var quiet = slog.New(slog.DiscardHandler)
 
 // boostedPlayers stores players whose one-hour boosts end at the given times.
-func boostedPlayers(b *testing.B, js jetstream.JetStream, players int, ends func(i int) time.Time) (*eventlog.Log, *game.Game) {
+func boostedPlayers(
+	b *testing.B, js jetstream.JetStream, players int, ends func(i int) time.Time,
+) (*eventlog.Log, *game.Game) {
 	g, err := game.Parse("game", []byte(`{game: g, contents: {main: {currencies: {cash: {}},
-      generators: {well: {start: 1, cycle: 1s, pays: {cash: 1}}}, boosts: {rain: {cost: {}, duration: 1h, effects: [{payout: 2}]}}}}}`))
+      generators: {well: {start: 1, cycle: 1s, pays: {cash: 1}}}, boosts: {rain: {cost: {},
+      duration: 1h, effects: [{payout: 2}]}}}}}`))
 	require.NoError(b, err)
 	log, err := eventlog.Create(b.Context(), js, g.ID, eventlog.Layout{})
 	require.NoError(b, err)
@@ -48,7 +51,10 @@ func boostedPlayers(b *testing.B, js jetstream.JetStream, players int, ends func
 			wire.Request{ID: "1", Action: wire.Buy, Item: "rain"}, ends(i).Add(-time.Hour).UnixMilli())
 		body, err := json.Marshal(outcome.Record)
 		require.NoError(b, err)
-		return &nats.Msg{Subject: fmt.Sprintf("idlewell.g.log.%d.%s", log.Partition(id), id), Data: append([]byte(`{"format":1,`), body[1:]...)}
+		return &nats.Msg{
+			Subject: fmt.Sprintf("idlewell.g.log.%d.%s", log.Partition(id), id),
+			Data:    append([]byte(`{"format":1,`), body[1:]...),
+		}
 	})
 	return log, g
 }
@@ -62,8 +68,13 @@ func publishAll(b *testing.B, js jetstream.JetStream, n int, message func(i int)
 }
 
 // follow runs a feed until it has caught up, and returns it with the function that stops it.
-func follow(b *testing.B, log *eventlog.Log, now func() time.Time, wake func(string, bool, time.Duration)) (*feed.Feed, func()) {
-	f := feed.New(feed.Config{Log: log, Tick: 100 * time.Millisecond, Now: now, Wake: wake, Logger: quiet, Owns: func(string) bool { return true }})
+func follow(
+	b *testing.B, log *eventlog.Log, now func() time.Time, wake func(string, bool, time.Duration),
+) (*feed.Feed, func()) {
+	f := feed.New(feed.Config{
+		Log: log, Tick: 100 * time.Millisecond, Now: now, Wake: wake, Logger: quiet,
+		Owns: func(string) bool { return true },
+	})
 	ctx, cancel := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	running.Go(func() { f.Run(ctx) })
@@ -95,7 +106,9 @@ func serviceBurst(b *testing.B, c *natstest.Cluster) {
 	log, g := boostedPlayers(b, c.JetStream(b), burst, func(i int) time.Time { return inWindow(from, i) })
 	var ahead atomic.Int64
 	now := func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
-	w, err := worker.Start(b.Context(), c.Connect(b), worker.Config{Game: g, Roles: worker.RoleWorker, LazySync: true, Now: now, MaxClockSkew: 2 * time.Hour, Logger: quiet})
+	w, err := worker.Start(b.Context(), c.Connect(b), worker.Config{
+		Game: g, Roles: worker.RoleWorker, LazySync: true, Now: now, MaxClockSkew: 2 * time.Hour, Logger: quiet,
+	})
 	require.NoError(b, err)
 	nc := c.Connect(b)
 	view, err := fleet.Survey(b.Context(), nc, g.ID, log.Layout().Partitions)
@@ -123,16 +136,20 @@ func serviceBurst(b *testing.B, c *natstest.Cluster) {
 }
 
 func scheduleBurst(b *testing.B, js jetstream.JetStream) {
-	stream, err := js.CreateStream(b.Context(), jetstream.StreamConfig{Name: "schedules", Subjects: []string{"at.*", "fired.*"}, AllowMsgSchedules: true})
+	stream, err := js.CreateStream(b.Context(), jetstream.StreamConfig{
+		Name: "schedules", Subjects: []string{"at.*", "fired.*"}, AllowMsgSchedules: true,
+	})
 	require.NoError(b, err)
 	from := time.Now().Add(15 * time.Second)
 	publishAll(b, js, burst, func(i int) *nats.Msg {
 		return &nats.Msg{Subject: fmt.Sprint("at.", i), Header: nats.Header{
-			"Nats-Schedule": {"@at " + inWindow(from, i).UTC().Format(time.RFC3339Nano)}, "Nats-Schedule-Target": {fmt.Sprint("fired.", i)},
+			"Nats-Schedule":        {"@at " + inWindow(from, i).UTC().Format(time.RFC3339Nano)},
+			"Nats-Schedule-Target": {fmt.Sprint("fired.", i)},
 		}}
 	})
 	require.True(b, time.Now().Before(from), "the schedules came due while they were being stored")
-	consumer, err := stream.OrderedConsumer(b.Context(), jetstream.OrderedConsumerConfig{FilterSubjects: []string{"fired.*"}})
+	consumer, err := stream.OrderedConsumer(b.Context(),
+		jetstream.OrderedConsumerConfig{FilterSubjects: []string{"fired.*"}})
 	require.NoError(b, err)
 	messages, err := consumer.Messages()
 	require.NoError(b, err)
@@ -155,7 +172,9 @@ func scheduleBurst(b *testing.B, js jetstream.JetStream) {
 func BenchmarkRestart(b *testing.B) {
 	const players = 1_000_000
 	from := time.Now().Add(time.Hour)
-	log, _ := boostedPlayers(b, natstest.Start(b, 1).JetStream(b), players, func(i int) time.Time { return from.Add(time.Duration(i) * time.Second) })
+	log, _ := boostedPlayers(b, natstest.Start(b, 1).JetStream(b), players, func(i int) time.Time {
+		return from.Add(time.Duration(i) * time.Second)
+	})
 	for b.Loop() {
 		began := time.Now()
 		f, stop := follow(b, log, time.Now, nil)

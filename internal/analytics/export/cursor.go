@@ -58,7 +58,8 @@ func (c cursor) check(ctx context.Context, js jetstream.JetStream, log *eventlog
 			return err
 		}
 		if p.seq > stream.CachedInfo().State.LastSeq {
-			return fmt.Errorf("the cursor %s is past the end of the log, so it is of another game, or newer than a restored backup", c.append(nil))
+			return fmt.Errorf("the cursor %s is past the end of the log, so it is of another game, "+
+				"or newer than a restored backup", c.append(nil))
 		}
 	}
 	return nil

@@ -48,7 +48,8 @@ type Options struct {
 }
 
 func (o *Options) selects(e *event.Event) bool {
-	return e.At >= o.Since && (o.Until == 0 || e.At < o.Until) && (len(o.Types) == 0 || slices.Contains(o.Types, e.Type))
+	return e.At >= o.Since && (o.Until == 0 || e.At < o.Until) &&
+		(len(o.Types) == 0 || slices.Contains(o.Types, e.Type))
 }
 
 func (o *Options) filter() string {
@@ -129,7 +130,8 @@ func (x *Export) Run(ctx context.Context, out io.Writer) error {
 	}
 	readErr := x.read(reading)
 	stop()
-	if flusher.Wait(); flushErr != nil {
+	flusher.Wait()
+	if flushErr != nil {
 		return flushErr
 	}
 	if err := x.encoder.close(); err != nil {
@@ -150,7 +152,9 @@ func withGrace(parent context.Context, grace time.Duration) (context.Context, co
 
 func (x *Export) read(ctx context.Context) error {
 	o := &x.options
-	options := eventlog.ReplayOptions{After: x.cursor.whole(), Player: o.Player, Follow: o.Follow, Shallow: o.Format == JSON, Borrow: true}
+	options := eventlog.ReplayOptions{
+		After: x.cursor.whole(), Player: o.Player, Follow: o.Follow, Shallow: o.Format == JSON, Borrow: true,
+	}
 	for entry, err := range x.log.Replay(ctx, options) {
 		if errors.Is(err, eventlog.ErrUnreadable) && o.Unreadable != nil {
 			o.Unreadable(err)

@@ -150,10 +150,12 @@ func TestDuckDBReadsTheFiles(t *testing.T) {
 	for format, mark := range map[Format]string{Parquet: "", CSV: "'"} {
 		path := filepath.Join(t.TempDir(), "events."+string(format))
 		require.NoError(t, os.WriteFile(path, []byte(strings.Join(f.lines(Options{Format: format}), "")), 0o600))
-		query := `select player, epoch_ms("at") as ms, count, spent->>'cash' as cash, reason from '` + path + `' where player like '%-1' order by version`
+		query := `select player, epoch_ms("at") as ms, count, spent->>'cash' as cash, reason from '` + path +
+			`' where player like '%-1' order by version`
 		got, err := exec.CommandContext(t.Context(), "duckdb", "-json", "-c", query).CombinedOutput()
 		require.NoError(t, err, string(got))
 		assert.JSONEq(t, fmt.Sprintf(`[{"player":%[1]q,"ms":1000,"count":null,"cash":null,"reason":null},
-			{"player":%[1]q,"ms":2001,"count":%q,"cash":%q,"reason":%q}]`, mark+"-1", mark+large, large, mark+reason), string(got), format)
+			{"player":%[1]q,"ms":2001,"count":%q,"cash":%q,"reason":%q}]`, mark+"-1", mark+large, large, mark+reason),
+			string(got), format)
 	}
 }

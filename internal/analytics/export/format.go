@@ -49,7 +49,8 @@ func newEncoder(format Format, out *bufio.Writer) encoder {
 		_ = w.Write(header) // the buffer keeps the error for its flush
 		return csvEncoder{w}
 	case Parquet:
-		return &parquetEncoder{w: parquet.NewGenericWriter[row](out, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))}
+		return &parquetEncoder{w: parquet.NewGenericWriter[row](out, parquet.Compression(&parquet.Snappy),
+			parquet.MaxRowsPerRowGroup(groupRows))}
 	default:
 		return jsonEncoder{json.NewEncoder(out)}
 	}
@@ -105,13 +106,16 @@ func newRow(l line) (r row, size int) {
 	}
 	r = row{
 		Player: l.Player, Type: string(l.Type), Version: l.Version, At: l.At, Instance: l.Instance, Content: l.Content,
-		Item: l.Item, Duration: l.Duration, From: l.From, To: l.To, Revision: int64(l.Revision), Reason: l.Reason, Cursor: l.Cursor,
-		Warp: l.Warp, Doubled: l.Doubled, Until: l.Until,
+		Item: l.Item, Duration: l.Duration, From: l.From, To: l.To, Revision: int64(l.Revision), Reason: l.Reason,
+		Cursor: l.Cursor,
+		Warp:   l.Warp, Doubled: l.Doubled, Until: l.Until,
 		Produced: nested(l.Produced != nil, l.Produced), Spilled: nested(l.Spilled != nil, l.Spilled),
-		Spent: nested(l.Spent != nil, l.Spent), Gained: nested(l.Gained != nil, l.Gained), Lost: nested(l.Lost != nil, l.Lost),
-		Items: nested(l.Items != nil, l.Items), Taken: nested(l.Taken != nil, l.Taken), Shortfall: nested(l.Shortfall != nil, l.Shortfall),
-		Windfall: nested(l.Windfall != nil, l.Windfall),
-		Report:   nested(l.Report != nil, l.Report), Callback: nested(l.Callback != nil, l.Callback),
+		Spent: nested(l.Spent != nil, l.Spent), Gained: nested(l.Gained != nil, l.Gained),
+		Lost:  nested(l.Lost != nil, l.Lost),
+		Items: nested(l.Items != nil, l.Items), Taken: nested(l.Taken != nil, l.Taken),
+		Shortfall: nested(l.Shortfall != nil, l.Shortfall),
+		Windfall:  nested(l.Windfall != nil, l.Windfall),
+		Report:    nested(l.Report != nil, l.Report), Callback: nested(l.Callback != nil, l.Callback),
 	}
 	if !l.Count.IsZero() {
 		r.Count = l.Count.String()
@@ -128,11 +132,13 @@ type parquetEncoder struct {
 func (p *parquetEncoder) encode(l line) error {
 	const rowsPerWrite = 256
 	r, size := newRow(l)
-	if p.rows, p.bytes = append(p.rows, r), p.bytes+size; len(p.rows) < rowsPerWrite && p.bytes < groupBytes {
+	p.rows, p.bytes = append(p.rows, r), p.bytes+size
+	if len(p.rows) < rowsPerWrite && p.bytes < groupBytes {
 		return nil
 	}
 	_, err := p.w.Write(p.rows)
-	if p.rows = p.rows[:0]; err != nil || p.bytes < groupBytes {
+	p.rows = p.rows[:0]
+	if err != nil || p.bytes < groupBytes {
 		return err
 	}
 	p.bytes = 0
@@ -168,7 +174,8 @@ func (c csvEncoder) encode(l line) error {
 		asText(r.Player), r.Type, number(r.Version), timestamp(r.At),
 		asText(r.Instance), asText(r.Content), asText(r.Item), asText(r.Count), number(r.Duration),
 		number(r.Warp), doubled, until, asText(r.From), asText(r.To), number(r.Revision),
-		r.Produced, r.Spilled, r.Spent, r.Gained, r.Lost, r.Items, r.Taken, r.Shortfall, r.Windfall, r.Report, r.Callback, asText(r.Reason), r.Cursor,
+		r.Produced, r.Spilled, r.Spent, r.Gained, r.Lost, r.Items, r.Taken, r.Shortfall, r.Windfall, r.Report,
+		r.Callback, asText(r.Reason), r.Cursor,
 	})
 }
 
@@ -178,7 +185,8 @@ func (c csvEncoder) close() error {
 }
 
 // notText matches what a spreadsheet may take for a formula, a number, a truth value or a date.
-var notText = regexp.MustCompile(`(?i)^(?:\PL|(?:true|false)$|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/. ]*\d)`)
+var notText = regexp.MustCompile(
+	`(?i)^(?:\PL|(?:true|false)$|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/. ]*\d)`)
 
 // asText puts an apostrophe before such a cell. One that starts with an
 // apostrophe gets another, so taking one off always gives the text back.

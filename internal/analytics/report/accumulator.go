@@ -86,7 +86,8 @@ func (a *Accumulator) Add(entry *eventlog.Entry) {
 			}
 			a.players[entry.Player] = p
 		}
-		if p.version, p.latest = e.Version, e.At; e.At >= a.until {
+		p.version, p.latest = e.Version, e.At
+		if e.At >= a.until {
 			continue
 		}
 		a.note(p, e)

@@ -33,10 +33,12 @@ func (r *Result) Print(w io.Writer) error {
 		if d.Cohort == 0 {
 			fmt.Fprintf(t, "day %d\t-\ttoo early to tell\n", d.Day)
 		} else {
-			fmt.Fprintf(t, "day %d\t%.1f%%\t%d of %d\n", d.Day, 100*float64(d.Returned)/float64(d.Cohort), d.Returned, d.Cohort)
+			fmt.Fprintf(t, "day %d\t%.1f%%\t%d of %d\n",
+				d.Day, 100*float64(d.Returned)/float64(d.Cohort), d.Returned, d.Cohort)
 		}
 	}
-	fmt.Fprintf(t, "\nLENGTHS\tCOUNT\tMEDIAN\tP90\tMAX\nsessions\t%s\nabsences\t%s\n", r.Sessions.cells(), r.Absences.cells())
+	fmt.Fprintf(t, "\nLENGTHS\tCOUNT\tMEDIAN\tP90\tMAX\nsessions\t%s\nabsences\t%s\n",
+		r.Sessions.cells(), r.Absences.cells())
 	for _, c := range r.Currencies {
 		fmt.Fprintf(t, "\nCURRENCY %s", c.label())
 		if c.AwayShare != nil {

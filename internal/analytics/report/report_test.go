@@ -26,7 +26,8 @@ const rules = `{game: g, currencies: {gems: {}}, contents: {main: {offline: {aft
   generators: {stand: {cycle: 1s, pays: {cash: 1}}}, boosts: {ad: {duration: 1h, effects: [{payout: 2}]}}}}}`
 
 func back(from int64, cash int) string {
-	return fmt.Sprintf(`"type":"resumed","report":{"from":%d,"away_since":1,"earned":{"cash":"%d"}}`, newYear+from, cash)
+	return fmt.Sprintf(`"type":"resumed","report":{"from":%d,"away_since":1,"earned":{"cash":"%d"}}`,
+		newYear+from, cash)
 }
 
 func made(cash int) string { return fmt.Sprintf(`,"produced":{"main":{"cash":"%d"}}`, cash) }
@@ -72,7 +73,9 @@ func feed(t *testing.T, a *report.Accumulator, without string) {
 		e := event.Event{Version: versions[h.player], At: newYear + h.at, Instance: "main"}
 		require.NoError(t, json.Unmarshal([]byte("{"+h.event+"}"), &e))
 		if h.player != without {
-			a.Add(&eventlog.Entry{Record: eventlog.Record{Player: h.player, Request: []byte("{}"), Backend: !h.acts, Events: []event.Event{e}}})
+			a.Add(&eventlog.Entry{Record: eventlog.Record{
+				Player: h.player, Request: []byte("{}"), Backend: !h.acts, Events: []event.Event{e},
+			}})
 		}
 	}
 }
@@ -93,19 +96,24 @@ func TestFigures(t *testing.T) {
 	require.NoError(t, err)
 	// Absences: 1d−4m, 2d−3m, 6d−2m and 7d. Of the 400 cash earned by an action, 300 came from absences.
 	assert.JSONEq(t, `{"players": 3, "events": 20,
-	"days": [{"date":"2026-01-01","players":1,"new":1}, {"date":"2026-01-02","players":2,"new":1}, {"date":"2026-01-03","players":1,"new":1},
-	         {"date":"2026-01-04","players":1,"new":0}, {"date":"2026-01-08","players":1,"new":0}, {"date":"2026-01-10","players":1,"new":0}],
-	"retention": [{"day":1,"cohort":3,"returned":1}, {"day":7,"cohort":2,"returned":1}, {"day":30,"cohort":0,"returned":0}],
+	"days": [{"date":"2026-01-01","players":1,"new":1}, {"date":"2026-01-02","players":2,"new":1},
+	{"date":"2026-01-03","players":1,"new":1},
+	         {"date":"2026-01-04","players":1,"new":0}, {"date":"2026-01-08","players":1,"new":0},
+	         {"date":"2026-01-10","players":1,"new":0}],
+	"retention": [{"day":1,"cohort":3,"returned":1}, {"day":7,"cohort":2,"returned":1},
+	{"day":30,"cohort":0,"returned":0}],
 	"sessions": {"count":6,"median":60000,"p90":240000,"max":240000},
 	"absences": {"count":4,"median":172620000,"p90":604800000,"max":604800000},
 	"currencies": [
-	  {"id":"gems","sources":[{"cause":"granted","amount":"50"},{"cause":"installed","amount":"6"}],"sinks":[{"cause":"bought ad","amount":"1"}]},
+	  {"id":"gems","sources":[{"cause":"granted","amount":"50"},{"cause":"installed","amount":"6"}],
+	   "sinks":[{"cause":"bought ad","amount":"1"}]},
 	  {"content":"main","id":"cash","away_share":0.75,
 	   "sources":[{"cause":"produced","amount":"1400"},{"cause":"installed","amount":"15"}],
 	   "sinks":[{"cause":"bought stand","amount":"13"},{"cause":"taxed","amount":"7"}]}],
 	"boosts": [{"content":"main","id":"ad","players":2,"bought":"1","given":"2"}],
 	"first_purchases": [{"content":"main","id":"stand","count":2,"median":60000,"p90":180000,"max":180000},
-	                    {"content":"main","id":"ad","count":1,"median":120000,"p90":120000,"max":120000}]}`, string(got))
+	                    {"content":"main","id":"ad","count":1,"median":120000,"p90":120000,"max":120000}]}`,
+		string(got))
 }
 
 func TestWindow(t *testing.T) {
@@ -122,7 +130,9 @@ func TestWindow(t *testing.T) {
 func TestErasedPlayerLeavesNoTrace(t *testing.T) {
 	erased, never := report.New(0, 0), report.New(0, 0)
 	feed(t, erased, "")
-	erased.Add(&eventlog.Entry{Record: eventlog.Record{Player: "cy", Events: []event.Event{{Type: event.Erased, Version: 5, At: newYear + 40*day}}}})
+	erased.Add(&eventlog.Entry{Record: eventlog.Record{
+		Player: "cy", Events: []event.Event{{Type: event.Erased, Version: 5, At: newYear + 40*day}},
+	}})
 	feed(t, never, "cy")
 	assert.Equal(t, result(t, never), result(t, erased))
 }

@@ -180,7 +180,9 @@ func (a *Accumulator) days() (players int, days []Day) {
 	}
 	days = []Day{}
 	for _, day := range slices.Sorted(maps.Keys(active)) {
-		days = append(days, Day{time.UnixMilli(day * duration.Day).UTC().Format(time.DateOnly), active[day], joined[day]})
+		days = append(days, Day{
+			time.UnixMilli(day * duration.Day).UTC().Format(time.DateOnly), active[day], joined[day],
+		})
 	}
 	return players, days
 }
@@ -212,10 +214,13 @@ func (a *Accumulator) currencies(rules rules) []Currency {
 	}
 	currencies := []Currency{}
 	for _, f := range slices.SortedFunc(maps.Keys(flows), func(x, y flow) int {
-		return cmp.Or(x.currency.compare(y.currency), flows[y].Cmp(flows[x]), cmp.Compare(x.cause, y.cause), cmp.Compare(x.item, y.item))
+		return cmp.Or(x.currency.compare(y.currency), flows[y].Cmp(flows[x]), cmp.Compare(x.cause, y.cause),
+			cmp.Compare(x.item, y.item))
 	}) {
 		if len(currencies) == 0 || currencies[len(currencies)-1].Name != f.currency {
-			currencies = append(currencies, Currency{f.currency, []Flow{}, []Flow{}, share(away[f.currency], earned[f.currency])})
+			currencies = append(currencies, Currency{
+				f.currency, []Flow{}, []Flow{}, share(away[f.currency], earned[f.currency]),
+			})
 		}
 		c, line := &currencies[len(currencies)-1], Flow{strings.TrimSpace(string(f.cause) + " " + f.item), flows[f]}
 		if f.sink {
@@ -262,6 +267,8 @@ func (a *Accumulator) firstPurchases() []FirstPurchase {
 	for item, lengths := range waits {
 		purchases = append(purchases, FirstPurchase{item, summarize(lengths)})
 	}
-	slices.SortFunc(purchases, func(x, y FirstPurchase) int { return cmp.Or(cmp.Compare(x.Median, y.Median), x.compare(y.Name)) })
+	slices.SortFunc(purchases, func(x, y FirstPurchase) int {
+		return cmp.Or(cmp.Compare(x.Median, y.Median), x.compare(y.Name))
+	})
 	return purchases
 }

@@ -115,7 +115,9 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 }
 
 // read gives each record to a function, and returns the rest once the file has proved whole.
-func read(from io.Reader, record func(*eventlog.Record) error) (summary *Summary, files []eventlog.GameFile, err error) {
+func read(
+	from io.Reader, record func(*eventlog.Record) error,
+) (summary *Summary, files []eventlog.GameFile, err error) {
 	unzipped, err := gzip.NewReader(bufio.NewReader(from))
 	if err != nil {
 		return nil, nil, fmt.Errorf("it is not a backup: %w", err)
@@ -136,8 +138,10 @@ func read(from io.Reader, record func(*eventlog.Record) error) (summary *Summary
 		case number == 1 && l.Format != format:
 			return nil, nil, fmt.Errorf("it is not a backup of format %d; a newer one needs a newer idlewell", format)
 		case l.Record != nil:
-			if records++; ident.Check(l.Record.Player) != nil || len(l.Record.Events) == 0 {
-				return nil, nil, fmt.Errorf("the backup is damaged at line %d: a record has no player or no events", number)
+			records++
+			if ident.Check(l.Record.Player) != nil || len(l.Record.Events) == 0 {
+				return nil, nil, fmt.Errorf("the backup is damaged at line %d: a record has no player or no events",
+					number)
 			} else if err := record(l.Record); err != nil {
 				return nil, nil, err
 			}

@@ -46,7 +46,8 @@ func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progres
 		writers.Go(func() (err error) {
 			last := map[string]uint64{}
 			for record := range queues[i] {
-				if last[record.Player], err = log.Append(writing, record, last[record.Player]); err != nil {
+				last[record.Player], err = log.Append(writing, record, last[record.Player])
+				if err != nil {
 					return err
 				}
 				meter.Add(1)

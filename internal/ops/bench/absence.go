@@ -33,7 +33,8 @@ func meanMicroseconds(calls int, call func() error) sample {
 func (r run) catchUp(ctx context.Context) error {
 	rules, p := catchup.Rules{Timeline: game.Timeline{{Game: r.Game}}}, &projector.Player{ID: "player"}
 	for i, request := range []wire.Request{
-		midGame(r.Game), {Action: wire.Buy, Item: "rush"}, {Action: wire.Grant, Items: amount.Map{"rush": amount.New(1), "crowd": amount.New(1)}}, {Action: wire.Pause},
+		midGame(r.Game), {Action: wire.Buy, Item: "rush"},
+		{Action: wire.Grant, Items: amount.Map{"rush": amount.New(1), "crowd": amount.New(1)}}, {Action: wire.Pause},
 	} {
 		outcome := catchup.Decide(rules, p, request, int64(i)*duration.Second)
 		if outcome.Refusal != nil {
@@ -49,17 +50,22 @@ func (r run) catchUp(ctx context.Context) error {
 	}
 	// Each round steps through its share of the day, and counts as a whole day at that pace.
 	stepped, steps := p, int(duration.Day/100)/r.Rounds
-	if _, err := r.compare(line{name: "catch-up of 24 hours with three boosts, times faster than steps of 100 ms", unit: " µs", atLeast: 10_000, speedup: true},
+	if _, err := r.compare(line{
+		name: "catch-up of 24 hours with three boosts, times faster than steps of 100 ms", unit: " µs", atLeast: 10_000,
+		speedup: true,
+	},
 		away(duration.Day), func() (float64, error) {
 			each, err := meanMicroseconds(steps, func() error { stepped = move(stepped, 100); return ctx.Err() })()
 			return each * float64(duration.Day/100), err
 		}); err != nil {
 		return err
 	}
-	if at := move(p, stepped.At-p.At); at.Instances[0].Balances["cash"].Cmp(stepped.Instances[0].Balances["cash"]) != 0 {
+	if at := move(p,
+		stepped.At-p.At); at.Instances[0].Balances["cash"].Cmp(stepped.Instances[0].Balances["cash"]) != 0 {
 		return errors.New("stepping and catch-up disagree")
 	}
-	_, err := r.compare(line{name: "catch-up of ten years, against one hour", unit: " µs", atMost: 1.2}, away(3650*duration.Day), away(duration.Hour))
+	_, err := r.compare(line{name: "catch-up of ten years, against one hour", unit: " µs", atMost: 1.2},
+		away(3650*duration.Day), away(duration.Hour))
 	return err
 }
 
@@ -86,7 +92,10 @@ func (r run) longHistory(ctx context.Context) error {
 				for n := 0; n < times && err == nil; n++ {
 					var took float64
 					if _, err = c.Player("other").Resume(ctx, client.Quiet()); err == nil {
-						took, err = meanMicroseconds(1, func() error { _, err := c.Player(player).Resume(ctx); return err })()
+						took, err = meanMicroseconds(1, func() error {
+							_, err := c.Player(player).Resume(ctx)
+							return err
+						})()
 					}
 					total += took / times
 				}

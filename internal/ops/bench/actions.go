@@ -80,7 +80,10 @@ func (r run) massReturn(ctx context.Context, s scene) error {
 	all := func(body string) sample {
 		return s.rate(ctx, traffic{s.product.prefix, func(int64) []byte { return []byte(body) }}, 0)
 	}
-	_, err := r.compare(line{name: fmt.Sprintf("%d players return to a restarted worker, against warm actions", s.players), unit: "/s", atLeast: 0.3},
+	_, err := r.compare(line{
+		name: fmt.Sprintf("%d players return to a restarted worker, against warm actions", s.players), unit: "/s",
+		atLeast: 0.3,
+	},
 		func() (float64, error) {
 			_, err := all(`{"action":"pause"}`)()
 			err = errors.Join(err, s.stopWorkers(ctx))
@@ -115,14 +118,17 @@ func (r run) moreWorkers(ctx context.Context, players int) error {
 			}
 			_, warming, warmErr := s.closedLoop(ctx, s.product, 0)
 			actions += warming
-			_, err = r.compare(line{name: fmt.Sprintf("CPU for an action, sync always, workers: %d", workers), unit: " µs"}, cpu(s.product, &actions), cpu(s.relay, new(float64)))
+			_, err = r.compare(line{
+				name: fmt.Sprintf("CPU for an action, sync always, workers: %d", workers), unit: " µs",
+			}, cpu(s.product, &actions), cpu(s.relay, new(float64)))
 			err = errors.Join(warmErr, err)
 		}
 		after, statusErr := s.log.Status(ctx, 0)
 		if err := errors.Join(err, statusErr); err != nil {
 			return err
 		}
-		r.row("stored for an action", figure(float64(after.State.Bytes-before.State.Bytes)/actions)+" bytes", "", "", "", "")
+		r.row("stored for an action", figure(float64(after.State.Bytes-before.State.Bytes)/actions)+" bytes", "", "",
+			"", "")
 		return nil
 	})
 }

@@ -90,7 +90,8 @@ func (r run) compare(l line, product, baseline sample) (float64, error) {
 		for turn := range results {
 			side := (round + turn) % 2
 			var err error
-			if results[side], err = [2]sample{product, baseline}[side](); err != nil {
+			results[side], err = [2]sample{product, baseline}[side]()
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -108,7 +109,8 @@ func (r run) compare(l line, product, baseline sample) (float64, error) {
 		target = verdict("at most "+figure(l.atMost), ratio <= l.atMost)
 	}
 	median := measure.Percentile(products, 50)
-	r.row(l.name, figure(median)+l.unit, figure(measure.Percentile(baselines, 50))+l.unit, figure(ratio), spread(ratios), target)
+	r.row(l.name, figure(median)+l.unit, figure(measure.Percentile(baselines, 50))+l.unit, figure(ratio),
+		spread(ratios), target)
 	return median, nil
 }
 

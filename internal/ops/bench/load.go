@@ -58,7 +58,8 @@ type traffic struct {
 func purchases(g *game.Game, prefix string, players int) traffic {
 	businesses := g.Contents[0].Generators
 	return traffic{prefix, func(n int64) []byte {
-		return fmt.Appendf(nil, `{"id":"%036d","action":"buy","item":"%s"}`, n, businesses[int(n)/players%len(businesses)].ID)
+		return fmt.Appendf(nil, `{"id":"%036d","action":"buy","item":"%s"}`,
+			n, businesses[int(n)/players%len(businesses)].ID)
 	}}
 }
 

@@ -34,7 +34,8 @@ func (r run) memory(ctx context.Context, s scene) error {
 		var weights [3]float64
 		for i, use := range []func() error{func() error { return nil }, play, leave} {
 			var err error
-			if weights[i], err = s.weigh(ctx, use); err != nil {
+			weights[i], err = s.weigh(ctx, use)
+			if err != nil {
 				return err
 			}
 		}
@@ -42,8 +43,10 @@ func (r run) memory(ctx context.Context, s scene) error {
 		dormantBytes = append(dormantBytes, (weights[2]-weights[0])/float64(s.players))
 	}
 	cached := measure.Percentile(cachedKiB, 50)
-	r.row("memory for a cached player", figure(cached)+" KiB", "", "", spread(cachedKiB), verdict("at most 16 KiB", cached <= 16))
-	r.row("memory left for a dormant player", figure(measure.Percentile(dormantBytes, 50))+" bytes", "", "", spread(dormantBytes), "")
+	r.row("memory for a cached player", figure(cached)+" KiB", "", "", spread(cachedKiB),
+		verdict("at most 16 KiB", cached <= 16))
+	r.row("memory left for a dormant player", figure(measure.Percentile(dormantBytes, 50))+" bytes", "", "",
+		spread(dormantBytes), "")
 	return s.startWorker(ctx, worker.Config{})
 }
 

@@ -23,7 +23,9 @@ func (r run) replay(ctx context.Context, s scene) error {
 			return float64(status.State.Msgs) / time.Since(began).Seconds(), err
 		}
 	}
-	_, err = r.compare(line{name: "replay to JSON lines, against a bare ordered consumer", unit: " records/s", atLeast: 0.5},
+	_, err = r.compare(line{
+		name: "replay to JSON lines, against a bare ordered consumer", unit: " records/s", atLeast: 0.5,
+	},
 		perSecond(func() error {
 			x, err := export.Prepare(ctx, s.js, s.log, export.Options{Format: export.JSON})
 			if err != nil {
@@ -38,7 +40,8 @@ func (r run) replay(ctx context.Context, s scene) error {
 			}
 			left, done := status.State.Msgs, make(chan struct{})
 			sub, err := js.Subscribe("", func(*nats.Msg) {
-				if left--; left == 0 {
+				left--
+				if left == 0 {
 					close(done)
 				}
 			}, nats.BindStream(status.Config.Name), nats.OrderedConsumer())

@@ -126,9 +126,11 @@ func (r *rig) open(ctx context.Context) error {
 func (r *rig) leadFromFirst(ctx context.Context, stream string) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for len(r.servers) > 1 && !r.servers[0].JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, stream) && ctx.Err() == nil {
+	for len(r.servers) > 1 && !r.servers[0].JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, stream) &&
+		ctx.Err() == nil {
 		// It fails during an election, and is then asked again.
-		_, _ = r.js.Conn().Request(jetstream.DefaultAPIPrefix+"STREAM.LEADER.STEPDOWN."+stream, []byte(`{"placement":{"preferred":"n0"}}`), time.Second)
+		_, _ = r.js.Conn().Request(jetstream.DefaultAPIPrefix+"STREAM.LEADER.STEPDOWN."+stream,
+			[]byte(`{"placement":{"preferred":"n0"}}`), time.Second)
 		time.Sleep(time.Second)
 	}
 	return ctx.Err()
@@ -182,7 +184,8 @@ func (r *rig) startRelay(ctx context.Context) error {
 			subject := "relay.log." + strings.TrimPrefix(msg.Subject, "relay.act.")
 			known, _ := last.LoadOrStore(subject, uint64(0))
 			reply := `{"error":"the relay could not append"}`
-			if ack, err := r.js.Publish(ctx, subject, msg.Data, jetstream.WithExpectLastSequencePerSubject(known.(uint64))); err == nil {
+			if ack, err := r.js.Publish(ctx, subject, msg.Data,
+				jetstream.WithExpectLastSequencePerSubject(known.(uint64))); err == nil {
 				last.Store(subject, ack.Sequence)
 				reply = "{}"
 			}

@@ -78,7 +78,8 @@ func (r run) withCrowd(ctx context.Context, use func(*crowd) error) error {
 		}
 		for i := range c.tokens {
 			c.devices = append(c.devices, c.newDevice(i))
-			if c.tokens[i], err = keys.Sign(c.game, fmt.Sprint("p", i), time.Now().Add(time.Hour)); err != nil {
+			c.tokens[i], err = keys.Sign(c.game, fmt.Sprint("p", i), time.Now().Add(time.Hour))
+			if err != nil {
 				return err
 			}
 		}

@@ -93,7 +93,8 @@ func (c *Chart) observe(p *projector.Player) {
 			}
 		}
 	}
-	if c.seen++; c.seen%c.stride != 0 {
+	c.seen++
+	if c.seen%c.stride != 0 {
 		return
 	}
 	point := Point{p.At, maps.Clone(p.Balances)}

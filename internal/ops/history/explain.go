@@ -104,7 +104,8 @@ func (x *explainer) before(p *projector.Player, e *event.Event) {
 		a.AwaySince, a.To = in.AwayAt, e.At
 		switch {
 		case e.Instance == in.ID && e.Report != nil:
-			if delete(x.open, in.ID); e.Report.AwaySince != nil {
+			delete(x.open, in.ID)
+			if e.Report.AwaySince != nil {
 				a.Version, x.latest = e.Version, a
 			}
 		case e.Instance == in.ID && (e.Type == event.Closed || e.Type == event.Ended):
@@ -136,7 +137,8 @@ func (x *explainer) goOn(h *History, p *projector.Player, now int64) error {
 	x.before(p, &event.Event{At: at})
 	// An instance that was left long ago must not hide a later return to another.
 	for in := range p.Active {
-		if a := x.open[in.ID]; a != nil && in.AwayAt <= at && (x.latest == nil || a.From >= x.latest.To || x.latest.Version == 0 && a.From > x.latest.From) {
+		if a := x.open[in.ID]; a != nil && in.AwayAt <= at &&
+			(x.latest == nil || a.From >= x.latest.To || x.latest.Version == 0 && a.From > x.latest.From) {
 			x.latest = a
 		}
 	}
@@ -144,12 +146,16 @@ func (x *explainer) goOn(h *History, p *projector.Player, now int64) error {
 }
 
 func (a *Absence) add(s catchup.Stretch, in *projector.Instance) {
-	if n := len(a.Steps) - 1; n >= 0 && len(a.Steps[n].Then) == 0 && a.Steps[n].Away == s.Away && a.Steps[n].Capped == s.Capped {
+	if n := len(a.Steps) - 1; n >= 0 && len(a.Steps[n].Then) == 0 && a.Steps[n].Away == s.Away &&
+		a.Steps[n].Capped == s.Capped {
 		a.Steps[n].To = s.To
 		a.Steps[n].Earned.AddAll(s.Earned)
 		return
 	}
-	step := Step{From: s.From, To: s.To, Away: s.Away, Capped: s.Capped, Boosts: map[string]int{}, Earned: amount.Map{}, Then: []event.Event{}}
+	step := Step{
+		From: s.From, To: s.To, Away: s.Away, Capped: s.Capped, Boosts: map[string]int{}, Earned: amount.Map{},
+		Then: []event.Event{},
+	}
 	for _, boost := range in.Content.Boosts {
 		if copies := len(in.Boosts[boost.ID]); copies > 0 {
 			step.Boosts[boost.ID] = copies
@@ -193,7 +199,8 @@ func (a *Absence) Print(w io.Writer) error {
 		for i := range step.Then {
 			then = append(then, display.Event(&step.Then[i]))
 		}
-		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\t%s\n", display.Span(step.From-a.From), display.Span(step.To-step.From), presence,
+		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\t%s\n",
+			display.Span(step.From-a.From), display.Span(step.To-step.From), presence,
 			strings.Join(boosts, ", "), display.Amounts(step.Earned), strings.Join(then, "; "))
 	}
 	fmt.Fprintf(t, "\nEarned in all: %s.\n", display.Amounts(a.Earned))

@@ -42,7 +42,9 @@ func Open(ctx context.Context, log *eventlog.Log) (*History, error) {
 func (h *History) Timeline() game.Timeline { return h.timeline }
 
 // covered yields entries once the timeline reaches their revision, as the game may be running.
-func (h *History) covered(ctx context.Context, entries iter.Seq2[*eventlog.Entry, error]) iter.Seq2[*eventlog.Entry, error] {
+func (h *History) covered(
+	ctx context.Context, entries iter.Seq2[*eventlog.Entry, error],
+) iter.Seq2[*eventlog.Entry, error] {
 	return func(yield func(*eventlog.Entry, error) bool) {
 		for entry, err := range entries {
 			if err == nil && entry.Revision > len(h.timeline) {
@@ -78,7 +80,9 @@ func (h *History) Records(ctx context.Context, player string) iter.Seq2[*eventlo
 
 // Walk folds a player's events one by one. It calls before with the player as
 // they are before each, and stops if that returns false.
-func (h *History) Walk(ctx context.Context, id string, before func(*projector.Player, *event.Event) bool) (p *projector.Player, complete bool, err error) {
+func (h *History) Walk(
+	ctx context.Context, id string, before func(*projector.Player, *event.Event) bool,
+) (p *projector.Player, complete bool, err error) {
 	p = &projector.Player{ID: id}
 	for entry, err := range h.Records(ctx, id) {
 		if err == nil && entry.IsTombstone() {
@@ -109,7 +113,10 @@ func (h *History) foldEvents(p *projector.Player, of *eventlog.Entry, events []e
 }
 
 // foldEach folds a record that is not stored, with a call before and after each event. Either may be nil.
-func (h *History) foldEach(p *projector.Player, record *eventlog.Record, before func(*projector.Player, *event.Event), after func(*projector.Player)) error {
+func (h *History) foldEach(
+	p *projector.Player, record *eventlog.Record, before func(*projector.Player, *event.Event),
+	after func(*projector.Player),
+) error {
 	for i := range record.Events {
 		if before != nil {
 			before(p, &record.Events[i])
@@ -148,7 +155,9 @@ func Present(timeline game.Timeline, p *projector.Player, now int64) *projector.
 
 // redo makes the decision of a record again, at its real time, for a player
 // under some timeline. skipped is how far the recorded player's clock was ahead.
-func redo(rules catchup.Rules, p *projector.Player, entry *eventlog.Entry, skipped int64, edit func(*wire.Request)) (outcome catchup.Outcome, request wire.Request, err error) {
+func redo(
+	rules catchup.Rules, p *projector.Player, entry *eventlog.Entry, skipped int64, edit func(*wire.Request),
+) (outcome catchup.Outcome, request wire.Request, err error) {
 	last := &entry.Events[len(entry.Events)-1]
 	now := last.At - skipOf(entry) - skipped
 	rules.AllowSkip, rules.Callback = true, recordedCallbacks(entry)

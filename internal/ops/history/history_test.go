@@ -59,7 +59,9 @@ func newFixture(t *testing.T) *fixture {
 	log, err := eventlog.Create(t.Context(), js, "g", eventlog.Layout{})
 	require.NoError(t, err)
 	var timeline game.Timeline
-	for _, revision := range []game.Revision{{Game: parse(t, "", "")}, {Game: parse(t, "cash: 2}", "cash: 4}"), At: 70_000}} {
+	for _, revision := range []game.Revision{
+		{Game: parse(t, "", "")}, {Game: parse(t, "cash: 2}", "cash: 4}"), At: 70_000},
+	} {
 		timeline, err = catchup.Publish(t.Context(), log, timeline, revision)
 		require.NoError(t, err)
 	}
@@ -100,7 +102,10 @@ func (f *fixture) differences() []string {
 func TestStateAtAnyTime(t *testing.T) {
 	f := newFixture(t)
 	f.play("p", visit, nil)
-	for at, cash := range map[int64]string{0: "0", 4999: "8", 5000: "0", 15_000: "120", 35_000: "240", 54_999: "278", 55_000: "1280", 80_000: "1350", 199_000: "1490", 202_000: "1502"} {
+	for at, cash := range map[int64]string{
+		0: "0", 4999: "8", 5000: "0", 15_000: "120", 35_000: "240", 54_999: "278", 55_000: "1280", 80_000: "1350",
+		199_000: "1490", 202_000: "1502",
+	} {
 		state, err := f.StateAt(t.Context(), "p", at)
 		require.NoError(t, err)
 		assert.Equal(t, []any{at, cash}, []any{state.At, state.Instances["main"].Balances["cash"].String()})
@@ -116,7 +121,8 @@ func TestExplain(t *testing.T) {
 		absence, err := f.Explain(t.Context(), "p", "", version, now)
 		require.NoError(t, err)
 		for _, s := range absence.Steps {
-			lines = append(lines, fmt.Sprint(s.From/1000, "-", s.To/1000, " away=", s.Away, " capped=", s.Capped, " rain=", s.Boosts["rain"], " ", s.Earned["cash"]))
+			lines = append(lines, fmt.Sprint(s.From/1000, "-", s.To/1000, " away=", s.Away, " capped=", s.Capped,
+				" rain=", s.Boosts["rain"], " ", s.Earned["cash"]))
 		}
 		return append(lines, absence.Earned.Short())
 	}
@@ -129,7 +135,8 @@ func TestExplain(t *testing.T) {
 		"115-200 away=true capped=true rain=0 0",
 		"1,490 cash",
 	}, steps(9, 0))
-	assert.Equal(t, []string{"201-211 away=true capped=false rain=0 40", "40 cash"}, steps(0, 211_000), "one that goes on")
+	assert.Equal(t, []string{"201-211 away=true capped=false rain=0 40", "40 cash"}, steps(0, 211_000),
+		"one that goes on")
 	_, err := f.Explain(t.Context(), "p", "", 3, 0)
 	require.ErrorContains(t, err, "no such absence")
 }
@@ -147,7 +154,8 @@ func TestVerifyNamesTheFirstEventThatDiffers(t *testing.T) {
 	})
 	differences := f.differences()
 	require.Len(t, differences, 1)
-	assert.Regexp(t, `^player cheat, sequence 12 .*event 7 is recorded as .*"9999".*the rules give .*"1040"`, differences[0])
+	assert.Regexp(t, `^player cheat, sequence 12 .*event 7 is recorded as .*"9999".*the rules give .*"1040"`,
+		differences[0])
 }
 
 func TestRebuildMendsTheSnapshotsThatVerifyFaults(t *testing.T) {
@@ -160,7 +168,8 @@ func TestRebuildMendsTheSnapshotsThatVerifyFaults(t *testing.T) {
 	for _, p := range f.last {
 		require.NoError(t, f.snapshots.Save(t.Context(), p))
 	}
-	assert.Regexp(t, `rich.*snapshot differs from the state after event 10.*lost.*sequence 99`, strings.Join(f.differences(), " "))
+	assert.Regexp(t, `rich.*snapshot differs from the state after event 10.*lost.*sequence 99`,
+		strings.Join(f.differences(), " "))
 
 	totals, err := f.Rebuild(t.Context(), f.snapshots)
 	require.NoError(t, err)
@@ -172,7 +181,8 @@ func TestRebuildMendsTheSnapshotsThatVerifyFaults(t *testing.T) {
 
 func TestWhatIf(t *testing.T) {
 	f := newFixture(t)
-	f.play("buyer", `{"at": 0, "action": "resume"}`+"\n"+`{"at": "5s", "action": "buy", "item": "well"}`+"\n"+`{"at": "10s", "action": "buy", "item": "well"}`, nil)
+	f.play("buyer", `{"at": 0, "action": "resume"}`+"\n"+`{"at": "5s", "action": "buy", "item": "well"}`+"\n"+
+		`{"at": "10s", "action": "buy", "item": "well"}`, nil)
 	f.play("idler", `{"at": 0, "action": "resume"}`+"\n"+`{"at": "10s", "action": "pause"}`, nil)
 
 	same, err := f.WhatIf(t.Context(), parse(t, "", ""), 0)
@@ -182,11 +192,15 @@ func TestWhatIf(t *testing.T) {
 	// At a quarter of the pay, the buyer affords neither well: 5 in place of 10 + 20.
 	poorer, err := f.WhatIf(t.Context(), parse(t, "cash: 2}", "cash: 0.5}"), 0)
 	require.NoError(t, err)
-	assert.Equal(t, []history.Refusal{{Action: wire.Buy, Item: "well", Code: wire.ErrCannotAfford, Count: 2, Players: 1}}, poorer.Refused)
+	assert.Equal(t, []history.Refusal{
+		{Action: wire.Buy, Item: "well", Code: wire.ErrCannotAfford, Count: 2, Players: 1},
+	}, poorer.Refused)
 	cash := poorer.Earnings[0]
 	assert.InDelta(t, -83.33, cash.Median, 0.01)
 	assert.InDelta(t, -75, cash.P90, 0.01)
-	worst, err := json.Marshal([]any{cash.MostAffected[0].Player, cash.MostAffected[0].Before, cash.MostAffected[0].After})
+	worst, err := json.Marshal([]any{
+		cash.MostAffected[0].Player, cash.MostAffected[0].Before, cash.MostAffected[0].After,
+	})
 	require.NoError(t, err)
 	assert.JSONEq(t, `["buyer", "30", "5"]`, string(worst))
 }

@@ -73,11 +73,13 @@ func (h *History) Verify(ctx context.Context, snapshots *projector.Snapshots) (*
 			}
 			players[entry.Player] = a
 		}
-		if v.Events += len(entry.Events); a.player == nil {
+		v.Events += len(entry.Events)
+		if a.player == nil {
 			continue
 		}
 		if err := h.audit(a, entry, v); err != nil {
-			v.differ("player %s, sequence %d of stream %s: %v", entry.Player, entry.Seq, h.Log.StreamName(entry.Stream), err)
+			v.differ("player %s, sequence %d of stream %s: %v",
+				entry.Player, entry.Seq, h.Log.StreamName(entry.Stream), err)
 			a.player = nil
 		}
 	}
@@ -156,7 +158,8 @@ func (h *History) audit(a *audited, entry *eventlog.Entry, v *Verdict) error {
 	a.snapshotSeq = 0
 	data, err := p.MarshalSnapshot()
 	if err == nil && sha256.Sum256(data) != a.snapshotSum {
-		err = fmt.Errorf("the snapshot differs from the state after event %d; `idlewell rebuild` replaces it", p.Version)
+		err = fmt.Errorf("the snapshot differs from the state after event %d; `idlewell rebuild` replaces it",
+			p.Version)
 	}
 	return err
 }
@@ -167,8 +170,10 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 	if first := entry.Events[0].Version; first > p.Version+1 {
 		return fmt.Errorf("event %d follows event %d, so those between are lost", first, p.Version)
 	}
-	if rules := timeline.Game(entry.Revision); rules == nil || rules.Hash != entry.Rules || entry.Revision < p.Revision {
-		return fmt.Errorf("event %d names rules %s as revision %d, which cannot be", entry.Events[0].Version, entry.Rules, entry.Revision)
+	if rules := timeline.Game(entry.Revision); rules == nil || rules.Hash != entry.Rules ||
+		entry.Revision < p.Revision {
+		return fmt.Errorf("event %d names rules %s as revision %d, which cannot be",
+			entry.Events[0].Version, entry.Rules, entry.Revision)
 	}
 	asThen := catchup.Rules{Timeline: timeline[:entry.Revision], Edition: &record.Edition}
 	outcome, _, err := redo(asThen, p, entry, p.Skipped, func(r *wire.Request) { r.ID = entry.ID })
@@ -177,11 +182,14 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 	} else if outcome.Refusal != nil {
 		return fmt.Errorf("event %d: the rules refuse its request: %w", last, outcome.Refusal)
 	} else if outcome.Record == nil {
-		return fmt.Errorf("event %d: the rules give no event, as nothing was due or the request is a repeat", entry.Events[0].Version)
+		return fmt.Errorf("event %d: the rules give no event, as nothing was due or the request is a repeat",
+			entry.Events[0].Version)
 	}
 	for i := range max(len(entry.Events), len(outcome.Record.Events)) {
-		if recorded, computed := eventJSON(&entry.Record, i), eventJSON(outcome.Record, i); !bytes.Equal(recorded, computed) {
-			return fmt.Errorf("event %d is recorded as %.500s, and the rules give %.500s", p.Version+int64(i)+1, recorded, computed)
+		if recorded, computed := eventJSON(&entry.Record,
+			i), eventJSON(outcome.Record, i); !bytes.Equal(recorded, computed) {
+			return fmt.Errorf("event %d is recorded as %.500s, and the rules give %.500s",
+				p.Version+int64(i)+1, recorded, computed)
 		}
 	}
 	return nil

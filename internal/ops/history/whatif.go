@@ -24,7 +24,8 @@ import (
 
 const (
 	mostAffected = 5
-	caveat       = "These are the same actions at the same times. Under other rules, players would also have acted differently."
+	caveat       = "These are the same actions at the same times. " +
+		"Under other rules, players would also have acted differently."
 )
 
 // Comparison is the result of WhatIf.
@@ -43,7 +44,8 @@ type Comparison struct {
 type Shift struct {
 	Currency string `json:"currency"`
 	Players  int    `json:"players"`
-	// P10, Median and P90 are of the players' changes, in percent. Earning something in place of nothing counts as +100.
+	// P10, Median and P90 are of the players' changes, in percent.
+	// Earning something in place of nothing counts as +100.
 	P10          float64  `json:"p10_percent"`
 	Median       float64  `json:"median_percent"`
 	P90          float64  `json:"p90_percent"`
@@ -200,7 +202,9 @@ func compareTwins(twins map[string]*twin) *Comparison {
 			c.Affected++
 		}
 		for kind, count := range t.refused {
-			refusals[kind] = Refusal{kind.Action, kind.Item, kind.Code, refusals[kind].Count + count, refusals[kind].Players + 1}
+			refusals[kind] = Refusal{
+				kind.Action, kind.Item, kind.Code, refusals[kind].Count + count, refusals[kind].Players + 1,
+			}
 		}
 	}
 	for _, currency := range slices.Sorted(maps.Keys(changes)) {
@@ -226,9 +230,14 @@ func shift(currency string, changes []Change) Shift {
 	for i, change := range changes {
 		percents[i] = change.Percent
 	}
-	s := Shift{Currency: currency, Players: len(changes), P10: measure.Percentile(percents, 10), Median: measure.Percentile(percents, 50), P90: measure.Percentile(percents, 90)}
+	s := Shift{
+		Currency: currency, Players: len(changes), P10: measure.Percentile(percents, 10),
+		Median: measure.Percentile(percents, 50), P90: measure.Percentile(percents, 90),
+	}
 	changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Before.Cmp(c.After) == 0 })
-	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(math.Abs(b.Percent), math.Abs(a.Percent)) })
+	slices.SortStableFunc(changes, func(a, b Change) int {
+		return cmp.Compare(math.Abs(b.Percent), math.Abs(a.Percent))
+	})
 	s.MostAffected = changes[:min(len(changes), mostAffected)]
 	return s
 }
@@ -237,7 +246,8 @@ func shift(currency string, changes []Change) Shift {
 func (c *Comparison) Print(w io.Writer) error {
 	t := display.Table(w)
 	if c.LeftOut > 0 {
-		fmt.Fprintf(t, "This leaves out %s, of whom a repair could not find every request.\n", display.Count(c.LeftOut, "player"))
+		fmt.Fprintf(t, "This leaves out %s, of whom a repair could not find every request.\n",
+			display.Count(c.LeftOut, "player"))
 	}
 	for _, removal := range c.Removals {
 		fmt.Fprintln(t, removal)
@@ -250,14 +260,16 @@ func (c *Comparison) Print(w io.Writer) error {
 		fmt.Fprintf(t, "No change: this affects none of %s.\n%s\n", display.Count(c.Players, "player"), c.Caveat)
 		return t.Flush()
 	}
-	fmt.Fprintf(t, "This affects %d of %s.\n\nEARNINGS\tPLAYERS\tP10\tMEDIAN\tP90\n", c.Affected, display.Count(c.Players, "player"))
+	fmt.Fprintf(t, "This affects %d of %s.\n\nEARNINGS\tPLAYERS\tP10\tMEDIAN\tP90\n",
+		c.Affected, display.Count(c.Players, "player"))
 	for _, s := range c.Earnings {
 		fmt.Fprintf(t, "%s\t%d\t%+.4g%%\t%+.4g%%\t%+.4g%%\n", s.Currency, s.Players, s.P10, s.Median, s.P90)
 	}
 	fmt.Fprint(t, "\nMOST AFFECTED\tEARNS\tBEFORE\tAFTER\tCHANGE\n")
 	for _, s := range c.Earnings {
 		for _, change := range s.MostAffected {
-			fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%+.4g%%\n", change.Player, s.Currency, change.Before.Short(), change.After.Short(), change.Percent)
+			fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%+.4g%%\n",
+				change.Player, s.Currency, change.Before.Short(), change.After.Short(), change.Percent)
 		}
 	}
 	if len(c.Refused) > 0 {

@@ -25,7 +25,8 @@ func TestDiffShowsThatATimerBecomesQuiet(t *testing.T) {
 
 func TestDiffGivesValuesAsTheFileHasThem(t *testing.T) {
 	const file = `{game: g, x-two: &two [{speed: 2}], contents: {
-		main: {offline: {cap: 1h}, currencies: {cash: {}}, upgrades: {u: {cost: {cash: 1e15}, effects: [{offline_cap: 2h}]}},
+		main: {offline: {cap: 1h}, currencies: {cash: {}}, upgrades: {u: {cost: {cash: 1e15},
+		effects: [{offline_cap: 2h}]}},
 			milestones: [{at: 25, effects: *two}, {at: 50, effects: *two}]},
 		rush: {schedule: {start: 2027-01-02T18:00, duration: 48h, every: 30d}}}}`
 	old, err := game.Parse("g", []byte(file))
@@ -37,7 +38,10 @@ func TestDiffGivesValuesAsTheFileHasThem(t *testing.T) {
 		{"30d", "1mo", "~ contents.rush.schedule.every: 30d → 1mo"},
 		{"T18:00", "T20:00", "~ contents.rush.schedule.start: 2027-01-02T18:00 → 2027-01-02T20:00"},
 		{"{cap:", "{after: 90s, cap:", "~ contents.main.offline.after: 5m → 90s"},
-		{"[{at: 25", "[{at: 10, effects: *two}, {at: 25", "+ contents.main.milestones.0: {at: 10, effects: [{speed: 2}]}"},
+		{
+			"[{at: 25", "[{at: 10, effects: *two}, {at: 25",
+			"+ contents.main.milestones.0: {at: 10, effects: [{speed: 2}]}",
+		},
 		{"at: 50", "at: 60", "~ contents.main.milestones.1.at: 50 → 60"},
 	} {
 		edited, err := game.Parse("g", []byte(strings.Replace(file, c[0], c[1], 1)))

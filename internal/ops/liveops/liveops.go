@@ -90,7 +90,9 @@ func (g Game) PlanPublish(ctx context.Context, rules *game.Game, at int64) (*Pla
 	plan := &Plan{
 		From: timeline.Game(replaced).Hash, To: rules.Hash, At: at, Revision: len(timeline) + 1,
 		Differences: Diff(timeline.Game(replaced), rules), timeline: timeline, rules: rules,
-		RollsBackTo: 1 + slices.IndexFunc(timeline[:replaced-1], func(r game.Revision) bool { return r.Game.Hash == rules.Hash }),
+		RollsBackTo: 1 + slices.IndexFunc(timeline[:replaced-1], func(r game.Revision) bool {
+			return r.Game.Hash == rules.Hash
+		}),
 	}
 	for later := timeline.Next(replaced); later != 0; later = timeline.Next(later) {
 		plan.Withdraws = append(plan.Withdraws, later)
@@ -106,7 +108,8 @@ func (g Game) Publish(ctx context.Context, plan *Plan) (processes int, err error
 		return 0, err
 	}
 	plan.At = max(plan.At, now.UnixMilli())
-	if _, err := catchup.Publish(ctx, g.Log, plan.timeline, game.Revision{Game: plan.rules, At: plan.At}); errors.Is(err, eventlog.ErrConflict) {
+	if _, err := catchup.Publish(ctx, g.Log, plan.timeline,
+		game.Revision{Game: plan.rules, At: plan.At}); errors.Is(err, eventlog.ErrConflict) {
 		return 0, errors.New("someone else published meanwhile; run it again to see the difference from theirs")
 	} else if err != nil {
 		return 0, err
@@ -116,7 +119,8 @@ func (g Game) Publish(ctx context.Context, plan *Plan) (processes int, err error
 	for {
 		view, err := g.Fleet(ctx)
 		if err != nil {
-			return 0, fmt.Errorf("revision %d is published, but not every process has it yet; see `idlewell status`: %w", plan.Revision, err)
+			return 0, fmt.Errorf("revision %d is published, but not every process has it yet; "+
+				"see `idlewell status`: %w", plan.Revision, err)
 		}
 		if !slices.ContainsFunc(view.Members, func(m *fleet.Member) bool { return m.Revision < plan.Revision }) {
 			return len(view.Members), nil

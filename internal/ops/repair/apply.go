@@ -23,9 +23,11 @@ const writers = 64
 
 // Options says how a plan is carried out.
 type Options struct {
-	// Accept lets go of what cannot be put back. Without it, the players who may lack anything stay as they are, and are not served.
+	// Accept lets go of what cannot be put back. Without it, the players who may lack anything stay as
+	// they are, and are not served.
 	Accept bool
-	// Keep is a new file. It gets all that is about to be written or removed, and is a source for a repair that is run again.
+	// Keep is a new file. It gets all that is about to be written or removed,
+	// and is a source for a repair that is run again.
 	Keep string
 }
 
@@ -109,7 +111,9 @@ func (p *Plan) HasCertainWork() bool {
 func (p *Plan) certain() (repaired []*Player, left []damage.Loss) {
 	for _, player := range p.Players {
 		e := p.evidence[player.ID]
-		mayLackMore := func(loss damage.Loss) bool { return loss.Stream == p.streamOf(player.ID) && e.lastSeq() <= loss.Last }
+		mayLackMore := func(loss damage.Loss) bool {
+			return loss.Stream == p.streamOf(player.ID) && e.lastSeq() <= loss.Last
+		}
 		if player.Erased || player.isWhole() && !slices.ContainsFunc(p.Unknown, mayLackMore) {
 			repaired = append(repaired, player)
 			continue
@@ -118,7 +122,9 @@ func (p *Plan) certain() (repaired []*Player, left []damage.Loss) {
 		if player.isWhole() {
 			reached = max(reached, lastVersion(player.records[len(player.records)-1]))
 		}
-		loss := damage.Loss{Kind: damage.History, Stream: p.streamOf(player.ID), Players: map[string]int64{player.ID: reached}}
+		loss := damage.Loss{
+			Kind: damage.History, Stream: p.streamOf(player.ID), Players: map[string]int64{player.ID: reached},
+		}
 		left = damage.Join(left, []damage.Loss{loss})
 	}
 	return repaired, append(left, p.unknown(repaired)...)
@@ -137,7 +143,9 @@ func (p *Plan) keep(ctx context.Context, path string, players []*Player) error {
 		part.Replaced = append(part.Replaced, player.replaced...)
 		if len(player.records) > 0 {
 			reached := map[string]int64{player.ID: lastVersion(player.records[len(player.records)-1])}
-			due = damage.Join(due, []damage.Loss{{Kind: damage.History, Stream: p.streamOf(player.ID), Players: reached}})
+			due = damage.Join(due, []damage.Loss{
+				{Kind: damage.History, Stream: p.streamOf(player.ID), Players: reached},
+			})
 		}
 	}
 	if err := part.Save(path); err != nil {

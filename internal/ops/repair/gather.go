@@ -176,7 +176,8 @@ func (p *Plan) readBroker(ctx context.Context) error {
 		if message == nil {
 			continue
 		}
-		if snapshot, err := projector.UnmarshalSnapshot(message.Data, p.rules.timeline); err == nil && snapshot.ID == id {
+		if snapshot, err := projector.UnmarshalSnapshot(message.Data,
+			p.rules.timeline); err == nil && snapshot.ID == id {
 			e.snapshot = snapshot
 		}
 	}
@@ -196,7 +197,9 @@ func (p *Plan) readStream(ctx context.Context, stream int) error {
 		return err
 	}
 	for _, replica := range damage.Replicas(info) {
-		unread := jsapi.Range{Stream: info.Config.Name, Replica: replica, First: p.read[stream] + 1, Last: info.State.LastSeq}
+		unread := jsapi.Range{
+			Stream: info.Config.Name, Replica: replica, First: p.read[stream] + 1, Last: info.State.LastSeq,
+		}
 		for msg, err := range jsapi.Scan(ctx, p.game.JS, unread) {
 			if err != nil {
 				return err

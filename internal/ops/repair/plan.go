@@ -39,7 +39,8 @@ type Sources struct {
 type Plan struct {
 	Losses  []damage.Loss `json:"losses"`
 	Players []*Player     `json:"players"`
-	// Revisions lists those of the rules that are put back, and LostRevisions those that cannot be. No record uses the latter.
+	// Revisions lists those of the rules that are put back, and LostRevisions those that cannot be.
+	// No record uses the latter.
 	Revisions     []int `json:"revisions,omitempty"`
 	LostRevisions []int `json:"lost_revisions,omitempty"`
 	// Unknown holds what is left of the losses whose players are not all known.

@@ -37,7 +37,8 @@ type Player struct {
 	Lost []Events `json:"lost,omitempty"`
 	// Unreadable counts last messages that cannot be read, and that nothing replaces.
 	Unreadable int `json:"unreadable,omitempty"`
-	// Redone counts the later requests that are decided again without what is lost, and Refused lists those that then fail.
+	// Redone counts the later requests that are decided again without what is lost,
+	// and Refused lists those that then fail.
 	Redone  int       `json:"redone,omitempty"`
 	Refused []Refused `json:"refused,omitempty"`
 	// Ignored names the sources that tell another history of the player.
@@ -90,7 +91,9 @@ type builder struct {
 }
 
 func rebuild(timeline game.Timeline, id string, e *evidence) *Player {
-	b := &builder{Player: &Player{ID: id, PutBack: map[Origin]int{}}, timeline: timeline, state: &projector.Player{ID: id}}
+	b := &builder{
+		Player: &Player{ID: id, PutBack: map[Origin]int{}}, timeline: timeline, state: &projector.Player{ID: id},
+	}
 	logged, unreadable := e.records(id)
 	b.collect(logged, e)
 	if b.erase(e.snapshot) {
@@ -140,7 +143,9 @@ func (b *builder) collect(logged []*eventlog.Record, e *evidence) {
 			}
 		}
 	}
-	slices.SortStableFunc(b.candidates, func(x, y *candidate) int { return cmp.Compare(x.firstVersion(), y.firstVersion()) })
+	slices.SortStableFunc(b.candidates, func(x, y *candidate) int {
+		return cmp.Compare(x.firstVersion(), y.firstVersion())
+	})
 	for _, c := range b.candidates {
 		// An earlier repair's snapshot can bridge a new gap too.
 		if snapshot, err := projector.UnmarshalSnapshot(c.State, b.timeline); err == nil {
@@ -182,13 +187,17 @@ func isAlike(x, y *eventlog.Record) bool {
 func (b *builder) erase(snapshot *projector.Player) bool {
 	isLogged := slices.ContainsFunc(b.candidates, func(c *candidate) bool { return c.origin == fromLog })
 	// A wrong byte in an unchecked tombstone could name a player who is alive.
-	at := slices.IndexFunc(b.candidates, func(c *candidate) bool { return c.IsTombstone() && (!c.isUnchecked || !isLogged) })
+	at := slices.IndexFunc(b.candidates, func(c *candidate) bool {
+		return c.IsTombstone() && (!c.isUnchecked || !isLogged)
+	})
 	switch {
 	case at >= 0:
 		b.records = []*eventlog.Record{b.candidates[at].Record}
 	case snapshot != nil && snapshot.Erased:
 		erased := event.Event{Type: event.Erased, Version: snapshot.Version, At: snapshot.At}
-		b.records = []*eventlog.Record{{Player: b.ID, Rules: snapshot.Rules.Hash, Revision: snapshot.Revision, Events: []event.Event{erased}}}
+		b.records = []*eventlog.Record{
+			{Player: b.ID, Rules: snapshot.Rules.Hash, Revision: snapshot.Revision, Events: []event.Event{erased}},
+		}
 	default:
 		return false
 	}
@@ -259,7 +268,9 @@ func (b *builder) redoRest(reached int64) {
 			continue
 		}
 		if c.firstVersion() > version+1 {
-			b.Lost = append(b.Lost, Events{First: version + 1, Last: c.firstVersion() - 1, After: at, Before: c.Events[0].At})
+			b.Lost = append(b.Lost, Events{
+				First: version + 1, Last: c.firstVersion() - 1, After: at, Before: c.Events[0].At,
+			})
 			b.found++
 		}
 		if c.origin != fromLog {

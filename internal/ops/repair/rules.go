@@ -47,7 +47,8 @@ func (p *Plan) gatherRules(ctx context.Context, sources Sources) (*rules, error)
 		use, isUsed := p.survey.Revisions[revision]
 		switch {
 		case !isFound && (isUsed || revision == 1):
-			return nil, fmt.Errorf("revision %d of the rules %s is lost; give a backup with --backup, or that game file with --rules",
+			return nil, fmt.Errorf("revision %d of the rules %s is lost; "+
+				"give a backup with --backup, or that game file with --rules",
 				revision, use.Hash)
 		case !isFound:
 			p.LostRevisions = append(p.LostRevisions, revision)
@@ -83,7 +84,9 @@ func (p *Plan) published(stream string) int {
 	return int(count)
 }
 
-func (p *Plan) findRules(revision int, outside map[int]eventlog.GameFile, given []*game.Game) (_ eventlog.GameFile, isFound bool) {
+func (p *Plan) findRules(
+	revision int, outside map[int]eventlog.GameFile, given []*game.Game,
+) (_ eventlog.GameFile, isFound bool) {
 	use, isUsed := p.survey.Revisions[revision]
 	if file, isFound := outside[revision]; isFound && (!isUsed || file.Hash == use.Hash) {
 		return file, true
@@ -105,7 +108,9 @@ func (p *Plan) readRules(ctx context.Context, stream string) (map[int]eventlog.G
 	}
 	files := map[int]eventlog.GameFile{}
 	for _, replica := range damage.Replicas(info) {
-		for msg, err := range jsapi.Scan(ctx, p.game.JS, jsapi.Range{Stream: stream, Replica: replica, Last: info.State.LastSeq}) {
+		for msg, err := range jsapi.Scan(ctx, p.game.JS, jsapi.Range{
+			Stream: stream, Replica: replica, Last: info.State.LastSeq,
+		}) {
 			if err != nil {
 				return nil, err
 			}

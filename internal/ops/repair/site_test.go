@@ -156,7 +156,8 @@ func (s *site) serve() (err error) {
 	defer cancel()
 	s.metrics = prometheus.NewRegistry()
 	s.worker, err = worker.Start(ctx, s.nc, worker.Config{
-		Game: s.game, Roles: worker.RoleWorker, WitnessDir: s.data, RateLimit: -1, Logger: s.logger(), Metrics: s.metrics,
+		Game: s.game, Roles: worker.RoleWorker, WitnessDir: s.data, RateLimit: -1, Logger: s.logger(),
+		Metrics: s.metrics,
 	})
 	s.Cleanup(s.stopWorker)
 	return err

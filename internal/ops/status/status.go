@@ -82,7 +82,8 @@ func OfLog(ctx context.Context, log *eventlog.Log) *Status {
 	if err != nil {
 		s.Problems = append(s.Problems, err.Error())
 	}
-	if s.Revision = timeline.InForce(time.Now().UnixMilli()); s.Revision > 0 {
+	s.Revision = timeline.InForce(time.Now().UnixMilli())
+	if s.Revision > 0 {
 		s.Rules = timeline[s.Revision-1].Game.Hash
 	}
 	for stream := range log.Layout().Streams {
@@ -114,7 +115,8 @@ func (s *Status) AddProcesses(ctx context.Context, nc *nats.Conn) error {
 		s.Problems = append(s.Problems, "no worker is serving")
 	}
 	if view.Timers == nil {
-		s.Problems = append(s.Problems, "no timer service is running, or has read the log yet, so expirations wait for the next action")
+		s.Problems = append(s.Problems,
+			"no timer service is running, or has read the log yet, so expirations wait for the next action")
 	}
 	return nil
 }
@@ -129,7 +131,8 @@ func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
 		p.TimerLag += max(s.Streams[i].lastRecord, followed) - followed
 	}
 	if slices.ContainsFunc(view.Members, m.LacksCallbackOf) {
-		s.Problems = append(s.Problems, fmt.Sprintf("%s on %s lacks a timer callback that another worker has", m.ID, m.Host))
+		s.Problems = append(s.Problems,
+			fmt.Sprintf("%s on %s lacks a timer callback that another worker has", m.ID, m.Host))
 	}
 	if m.Unfit != "" {
 		s.addProblem("%s on %s is not serving: %s", m.ID, m.Host, m.Unfit)
@@ -143,7 +146,8 @@ func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
 // Print writes the status for people.
 func (s *Status) Print(w io.Writer) error {
 	t := display.Table(w)
-	fmt.Fprintf(t, "game %s, rules %s (revision %d), %d partitions\n\nSTREAM\tMESSAGES\tBYTES\tLEADER\tFOLLOWERS (LAG)\n", s.Game, s.Rules, s.Revision, s.Partitions)
+	fmt.Fprintf(t, "game %s, rules %s (revision %d), %d partitions\n\n", s.Game, s.Rules, s.Revision, s.Partitions)
+	fmt.Fprintln(t, "STREAM\tMESSAGES\tBYTES\tLEADER\tFOLLOWERS (LAG)")
 	for _, stream := range s.Streams {
 		if stream.Unknown {
 			fmt.Fprintf(t, "%s\t?\t?\tnone\t\n", stream.Name)
@@ -161,11 +165,14 @@ func (s *Status) Print(w io.Writer) error {
 		if stream.MaxBytes > 0 {
 			size += " of " + humanize.Bytes(uint64(stream.MaxBytes))
 		}
-		fmt.Fprintf(t, "%s\t%d\t%s\t%s\t%s\n", stream.Name, stream.Messages, size, stream.Leader, strings.Join(followers, ", "))
+		fmt.Fprintf(t, "%s\t%d\t%s\t%s\t%s\n",
+			stream.Name, stream.Messages, size, stream.Leader, strings.Join(followers, ", "))
 	}
-	fmt.Fprint(t, "\nPROCESS\tHOST\tVERSION\tREVISION\tWORKER PARTITIONS\tPLAYERS\tTIMER PARTITIONS\tTIMERS\tTIMER LAG\n")
+	fmt.Fprint(t,
+		"\nPROCESS\tHOST\tVERSION\tREVISION\tWORKER PARTITIONS\tPLAYERS\tTIMER PARTITIONS\tTIMERS\tTIMER LAG\n")
 	for _, p := range s.Processes {
-		fmt.Fprintf(t, "%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n", p.ID, p.Host, p.Version, p.Revision, p.WorkerPartitions, p.CachedPlayers, p.TimerPartitions, p.PendingTimers, p.TimerLag)
+		fmt.Fprintf(t, "%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n", p.ID, p.Host, p.Version, p.Revision, p.WorkerPartitions,
+			p.CachedPlayers, p.TimerPartitions, p.PendingTimers, p.TimerLag)
 	}
 	for _, warning := range s.Warnings {
 		fmt.Fprintf(t, "\nwarning: %s\n", warning)

@@ -52,7 +52,9 @@ func (s *Status) addUnanswered(stream string, err error) {
 func (s *Status) checkReplicas(info *jetstream.StreamInfo) (replicas []Replica) {
 	for _, peer := range info.Cluster.Replicas {
 		isDown := !jsapi.IsHeard(peer)
-		replicas = append(replicas, Replica{Name: peer.Name, Current: peer.Current && !isDown, Lag: peer.Lag, Down: isDown})
+		replicas = append(replicas, Replica{
+			Name: peer.Name, Current: peer.Current && !isDown, Lag: peer.Lag, Down: isDown,
+		})
 		if isDown {
 			s.addProblem("replica %s of %s is silent", peer.Name, info.Config.Name)
 		} else if peer.Lag > lagLimit {
@@ -68,7 +70,9 @@ func (s *Status) addOtherReplicas(ctx context.Context, log *eventlog.Log) {
 		return
 	}
 	game := log.Game()
-	for _, stream := range []string{storage.RulesStream(game), storage.Snapshots.Stream(game), storage.Health.Stream(game)} {
+	for _, stream := range []string{
+		storage.RulesStream(game), storage.Snapshots.Stream(game), storage.Health.Stream(game),
+	} {
 		info, err := jsapi.Info(ctx, log.JetStream(), stream, jsapi.Details{})
 		if err == nil && info.Cluster != nil {
 			s.checkReplicas(info)

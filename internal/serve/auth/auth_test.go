@@ -43,8 +43,10 @@ func TestSignIn(t *testing.T) {
 		t.Run(fmt.Sprint("clustered=", clustered), func(t *testing.T) {
 			s := start(t, clustered)
 			for name, test := range map[string]func(site){
-				"bad tokens": badTokensAreRefused, "own subjects": aPlayerReachesOnlyTheirOwnSubjects, "side doors": repliesAndHeadersReachNobodyElse,
-				"expiry": theConnectionEndsWithTheToken, "rotation": keysRotate, "backend": theBackendSendsOnlyItsOwnActions, "analytics": analyticsOnlyReads,
+				"bad tokens": badTokensAreRefused, "own subjects": aPlayerReachesOnlyTheirOwnSubjects,
+				"side doors": repliesAndHeadersReachNobodyElse,
+				"expiry":     theConnectionEndsWithTheToken, "rotation": keysRotate,
+				"backend": theBackendSendsOnlyItsOwnActions, "analytics": analyticsOnlyReads,
 			} {
 				t.Run(name, func(t *testing.T) {
 					s := s
@@ -119,7 +121,8 @@ type conn struct {
 func (s site) connect(options ...nats.Option) conn {
 	c := conn{violations: make(chan error, 100)}
 	var err error
-	c.Conn, err = nats.Connect(s.NATS, append(options, nats.Timeout(natstest.Patience), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.violations <- err }))...)
+	c.Conn, err = nats.Connect(s.NATS, append(options, nats.Timeout(natstest.Patience),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.violations <- err }))...)
 	require.NoError(s, err)
 	s.Cleanup(c.Close)
 	return c
@@ -165,7 +168,8 @@ func badTokensAreRefused(s site) {
 		if file != "" {
 			text, err := os.ReadFile(filepath.Join(string(s.keys), file))
 			require.NoError(s, err)
-			if key = text; method == jwt.SigningMethodEdDSA {
+			key = text
+			if method == jwt.SigningMethodEdDSA {
 				key, err = jwt.ParseEdPrivateKeyFromPEM(text)
 				require.NoError(s, err)
 			}
@@ -177,14 +181,19 @@ func badTokensAreRefused(s site) {
 		return signed
 	}
 	soon := time.Now().Add(time.Hour).Unix()
-	s.connect(nats.Token(sign(jwt.SigningMethodEdDSA, "token-1.pem", jwt.MapClaims{"aud": "g", "sub": "ada", "exp": soon})))
+	s.connect(nats.Token(sign(jwt.SigningMethodEdDSA, "token-1.pem",
+		jwt.MapClaims{"aud": "g", "sub": "ada", "exp": soon})))
 	for why, token := range map[string]string{
-		"missing": "", "garbage": "x", "expired": s.token("g", "ada", -time.Minute), "too long a life": s.token("g", "ada", 48*time.Hour),
-		"altered": good[0] + "." + other[1] + "." + good[2], "another game's": s.token("h", "ada", time.Hour), "another key's": stranger.token("g", "ada", time.Hour),
-		"unsigned":             sign(jwt.SigningMethodNone, "", jwt.MapClaims{"aud": "g", "sub": "ada", "exp": soon}),
-		"public key as HMAC":   sign(jwt.SigningMethodHS256, "token-1.pub.pem", jwt.MapClaims{"aud": "g", "sub": "ada", "exp": soon}),
-		"no end":               sign(jwt.SigningMethodEdDSA, "token-1.pem", jwt.MapClaims{"aud": "g", "sub": "ada"}),
-		"a wildcard as player": sign(jwt.SigningMethodEdDSA, "token-1.pem", jwt.MapClaims{"aud": "g", "sub": "*", "exp": soon}),
+		"missing": "", "garbage": "x", "expired": s.token("g", "ada", -time.Minute),
+		"too long a life": s.token("g", "ada", 48*time.Hour),
+		"altered":         good[0] + "." + other[1] + "." + good[2], "another game's": s.token("h", "ada", time.Hour),
+		"another key's": stranger.token("g", "ada", time.Hour),
+		"unsigned":      sign(jwt.SigningMethodNone, "", jwt.MapClaims{"aud": "g", "sub": "ada", "exp": soon}),
+		"public key as HMAC": sign(jwt.SigningMethodHS256, "token-1.pub.pem",
+			jwt.MapClaims{"aud": "g", "sub": "ada", "exp": soon}),
+		"no end": sign(jwt.SigningMethodEdDSA, "token-1.pem", jwt.MapClaims{"aud": "g", "sub": "ada"}),
+		"a wildcard as player": sign(jwt.SigningMethodEdDSA, "token-1.pem",
+			jwt.MapClaims{"aud": "g", "sub": "*", "exp": soon}),
 	} {
 		s.assertRefused(token, why)
 	}
@@ -202,9 +211,14 @@ func aPlayerReachesOnlyTheirOwnSubjects(s site) {
 	require.ErrorIs(s, err, wire.ErrForbidden)
 
 	s.denied(ada, []string{
-		"idlewell.g.act.victim", "idlewell.g.admin.ada", "idlewell.g.live.ada", s.logSubject("ada"), "idlewell.g.rules.2", "idlewell.g.fleet",
-		"idlewell.g.worker.x.admin.ada", "$JS.API.INFO", "$KV.idlewell_snapshots_g.ada", "$SRV.PING", "$SYS.REQ.USER.AUTH", "IDLEWELL_READ.INFO", "_INBOX.g.victim.1",
-	}, []string{">", "idlewell.g.live.victim", "idlewell.g.live.*", "idlewell.g.act.*", "idlewell.g.log.>", "_INBOX.>", "_INBOX.g.*.>", "_INBOX.g.adam.>", "$SYS.REQ.USER.AUTH"})
+		"idlewell.g.act.victim", "idlewell.g.admin.ada", "idlewell.g.live.ada", s.logSubject("ada"),
+		"idlewell.g.rules.2", "idlewell.g.fleet",
+		"idlewell.g.worker.x.admin.ada", "$JS.API.INFO", "$KV.idlewell_snapshots_g.ada", "$SRV.PING",
+		"$SYS.REQ.USER.AUTH", "IDLEWELL_READ.INFO", "_INBOX.g.victim.1",
+	}, []string{
+		">", "idlewell.g.live.victim", "idlewell.g.live.*", "idlewell.g.act.*", "idlewell.g.log.>", "_INBOX.>",
+		"_INBOX.g.*.>", "_INBOX.g.adam.>", "$SYS.REQ.USER.AUTH",
+	})
 	s.assertNothingStored("victim")
 }
 
@@ -216,12 +230,16 @@ func repliesAndHeadersReachNobodyElse(s site) {
 		require.NoError(s, err)
 	}
 	require.NoError(s, victim.Flush())
-	for _, target := range []string{s.logSubject("eve2"), "_INBOX.g.eve2.1", "idlewell.g.live.eve2", "idlewell.g.admin.eve2", "idlewell.g.rules.2"} {
+	for _, target := range []string{
+		s.logSubject("eve2"), "_INBOX.g.eve2.1", "idlewell.g.live.eve2", "idlewell.g.admin.eve2", "idlewell.g.rules.2",
+	} {
 		for _, body := range []string{`{"action":"pause"}`, `malformed`} {
 			require.NoError(s, eve.PublishRequest("idlewell.g.act.eve", target, []byte(body)))
 		}
 		header := nats.Header{"Nats-Trace-Dest": {target}, "Nats-Rollup": {"all"}, "Nats-Schedule-Target": {target}}
-		require.NoError(s, eve.PublishMsg(&nats.Msg{Subject: "idlewell.g.act.eve", Data: []byte(`{"action":"state"}`), Header: header}))
+		require.NoError(s, eve.PublishMsg(&nats.Msg{
+			Subject: "idlewell.g.act.eve", Data: []byte(`{"action":"state"}`), Header: header,
+		}))
 	}
 	// Once this is answered, so is all before it. The victim must then hear their own reply first.
 	reply, err := client.New(eve.Conn, "g").Player("eve").Resume(s.Context())
@@ -238,7 +256,9 @@ func repliesAndHeadersReachNobodyElse(s site) {
 func theConnectionEndsWithTheToken(s site) {
 	var tokens atomic.Int64
 	again := make(chan *nats.Conn, 1)
-	c := s.connect(nats.ReconnectWait(10*time.Millisecond), nats.ReconnectHandler(func(nc *nats.Conn) { again <- nc }), client.SignIn("g", "cy", func() string {
+	c := s.connect(nats.ReconnectWait(10*time.Millisecond), nats.ReconnectHandler(func(nc *nats.Conn) {
+		again <- nc
+	}), client.SignIn("g", "cy", func() string {
 		if tokens.Add(1) == 1 {
 			return s.token("g", "cy", 4*time.Second)
 		}
@@ -273,7 +293,8 @@ func theBackendSendsOnlyItsOwnActions(s site) {
 	backend := s.connect(s.identity(auth.Backend))
 	_, err := client.New(backend.Conn, "g").Backend("dee").Grant(s.Context(), amount.Map{"gems": amount.New(1)})
 	require.NoError(s, err)
-	s.denied(backend, []string{"idlewell.g.act.dee", s.logSubject("dee"), "$JS.API.INFO"}, []string{"$SYS.REQ.USER.AUTH"})
+	s.denied(backend, []string{"idlewell.g.act.dee", s.logSubject("dee"), "$JS.API.INFO"},
+		[]string{"$SYS.REQ.USER.AUTH"})
 }
 
 func analyticsOnlyReads(s site) {
@@ -287,15 +308,23 @@ func analyticsOnlyReads(s site) {
 	log, err := eventlog.Open(ctx, js, "g")
 	require.NoError(s, err)
 
-	s.denied(c, []string{s.logSubject("gus"), "idlewell.g.admin.gus", "idlewell.g.act.gus", "$JS.API.INFO", "$KV.idlewell_snapshots_g.gus"}, []string{"_INBOX.>"})
+	s.denied(c, []string{
+		s.logSubject("gus"), "idlewell.g.admin.gus", "idlewell.g.act.gus", "$JS.API.INFO",
+		"$KV.idlewell_snapshots_g.gus",
+	}, []string{"_INBOX.>"})
 	require.ErrorContains(s, js.DeleteStream(ctx, log.StreamName(0)), "can only read")
 	_, err = js.CreateConsumer(ctx, log.StreamName(0), jetstream.ConsumerConfig{Durable: "mine"})
 	require.ErrorContains(s, err, "can only read")
-	_, err = js.CreatePushConsumer(ctx, log.StreamName(0), jetstream.ConsumerConfig{DeliverSubject: "idlewell.g.rules.2"})
+	_, err = js.CreatePushConsumer(ctx, log.StreamName(0),
+		jetstream.ConsumerConfig{DeliverSubject: "idlewell.g.rules.2"})
 	require.ErrorContains(s, err, "can only read")
-	lasting, err := js.CreatePushConsumer(ctx, log.StreamName(0), jetstream.ConsumerConfig{DeliverSubject: auth.InboxPrefix + ".d", InactiveThreshold: 1000 * time.Hour})
+	lasting, err := js.CreatePushConsumer(ctx, log.StreamName(0), jetstream.ConsumerConfig{
+		DeliverSubject: auth.InboxPrefix + ".d", InactiveThreshold: 1000 * time.Hour,
+	})
 	require.NoError(s, err)
-	assert.Equal(s, []any{true, 10 * time.Second}, []any{lasting.CachedInfo().Config.MemoryStorage, lasting.CachedInfo().Config.InactiveThreshold})
+	assert.Equal(s, []any{true, 10 * time.Second}, []any{
+		lasting.CachedInfo().Config.MemoryStorage, lasting.CachedInfo().Config.InactiveThreshold,
+	})
 	require.NoError(s, c.PublishRequest(auth.ReadPrefix+".INFO", s.logSubject("gus"), nil))
 
 	events := 0

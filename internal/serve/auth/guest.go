@@ -55,7 +55,8 @@ func (g *guests) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !g.allow(r.RemoteAddr):
 		header.Set("Retry-After", "1")
 		http.Error(w, "too many sign-ins", http.StatusTooManyRequests)
-	case json.NewDecoder(http.MaxBytesReader(w, r.Body, 4096)).Decode(&request) != nil || len(request.Secret) < minSecret || len(request.Secret) > maxSecret:
+	case json.NewDecoder(http.MaxBytesReader(w, r.Body, 4096)).Decode(&request) != nil ||
+		len(request.Secret) < minSecret || len(request.Secret) > maxSecret:
 		http.Error(w, `send {"secret": "…"} with 32 to 256 random characters`, http.StatusBadRequest)
 	default:
 		g.signIn(w, request.Secret)

@@ -18,7 +18,8 @@ func TestGuests(t *testing.T) {
 	require.NoError(t, keys.Ensure())
 	handler := auth.Guests(keys, "g", []string{"https://game.example"})
 	post := func(from, origin, secret string) *httptest.ResponseRecorder {
-		request, response := httptest.NewRequest(http.MethodPost, "/guest", strings.NewReader(`{"secret":"`+secret+`"}`)), httptest.NewRecorder()
+		request := httptest.NewRequest(http.MethodPost, "/guest", strings.NewReader(`{"secret":"`+secret+`"}`))
+		response := httptest.NewRecorder()
 		request.RemoteAddr = from + ":1"
 		request.Header.Set("Origin", origin)
 		handler.ServeHTTP(response, request)

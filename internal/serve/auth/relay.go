@@ -50,7 +50,8 @@ func screenRead(operation string, body []byte) ([]byte, error) {
 		Config nats.ConsumerConfig `json:"config"`
 		Action string              `json:"action"`
 	}
-	if !is("CONSUMER.CREATE") || json.Unmarshal(body, &create) != nil || create.Config.Durable != "" || !isAnalyticsInbox(create.Config.DeliverSubject) {
+	if !is("CONSUMER.CREATE") || json.Unmarshal(body, &create) != nil || create.Config.Durable != "" ||
+		!isAnalyticsInbox(create.Config.DeliverSubject) {
 		return nil, errors.New("analytics can only read: it may make no durable consumer, and store nothing")
 	}
 	// Only what a replay needs is kept, so the consumer lives in memory and ends with

@@ -28,7 +28,8 @@ func (k Keys) Sign(game, player string, expires time.Time) (string, error) {
 	}
 	id := strconv.Itoa(k.newest(".pem"))
 	if id == "0" {
-		return "", fmt.Errorf("%s has no key to sign tokens with; `idlewell keys` or `idlewell serve --auth` makes one", string(k))
+		return "", fmt.Errorf("%s has no key to sign tokens with; `idlewell keys` or `idlewell serve --auth` makes one",
+			string(k))
 	}
 	text, err := os.ReadFile(k.tokenKey(id, ".pem"))
 	if err != nil {
@@ -68,7 +69,8 @@ func (v *Verifier) Verify(game, token string) (player string, expires time.Time,
 	}
 	var claims jwt.RegisteredClaims
 	_, err = jwt.ParseWithClaims(token, &claims, v.trusted,
-		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithAudience(game), jwt.WithExpirationRequired())
+		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithAudience(game),
+		jwt.WithExpirationRequired())
 	if err != nil {
 		return "", expires, err
 	}

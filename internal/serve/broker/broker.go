@@ -78,7 +78,8 @@ func lockFolder(folder string) (*flock.Flock, error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("the data folder: %w", err)
 	} else if !locked {
-		return nil, fmt.Errorf("the data folder %s is %w; stop that one, or choose another with --data", folder, ErrInUse)
+		return nil, fmt.Errorf("the data folder %s is %w; stop that one, or choose another with --data",
+			folder, ErrInUse)
 	}
 	return lock, nil
 }

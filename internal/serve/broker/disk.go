@@ -36,7 +36,9 @@ type diskGuard struct {
 }
 
 func guardDisk(s *server.Server, folder string, logger *slog.Logger) (stop func(), err error) {
-	g := &diskGuard{account: s.GlobalAccount(), folder: folder, logger: logger, warning: rate.Sometimes{Interval: time.Minute}}
+	g := &diskGuard{
+		account: s.GlobalAccount(), folder: folder, logger: logger, warning: rate.Sometimes{Interval: time.Minute},
+	}
 	if err := g.adjust(); err != nil {
 		return nil, err
 	}
@@ -65,7 +67,8 @@ func (g *diskGuard) adjust() error {
 	reserve := min(max(space.Total/10, leastReserve), mostReserve)
 	if space.Free < 2*reserve {
 		g.warning.Do(func() {
-			g.logger.Warn("the disk is nearly full", "free", humanize.Bytes(space.Free), "writes_stop_at", humanize.Bytes(reserve))
+			g.logger.Warn("the disk is nearly full",
+				"free", humanize.Bytes(space.Free), "writes_stop_at", humanize.Bytes(reserve))
 		})
 	}
 	limits := stats.Limits

@@ -25,7 +25,10 @@ func (o Options) serverOptions() (*server.Options, error) {
 	}
 	// With neither a list nor SameOrigin, the server would let in any site's page.
 	ws := &options.Websocket
-	ws.AllowedOrigins, ws.SameOrigin, ws.TLSConfig, ws.NoTLS = o.Origins, len(o.Origins) == 0, o.TLS.Clone(), o.TLS == nil
+	ws.AllowedOrigins = o.Origins
+	ws.SameOrigin = len(o.Origins) == 0
+	ws.TLSConfig = o.TLS.Clone()
+	ws.NoTLS = o.TLS == nil
 	ws.Host, ws.Port, err = o.address("--ws", o.WebSocket)
 	return options, err
 }
@@ -38,11 +41,14 @@ func (o Options) address(flag, text string) (host string, port int, err error) {
 	switch {
 	case address.IP.IsLoopback():
 	case o.SignIn == "":
-		return "", 0, fmt.Errorf("%s %s reaches beyond this machine, where anyone could act as the backend; add --auth, or use 127.0.0.1:%d", flag, text, address.Port)
+		return "", 0, fmt.Errorf("%s %s reaches beyond this machine, where anyone could act as the backend; "+
+			"add --auth, or use 127.0.0.1:%d", flag, text, address.Port)
 	case o.TLS == nil:
-		o.Logger.Warn("tokens cross the network in the clear; add --tls-cert and --tls-key, unless a proxy ends TLS", "flag", flag)
+		o.Logger.Warn("tokens cross the network in the clear; add --tls-cert and --tls-key, unless a proxy ends TLS",
+			"flag", flag)
 	}
-	if host = "0.0.0.0"; address.IP != nil {
+	host = "0.0.0.0"
+	if address.IP != nil {
 		host = address.IP.String()
 	}
 	if address.Port == 0 {

@@ -24,7 +24,8 @@ type Access struct {
 func (a Access) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'")
+		header.Set("Content-Security-Policy",
+			"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
 		_, given, _ := r.BasicAuth()
@@ -44,7 +45,8 @@ func (a Access) guard(next http.Handler) http.Handler {
 			fail(w, protocol.Refuse(wire.ErrForbidden, "another site's page cannot use the console"))
 		case a.Password != nil && subtle.ConstantTimeCompare([]byte(given), []byte(password)) != 1:
 			header.Set("WWW-Authenticate", `Basic realm="Idlewell console"`)
-			http.Error(w, "Sign in with any name, and the password in console.password among the keys.", http.StatusUnauthorized)
+			http.Error(w, "Sign in with any name, and the password in console.password among the keys.",
+				http.StatusUnauthorized)
 		default:
 			next.ServeHTTP(w, r)
 		}

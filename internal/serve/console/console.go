@@ -44,7 +44,10 @@ type Console struct {
 
 // New returns a console, which reads nothing until it is asked.
 func New(config Config) *Console {
-	c := &Console{config: config, client: client.New(config.Game.JS.Conn(), config.Game.Log.Game()), economy: &economy{game: config.Game}}
+	c := &Console{
+		config: config, client: client.New(config.Game.JS.Conn(), config.Game.Log.Game()),
+		economy: &economy{game: config.Game},
+	}
 	mux := http.NewServeMux()
 	pages, _ := fs.Sub(assets, "assets") // the name is valid
 	mux.Handle("GET /", http.FileServerFS(pages))

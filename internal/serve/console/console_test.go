@@ -26,9 +26,12 @@ import (
 func serve(t *testing.T) func(console.Config) http.Handler {
 	js := natstest.Start(t, 1).JetStream(t)
 	g, err := game.Parse("game", []byte(`{game: g, contents: {main: {currencies: {cash: {}},
-      generators: {well: {start: 1, cycle: 1h, pays: {cash: 1e400}}}, boosts: {rain: {cost: {}, duration: 2h, effects: [{payout: 2}]}}}}}`))
+      generators: {well: {start: 1, cycle: 1h, pays: {cash: 1e400}}}, boosts: {rain: {cost: {},
+      duration: 2h, effects: [{payout: 2}]}}}}}`))
 	require.NoError(t, err)
-	w, err := worker.Start(t.Context(), js.Conn(), worker.Config{Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler)})
+	w, err := worker.Start(t.Context(), js.Conn(), worker.Config{
+		Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler),
+	})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, w.Stop(t.Context())) })
 	log, err := eventlog.Open(t.Context(), js, "g")
@@ -74,19 +77,32 @@ func TestAccess(t *testing.T) {
 		response *httptest.ResponseRecorder
 		status   int
 	}{
-		"on loopback":          {request(local, "/", "", nil), http.StatusOK},
-		"its own page":         {request(local, "/api/game", "", header("Origin", "http://127.0.0.1:8080")), http.StatusOK},
-		"a rebound name":       {request(local, "/api/game", "", func(r *http.Request) { r.Host = "other.example:8080" }), http.StatusForbidden},
-		"another origin":       {request(local, "/api/players/p/admin", grant, header("Origin", "https://other.example")), http.StatusForbidden},
-		"another port":         {request(local, "/api/players/p/admin", grant, header("Origin", "http://127.0.0.1:9")), http.StatusForbidden},
-		"another site's read":  {request(local, "/api/rules", "", header("Sec-Fetch-Site", "cross-site")), http.StatusForbidden},
-		"playing with no skip": {request(local, "/api/players/p/act", `{"action":"resume"}`, nil), http.StatusForbidden},
-		"a wildcard":           {request(local, "/api/players/*/events", "", nil), http.StatusBadRequest},
-		"beyond loopback":      {request(exposed, "/api/players/p/admin", grant, nil), http.StatusForbidden},
-		"no password":          {request(secured, "/api/players/p/admin", grant, nil), http.StatusUnauthorized},
-		"a wrong password":     {request(secured, "/", "", password("guess")), http.StatusUnauthorized},
-		"an empty password":    {request(emptied, "/api/game", "", password("")), http.StatusForbidden},
-		"the password":         {request(secured, "/api/game", "", password("secret")), http.StatusOK},
+		"on loopback": {request(local, "/", "", nil), http.StatusOK},
+		"its own page": {
+			request(local, "/api/game", "", header("Origin", "http://127.0.0.1:8080")), http.StatusOK,
+		},
+		"a rebound name": {request(local, "/api/game", "", func(r *http.Request) {
+			r.Host = "other.example:8080"
+		}), http.StatusForbidden},
+		"another origin": {
+			request(local, "/api/players/p/admin", grant, header("Origin", "https://other.example")),
+			http.StatusForbidden,
+		},
+		"another port": {
+			request(local, "/api/players/p/admin", grant, header("Origin", "http://127.0.0.1:9")), http.StatusForbidden,
+		},
+		"another site's read": {
+			request(local, "/api/rules", "", header("Sec-Fetch-Site", "cross-site")), http.StatusForbidden,
+		},
+		"playing with no skip": {
+			request(local, "/api/players/p/act", `{"action":"resume"}`, nil), http.StatusForbidden,
+		},
+		"a wildcard":        {request(local, "/api/players/*/events", "", nil), http.StatusBadRequest},
+		"beyond loopback":   {request(exposed, "/api/players/p/admin", grant, nil), http.StatusForbidden},
+		"no password":       {request(secured, "/api/players/p/admin", grant, nil), http.StatusUnauthorized},
+		"a wrong password":  {request(secured, "/", "", password("guess")), http.StatusUnauthorized},
+		"an empty password": {request(emptied, "/api/game", "", password("")), http.StatusForbidden},
+		"the password":      {request(secured, "/api/game", "", password("secret")), http.StatusOK},
 	} {
 		assert.Equal(t, test.status, test.response.Code, why)
 	}
@@ -112,8 +128,11 @@ func TestAPlayersPages(t *testing.T) {
 		Events []event.Event
 		More   bool
 	}
-	first, second := ask[page](t, h, "/api/players/p/events?type=resumed", ""), ask[page](t, h, "/api/players/p/events?type=resumed&before=15", "")
-	assert.Equal(t, []any{int64(64), int64(15), true, 10, false}, []any{first.Events[0].Version, first.Events[49].Version, first.More, len(second.Events), second.More})
+	first := ask[page](t, h, "/api/players/p/events?type=resumed", "")
+	second := ask[page](t, h, "/api/players/p/events?type=resumed&before=15", "")
+	assert.Equal(t, []any{int64(64), int64(15), true, 10, false}, []any{
+		first.Events[0].Version, first.Events[49].Version, first.More, len(second.Events), second.More,
+	})
 
 	players := func(n int) func() bool {
 		return func() bool {

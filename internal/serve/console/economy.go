@@ -143,7 +143,8 @@ func (e *economy) update(ctx context.Context, next *figures) error {
 
 func (e *economy) close() {
 	e.mu.Lock()
-	if e.closed = true; e.cancel != nil {
+	e.closed = true
+	if e.cancel != nil {
 		e.cancel()
 	}
 	e.mu.Unlock()
@@ -166,7 +167,9 @@ func (e *economy) recentPlayers(ctx context.Context, _ *http.Request) (map[strin
 		} else if err != nil {
 			return nil, err
 		}
-		if recent = slices.DeleteFunc(recent, func(id string) bool { return id == entry.Player }); !entry.IsTombstone() {
+		if recent = slices.DeleteFunc(recent, func(id string) bool {
+			return id == entry.Player
+		}); !entry.IsTombstone() {
 			recent = slices.Insert(recent[:min(len(recent), recentLength-1)], 0, entry.Player)
 		}
 	}

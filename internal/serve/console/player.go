@@ -115,7 +115,9 @@ func (c *Console) stateAt(ctx context.Context, r *http.Request) (*wire.State, er
 	if err != nil {
 		return nil, badRequest(err)
 	}
-	return study(ctx, c, func(h *history.History) (*wire.State, error) { return h.StateAt(ctx, r.PathValue("player"), at) })
+	return study(ctx, c, func(h *history.History) (*wire.State, error) {
+		return h.StateAt(ctx, r.PathValue("player"), at)
+	})
 }
 
 type eventPage struct {
@@ -137,7 +139,8 @@ func (c *Console) events(ctx context.Context, r *http.Request) (eventPage, error
 				return page, err
 			}
 			for _, e := range entry.Events {
-				if types[e.Type] = true; (only == "" || e.Type == only) && (before == 0 || e.Version < before) {
+				types[e.Type] = true
+				if (only == "" || e.Type == only) && (before == 0 || e.Version < before) {
 					page.Events = append(page.Events, e)
 				}
 			}

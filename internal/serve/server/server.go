@@ -130,7 +130,8 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 		}
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	options.Worker.Metrics, options.Worker.SignIn = registry, options.Keys != ""
 	if s.worker, err = worker.Start(ctx, s.Conn, options.Worker); err != nil {
 		return err
@@ -139,7 +140,9 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 		if s.console, err = s.newConsole(ctx, options); err != nil {
 			return err
 		}
-		s.site = &http.Server{Handler: s.routes(registry, options), ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+		s.site = &http.Server{
+			Handler: s.routes(registry, options), ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+		}
 		go s.site.Serve(s.web) //nolint:errcheck // it ends when Stop closes it
 	}
 	return nil
@@ -220,7 +223,9 @@ func (s *Server) dialLasting(logger *slog.Logger) (*nats.Conn, error) {
 				logger.Warn("disconnected from NATS", "error", err)
 			}
 		}),
-		nats.ReconnectHandler(func(nc *nats.Conn) { logger.Info("connected to NATS again", "server", nc.ConnectedUrlRedacted()) }),
+		nats.ReconnectHandler(func(nc *nats.Conn) {
+			logger.Info("connected to NATS again", "server", nc.ConnectedUrlRedacted())
+		}),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			faults.Do(func() { logger.Warn("NATS reports a fault", "error", err) })
 		}),

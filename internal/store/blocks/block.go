@@ -95,7 +95,8 @@ func (b block) parse(data []byte) (f frame, length int) {
 		end := 4 + int(le.Uint32(f.body))
 		header, f.body = f.body[4:end], f.body[end:]
 	}
-	if !f.isWellCut(header) || b.checksum(data[4:20], f.subject, header, f.body) != le.Uint64(data[length-checksumSize:]) {
+	if !f.isWellCut(header) ||
+		b.checksum(data[4:20], f.subject, header, f.body) != le.Uint64(data[length-checksumSize:]) {
 		return frame{}, 0
 	}
 	return f, length

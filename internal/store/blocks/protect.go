@@ -98,7 +98,8 @@ func (g *guard) protectConfig() (isSound bool, err error) {
 	if !mend(sum, agree) && !mend(config, agree) {
 		return false, nil
 	}
-	g.logger.Warn("put right a wrong byte in a stream's config; nothing is lost, but check the disk", "stream", g.stream)
+	g.logger.Warn("put right a wrong byte in a stream's config; nothing is lost, but check the disk",
+		"stream", g.stream)
 	return true, errors.Join(replaceFile(configPath, config), replaceFile(sumPath, sum))
 }
 
@@ -158,7 +159,8 @@ func (g *guard) protectBlock(number int, later []int) error {
 	isDamaged := len(s.dropped) > 1 || len(s.dropped) == 1 && !isTorn
 	if isDamaged || s.first > before+1 && before > 0 {
 		// With its index the server would count messages that are gone, and so hide the gap.
-		if err := os.Remove(filepath.Join(g.folder, "msgs", "index.db")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(filepath.Join(g.folder, "msgs",
+			"index.db")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

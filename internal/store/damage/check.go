@@ -76,13 +76,16 @@ func CheckHasRules(ctx context.Context, js jetstream.JetStream, game string) err
 	return fmt.Errorf("%w: %s", eventlog.ErrDamaged, Describe([]Loss{{Kind: Rules, Stream: stream}}))
 }
 
-// moveToRules hands the rules stream to a follower that has more of it than the leader, and reports whether there is one.
+// moveToRules hands the rules stream to a follower that has more of it than the leader,
+// and reports whether there is one.
 func moveToRules(ctx context.Context, js jetstream.JetStream, info *jetstream.StreamInfo) bool {
 	for _, follower := range info.Cluster.Replicas {
 		if !jsapi.IsHeard(follower) {
 			continue
 		}
-		all := jsapi.Range{Stream: info.Config.Name, Replica: follower.Name, Last: info.State.LastSeq, HeadersOnly: true}
+		all := jsapi.Range{
+			Stream: info.Config.Name, Replica: follower.Name, Last: info.State.LastSeq, HeadersOnly: true,
+		}
 		for msg, err := range jsapi.Scan(ctx, js, all) {
 			if err == nil && strings.HasSuffix(msg.Subject, ".rules.1") {
 				_ = jsapi.MoveLeader(ctx, js, info.Config.Name, follower.Name) // the caller tries again

@@ -75,7 +75,9 @@ func (e *examination) run(ctx context.Context) (census Census, losses []Loss, er
 // findSetback looks for a stream that has gone back in time.
 func (e *examination) findSetback(ctx context.Context, known, now Census) (*Loss, error) {
 	if reached := max(known.Through, e.acknowledged); now.Through < reached {
-		loss := &Loss{Kind: Tail, Stream: e.stream, Messages: reached - now.Through, First: now.Through + 1, Last: reached}
+		loss := &Loss{
+			Kind: Tail, Stream: e.stream, Messages: reached - now.Through, First: now.Through + 1, Last: reached,
+		}
 		if noted := e.register.find(loss); noted != nil {
 			return noted, nil
 		}

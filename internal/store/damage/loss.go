@@ -81,7 +81,8 @@ func (l *Loss) IsOpen() bool {
 	return l.Unnamed > 0 || l.Kind == Rewound || l.Kind == Missing && l.Messages == 0
 }
 
-// mayHurt reports whether a player's state may lack what was lost, given its version and the sequence of its last record.
+// mayHurt reports whether a player's state may lack what was lost,
+// given its version and the sequence of its last record.
 func (l *Loss) mayHurt(player string, version int64, seq uint64) bool {
 	// With a record after the loss, a lack shows in the versions.
 	return version < l.Players[player] || l.IsOpen() && seq <= l.Last

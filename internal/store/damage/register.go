@@ -152,7 +152,8 @@ func (r *Register) save(ctx context.Context, log *eventlog.Log) error {
 }
 
 func openBucket(ctx context.Context, log *eventlog.Log) error {
-	_, err := storage.Health.Open(ctx, log.JetStream(), log.Game(), "What the log must hold; keep it", log.Layout().Replicas)
+	_, err := storage.Health.Open(ctx, log.JetStream(), log.Game(), "What the log must hold; keep it",
+		log.Layout().Replicas)
 	return err
 }
 
@@ -265,7 +266,9 @@ func Reset(ctx context.Context, log *eventlog.Log, left []Loss) error {
 
 // renewed returns the register of the epoch to come.
 func renewed(ctx context.Context, log *eventlog.Log, left []Loss) (*Register, error) {
-	r := &Register{Format: registerFormat, Since: time.Now().UnixMilli(), Layout: log.Layout(), Streams: map[string]Census{}}
+	r := &Register{
+		Format: registerFormat, Since: time.Now().UnixMilli(), Layout: log.Layout(), Streams: map[string]Census{},
+	}
 	for index, stream := range streamNames(log) {
 		info, err := jsapi.Info(ctx, log.JetStream(), stream, jsapi.Details{})
 		if err != nil {

@@ -109,7 +109,8 @@ func (s *surveyor) readStream(ctx context.Context, index int) error {
 	copies := make([]map[string]trail, len(replicas))
 	counts := make([]uint64, len(replicas))
 	for i, replica := range replicas {
-		if copies[i], counts[i], err = s.readCopy(ctx, info, replica); err != nil {
+		copies[i], counts[i], err = s.readCopy(ctx, info, replica)
+		if err != nil {
 			return err
 		}
 	}
@@ -132,7 +133,9 @@ func (s *surveyor) readStream(ctx context.Context, index int) error {
 }
 
 // readCopy decodes the leader's messages. Of a follower's it only notes which there are.
-func (s *surveyor) readCopy(ctx context.Context, info *jetstream.StreamInfo, replica string) (trails map[string]trail, read uint64, err error) {
+func (s *surveyor) readCopy(
+	ctx context.Context, info *jetstream.StreamInfo, replica string,
+) (trails map[string]trail, read uint64, err error) {
 	trails = map[string]trail{}
 	isLeader := replica == jsapi.Leader(info)
 	var decoder eventlog.Decoder
@@ -153,7 +156,8 @@ func (s *surveyor) readCopy(ctx context.Context, info *jetstream.StreamInfo, rep
 		if isLeader {
 			record, err := decoder.Decode(msg.Data)
 			if err != nil && !errors.Is(err, eventlog.ErrDamaged) {
-				return nil, 0, fmt.Errorf("%w at sequence %d of stream %s: %w", eventlog.ErrUnreadable, jsapi.Seq(msg), all.Stream, err)
+				return nil, 0, fmt.Errorf("%w at sequence %d of stream %s: %w",
+					eventlog.ErrUnreadable, jsapi.Seq(msg), all.Stream, err)
 			}
 			t.isBroken = t.isBroken || err != nil || record != nil && !s.follow(&t, player, record)
 			if record != nil && record.IsTombstone() {
@@ -217,7 +221,9 @@ func (s *surveyor) findHidden(ctx context.Context, info *jetstream.StreamInfo, t
 }
 
 // compare notes a loss for each replica that has less of a player than another, or for all if the best is not whole.
-func (s *surveyor) compare(ctx context.Context, info *jetstream.StreamInfo, player string, replicas []string, copies []map[string]trail) error {
+func (s *surveyor) compare(
+	ctx context.Context, info *jetstream.StreamInfo, player string, replicas []string, copies []map[string]trail,
+) error {
 	leaders := copies[0][player]
 	var most uint64
 	isAlike := true
@@ -313,7 +319,9 @@ func (s *surveyor) readRules(ctx context.Context) error {
 	replicas := Replicas(info)
 	counts := make([]int, len(replicas))
 	for i, replica := range replicas {
-		for _, err := range jsapi.Scan(ctx, s.js, jsapi.Range{Stream: info.Config.Name, Replica: replica, Last: info.State.LastSeq, HeadersOnly: true}) {
+		for _, err := range jsapi.Scan(ctx, s.js, jsapi.Range{
+			Stream: info.Config.Name, Replica: replica, Last: info.State.LastSeq, HeadersOnly: true,
+		}) {
 			if err != nil {
 				return err
 			}

@@ -157,7 +157,9 @@ func (w *Watch) Acknowledged(p *projector.Player) {
 		known = s.acknowledged.Load()
 	}
 	if err := s.witness.note(receipt{seq: p.Seq, version: p.Version, player: p.ID}); err != nil {
-		w.warn.Do(func() { w.Logger.Warn("cannot write a witness file, so a loss may not name its players", "error", err) })
+		w.warn.Do(func() {
+			w.Logger.Warn("cannot write a witness file, so a loss may not name its players", "error", err)
+		})
 	}
 }
 
@@ -294,7 +296,8 @@ func (w *Watch) handOver(ctx context.Context, s *watched, info *jetstream.Stream
 	for _, follower := range info.Cluster.Replicas {
 		if jsapi.IsHeard(follower) && !w.isDamaged(s, follower.Name) {
 			err := jsapi.MoveLeader(ctx, w.Log.JetStream(), s.name, follower.Name)
-			w.Logger.Warn("asked a leader that lacks records to hand over", "stream", s.name, "to", follower.Name, "error", err)
+			w.Logger.Warn("asked a leader that lacks records to hand over", "stream", s.name, "to", follower.Name,
+				"error", err)
 			return
 		}
 	}
@@ -410,7 +413,8 @@ func (w *Watch) Clear(p *projector.Player) error {
 	for i := range losses {
 		loss := &losses[i]
 		isOfRules := loss.Stream == w.streams[len(w.streams)-1].name
-		isOfPlayer := loss.Stream == w.streams[w.Log.Stream(p.ID)].name && !p.Erased && loss.mayHurt(p.ID, p.Version, p.Seq)
+		isOfPlayer := loss.Stream == w.streams[w.Log.Stream(p.ID)].name && !p.Erased &&
+			loss.mayHurt(p.ID, p.Version, p.Seq)
 		if (isOfRules || isOfPlayer) && w.isFelt(loss) {
 			return errWithheld
 		}

@@ -157,7 +157,9 @@ func subscribeTo(ctx context.Context, js jetstream.JetStream, r Range) (_ *nats.
 }
 
 // createConsumer returns the name of the server that the consumer is on.
-func createConsumer(ctx context.Context, js jetstream.JetStream, stream string, config jetstream.ConsumerConfig) (string, error) {
+func createConsumer(
+	ctx context.Context, js jetstream.JetStream, stream string, config jetstream.ConsumerConfig,
+) (string, error) {
 	var response struct {
 		Error   *jetstream.APIError `json:"error"`
 		Cluster struct {

@@ -33,7 +33,9 @@ type Loader struct {
 }
 
 // Load is catchup.Loader.Load.
-func (l Loader) Load(ctx context.Context, timeline game.Timeline, id string, known *projector.Player) (p *projector.Player, folded int, err error) {
+func (l Loader) Load(
+	ctx context.Context, timeline game.Timeline, id string, known *projector.Player,
+) (p *projector.Player, folded int, err error) {
 	// The snapshot is read first, so the log can only be behind it if something is lost.
 	if known == nil && l.Snapshots != nil {
 		known, _ = l.Snapshots.Load(ctx, id, timeline) // without one, the log has it all
@@ -84,7 +86,9 @@ func isAfter(p *projector.Player, entry *eventlog.Entry) bool {
 		p.Revision == entry.Revision && p.Edition == entry.Edition
 }
 
-func (l Loader) foldTail(ctx context.Context, timeline game.Timeline, p *projector.Player, last *eventlog.Entry) (folded int, err error) {
+func (l Loader) foldTail(
+	ctx context.Context, timeline game.Timeline, p *projector.Player, last *eventlog.Entry,
+) (folded int, err error) {
 	anchored := p.Version == 0
 	for entry, err := range l.Log.Read(ctx, p.ID, p.Seq, last.Seq) {
 		switch {

@@ -49,5 +49,6 @@ func SkipTo(ctx context.Context, js jetstream.JetStream, game string, stream int
 func IsConflict(err error) bool {
 	const codeWriteInFlight = 10164
 	refusal, isRefusal := errors.AsType[*jetstream.APIError](err)
-	return isRefusal && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == codeWriteInFlight)
+	return isRefusal &&
+		(refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == codeWriteInFlight)
 }

@@ -41,7 +41,9 @@ func Limit(rules jetstream.StreamConfig) int64 {
 }
 
 // Open opens a game's bucket. One that is missing is made, with the game's limit.
-func (b Bucket) Open(ctx context.Context, js jetstream.JetStream, game, description string, replicas int) (jetstream.KeyValue, error) {
+func (b Bucket) Open(
+	ctx context.Context, js jetstream.JetStream, game, description string, replicas int,
+) (jetstream.KeyValue, error) {
 	bucket, err := js.KeyValue(ctx, b.Name(game))
 	if !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return bucket, err

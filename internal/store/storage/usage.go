@@ -60,7 +60,9 @@ func Measure(ctx context.Context, js jetstream.JetStream, game string, streams i
 		}
 		replicas = max(replicas, info.Config.Replicas)
 		if limit := info.Config.MaxBytes; limit > 0 {
-			all = append(all, Usage{Of: "stream " + s.stream, Used: info.State.Bytes, Limit: uint64(limit), Vital: i < streams})
+			all = append(all, Usage{
+				Of: "stream " + s.stream, Used: info.State.Bytes, Limit: uint64(limit), Vital: i < streams,
+			})
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, jsapi.Timeout)

@@ -68,7 +68,8 @@ func (b *bot) note(reply *wire.Reply, err error) error {
 	if err != nil {
 		return err
 	}
-	if b.count(len(reply.Events)); reply.State != nil {
+	b.count(len(reply.Events))
+	if reply.State != nil {
 		b.state = reply.State
 	}
 	return nil
@@ -80,13 +81,16 @@ func (b *bot) session(ctx context.Context, h habit) error {
 		resume.Instance = slices.Sorted(maps.Keys(b.contents))[b.random.IntN(len(b.contents))]
 	}
 	reply, err := b.player.Do(ctx, resume)
-	if errors.Is(err, wire.ErrLocked) || errors.Is(err, wire.ErrNotOpen) || resume.Instance != "" && errors.Is(err, wire.ErrUnknownInstance) {
+	if errors.Is(err, wire.ErrLocked) || errors.Is(err, wire.ErrNotOpen) ||
+		resume.Instance != "" && errors.Is(err, wire.ErrUnknownInstance) {
 		reply, err = b.player.Resume(ctx) // the first content is always open
 	}
 	if err := b.note(reply, err); err != nil {
 		return err
 	}
-	instance := reply.Events[slices.IndexFunc(reply.Events, func(e event.Event) bool { return e.Type == event.Resumed })].Instance
+	instance := reply.Events[slices.IndexFunc(reply.Events, func(e event.Event) bool {
+		return e.Type == event.Resumed
+	})].Instance
 	for move := range 2 + b.random.IntN(h.moves-1) {
 		if move%4 == 1 {
 			if err := b.skip(ctx, 10*duration.Second+b.random.Int64N(2*duration.Minute)); err != nil {
@@ -132,7 +136,8 @@ var appeal = map[kind]float64{
 func (b *bot) choose(in wire.Instance) (chosen wire.Request, found bool) {
 	var total float64
 	for _, m := range b.contents[in.Content].moves(in, b.state.Balances) {
-		if total += appeal[m.kind]; b.chance(appeal[m.kind] / total) {
+		total += appeal[m.kind]
+		if b.chance(appeal[m.kind] / total) {
 			chosen = m.request
 		}
 	}

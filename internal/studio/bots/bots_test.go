@@ -19,7 +19,8 @@ import (
 
 func TestBotsPlayTheWholeGame(t *testing.T) {
 	t.Run("lemonade", func(t *testing.T) {
-		play(t, "lemonade", event.Bought, event.Started, event.Granted, event.Paused, event.Prestiged, event.BoostExpired, event.TimerExpired)
+		play(t, "lemonade", event.Bought, event.Started, event.Granted, event.Paused, event.Prestiged,
+			event.BoostExpired, event.TimerExpired)
 	})
 	t.Run("mine", func(t *testing.T) { play(t, "mine", event.Redeemed, event.Awarded, event.GoalReached) })
 }
@@ -28,11 +29,14 @@ func play(t *testing.T, example string, want ...event.Type) {
 	cluster := natstest.Start(t, 1)
 	g, err := game.Load("../../../examples/" + example + ".yaml")
 	require.NoError(t, err)
-	w, err := worker.Start(t.Context(), cluster.Connect(t), worker.Config{Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler)})
+	w, err := worker.Start(t.Context(), cluster.Connect(t), worker.Config{
+		Game: g, AllowSkip: true, RateLimit: -1, Logger: slog.New(slog.DiscardHandler),
+	})
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, w.Stop(context.Background())) }()
 
-	result, err := bots.Run(t.Context(), client.New(cluster.Connect(t), g.ID), bots.Options{Players: 30, Days: 30, Seed: 1})
+	result, err := bots.Run(t.Context(), client.New(cluster.Connect(t), g.ID),
+		bots.Options{Players: 30, Days: 30, Seed: 1})
 	require.NoError(t, err)
 
 	log, err := eventlog.Open(t.Context(), cluster.JetStream(t), g.ID)

@@ -91,7 +91,8 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 	for _, id := range slices.Sorted(maps.Keys(c.Boosts)) {
 		cost := discounted(id, c.Boosts[id].Cost)
 		add(sold(id, cost), buyBoost, wire.Request{Action: wire.Buy, Item: id}, cost)
-		add(cost == nil, grantBoost, wire.Request{Action: wire.Grant, Items: amount.Map{id: amount.New(1)}, Reason: "watched an ad"}, nil)
+		add(cost == nil, grantBoost,
+			wire.Request{Action: wire.Grant, Items: amount.Map{id: amount.New(1)}, Reason: "watched an ad"}, nil)
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Timers)) {
 		t, running := in.Timers[id]

@@ -132,13 +132,16 @@ func (p *Progress) finish(g *game.Game) {
 		return cmp.Or(cmp.Compare(a.Content, b.Content), cmp.Compare(a.Item, b.Item), cmp.Compare(a.Kind, b.Kind))
 	}
 	slices.SortFunc(p.Never, byName)
-	slices.SortFunc(p.Reached, func(a, b Step) int { return cmp.Or(cmp.Compare(a.After, b.After), byName(a.Thing, b.Thing)) })
+	slices.SortFunc(p.Reached, func(a, b Step) int {
+		return cmp.Or(cmp.Compare(a.After, b.After), byName(a.Thing, b.Thing))
+	})
 }
 
 // Print writes the progress as a table.
 func (p *Progress) Print(w io.Writer) error {
 	t, r := display.Table(w), p.Routine
-	fmt.Fprintf(t, "Visits of %s, %d a day, for %dd from %s.\n\n", display.Span(r.Length), r.Visits, r.Days, display.Time(r.Start))
+	fmt.Fprintf(t, "Visits of %s, %d a day, for %dd from %s.\n\n",
+		display.Span(r.Length), r.Visits, r.Days, display.Time(r.Start))
 	fmt.Fprintln(t, "AFTER\tVISIT\tCONTENT\tREACHED")
 	for _, step := range p.Reached {
 		what := step.name()

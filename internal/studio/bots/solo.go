@@ -59,7 +59,8 @@ func (r Routine) Check() error {
 	case r.Length < 1 || r.Length > duration.Day/r.Visits:
 		return errors.New("--length must be above 0, and a day's visits must fit in a day")
 	case r.Days*r.Visits*r.Length > maxPlayTime:
-		return fmt.Errorf("all visits together may last %d hours; lower --days, --visits or --length", maxPlayTime/duration.Hour)
+		return fmt.Errorf("all visits together may last %d hours; lower --days, --visits or --length",
+			maxPlayTime/duration.Hour)
 	}
 	return nil
 }
@@ -91,7 +92,9 @@ func Simulate(ctx context.Context, g *game.Game, routine Routine) (*Progress, er
 	if err != nil {
 		return nil, err
 	}
-	s := &solo{game: g, player: &projector.Player{ID: "bot"}, progress: newProgress(g, routine), tried: map[attempt]bool{}}
+	s := &solo{
+		game: g, player: &projector.Player{ID: "bot"}, progress: newProgress(g, routine), tried: map[attempt]bool{},
+	}
 	if s.contents, err = readContents(file); err != nil {
 		return nil, err
 	}
@@ -168,7 +171,9 @@ func (s *solo) wants(c *game.Content, in wire.Instance, m move) bool {
 		return !o.Backend || o.Cooldown > 0 || o.DailyLimit > 0
 	case startTimer, finishTimer, buyBoost, trade:
 		// What does not last would use up the shared currency that the rest needs.
-		premium := slices.ContainsFunc(s.game.Currencies, func(c *game.Currency) bool { return !m.price[c.ID].IsZero() })
+		premium := slices.ContainsFunc(s.game.Currencies, func(c *game.Currency) bool {
+			return !m.price[c.ID].IsZero()
+		})
 		_, active := in.Boosts[m.request.Item]
 		return !active && (!premium || !s.tried[attempt{c.ID, m.request.Item, m.kind}])
 	}

@@ -14,7 +14,9 @@ import (
 )
 
 func simulate(t *testing.T, g *game.Game, days int64) *bots.Progress {
-	progress, err := bots.Simulate(t.Context(), g, bots.Routine{Start: bots.DefaultStart(g), Days: days, Visits: 3, Length: 5 * duration.Minute})
+	progress, err := bots.Simulate(t.Context(), g, bots.Routine{
+		Start: bots.DefaultStart(g), Days: days, Visits: 3, Length: 5 * duration.Minute,
+	})
 	require.NoError(t, err)
 	return progress
 }
@@ -26,7 +28,9 @@ func TestTheExamplesLastAndCanBeFinished(t *testing.T) {
 			require.NoError(t, err)
 			progress := simulate(t, g, 30)
 			assert.Empty(t, progress.Never)
-			assert.True(t, slices.ContainsFunc(progress.Reached, func(s bots.Step) bool { return s.Item != "" && s.After > 14*duration.Day }),
+			assert.True(t, slices.ContainsFunc(progress.Reached, func(s bots.Step) bool {
+				return s.Item != "" && s.After > 14*duration.Day
+			}),
 				"something is left for the third week")
 			assert.Equal(t, simulate(t, g, 2), simulate(t, g, 2))
 		})

@@ -79,7 +79,8 @@ func play(ctx context.Context, out io.Writer, c *client.Client) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "\n%s pass. The catch-up takes one step for each thing that ended:\n", display.Span(absence.Milliseconds()))
+	fmt.Fprintf(out, "\n%s pass. The catch-up takes one step for each thing that ended:\n",
+		display.Span(absence.Milliseconds()))
 	if err := printSteps(out, left, append(skipped.Events, resumed.Events...)); err != nil {
 		return err
 	}
@@ -94,7 +95,8 @@ func printSteps(out io.Writer, left int64, events []event.Event) error {
 	for i := range events {
 		e := &events[i]
 		minutes := time.Duration(e.At-left) * time.Millisecond
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", display.Span(minutes.Round(time.Minute).Milliseconds()), display.Amounts(display.Produced(e)), display.Event(e))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", display.Span(minutes.Round(time.Minute).Milliseconds()),
+			display.Amounts(display.Produced(e)), display.Event(e))
 	}
 	return table.Flush()
 }

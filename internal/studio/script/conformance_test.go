@@ -93,7 +93,8 @@ func requireObject(t *testing.T, want, got map[string]any, path, key string) {
 		}
 	}
 	for field, value := range want {
-		if key = field; items {
+		key = field
+		if items {
 			key = "" // an item may have the name of a field
 		}
 		requireMatch(t, value, got[field], path+"."+field, key)

@@ -48,7 +48,8 @@ func Parse(name string, source io.Reader) (steps []Step, misspelt, err error) {
 			continue
 		}
 		if len(steps) == 0 && isOneDocument(p.text) {
-			p.fail(0, "a script is not one JSON array or document; write one whole request a line, with no [ ] or commas")
+			p.fail(0,
+				"a script is not one JSON array or document; write one whole request a line, with no [ ] or commas")
 			break
 		}
 		steps = append(steps, p.step())
@@ -99,7 +100,9 @@ func (p *parser) step() Step {
 	step := Step{Line: p.line}
 	members, end, fault := protocol.ReadObject(p.text)
 	if at := bytes.IndexRune(p.text, '\u00a0'); fault != nil && at >= 0 {
-		fault = &protocol.Fault{Offset: at, Cause: "this is a no-break space, as pasted from a page; type a plain space"}
+		fault = &protocol.Fault{
+			Offset: at, Cause: "this is a no-break space, as pasted from a page; type a plain space",
+		}
 	}
 	if fault != nil {
 		p.fail(fault.Offset, fault.Cause)
@@ -119,7 +122,8 @@ func (p *parser) step() Step {
 		return step
 	}
 	var faults []protocol.Fault
-	if step.Request, faults = protocol.RequestFrom(members); len(faults) > 0 {
+	step.Request, faults = protocol.RequestFrom(members)
+	if len(faults) > 0 {
 		step.Malformed = protocol.Refuse(wire.ErrBadRequest, "%s", faults[0].Cause)
 	}
 	for _, fault := range faults {
@@ -137,8 +141,9 @@ func (p *parser) time(m protocol.Member) int64 {
 	case err != nil:
 		p.fail(m.ValueOffset, "at: "+err.Error())
 	case at < p.clock:
-		p.fail(m.ValueOffset, fmt.Sprintf("at: %s is before the previous line's %s; times count from the start and never go back",
-			duration.Format(at), duration.Format(p.clock)))
+		p.fail(m.ValueOffset,
+			fmt.Sprintf("at: %s is before the previous line's %s; times count from the start and never go back",
+				duration.Format(at), duration.Format(p.clock)))
 	}
 	if err == nil {
 		p.clock = at

@@ -29,7 +29,8 @@ func TestMistakesAreListedAtOnce(t *testing.T) {
 resume
 `))
 	assert.Nil(t, steps)
-	assert.EqualError(t, err, `s.jsonl:3:8: at: 5s is before the previous line's 1m; times count from the start and never go back
+	assert.EqualError(t, err,
+		`s.jsonl:3:8: at: 5s is before the previous line's 1m; times count from the start and never go back
 s.jsonl:4:1: the request needs an "at", such as "90s"
 s.jsonl:5:19: at: "soon" is not a duration such as 600ms, 90s, 1h30m or 7d
 s.jsonl:6:24: unknown action "byu"; did you mean "buy"?
@@ -85,7 +86,9 @@ func TestLayoutAndEncodingChangeNothing(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{plain, "\xff\xfe{\x00", `{"at": 1, "action": "grant", "items": {"a": 1}} # b`, `{"at": [}`} {
+	for _, seed := range []string{
+		plain, "\xff\xfe{\x00", `{"at": 1, "action": "grant", "items": {"a": 1}} # b`, `{"at": [}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -124,7 +124,8 @@ func run(c *cluster, seed uint64, settle time.Duration, harm func(*cluster)) ver
 
 func (c *cluster) read(e *evidence) error {
 	last, err := c.log.Last(c.t.Context(), e.player)
-	if e.log = nil; last == nil {
+	e.log = nil
+	if last == nil {
 		return err
 	}
 	for entry, err := range c.log.Read(c.t.Context(), e.player, 0, last.Seq) {

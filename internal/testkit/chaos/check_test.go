@@ -96,7 +96,8 @@ func (v *verdict) checkExpirations(e *evidence) {
 			}
 		}
 	}
-	if maps.DeleteFunc(owed, func(_ end, n int64) bool { return n == 0 }); len(owed) > 0 {
+	maps.DeleteFunc(owed, func(_ end, n int64) bool { return n == 0 })
+	if len(owed) > 0 {
 		v.fail("expirations", "%s: missing (+) or doubled (-): %v", e.player, owed)
 	}
 }
@@ -104,7 +105,9 @@ func (v *verdict) checkExpirations(e *evidence) {
 type holdings struct{ tokens, gadgets int64 }
 
 func holdingsOf(s *wire.State) holdings {
-	return holdings{s.Balances["tokens"].Units().Int64(), s.Instances["main"].Generators["gadget"].Count.Units().Int64()}
+	return holdings{
+		s.Balances["tokens"].Units().Int64(), s.Instances["main"].Generators["gadget"].Count.Units().Int64(),
+	}
 }
 
 var model = porcupine.Model{
@@ -135,7 +138,9 @@ func (v *verdict) checkLinearizable(e *evidence, stored map[string]int) {
 			operations = append(operations, porcupine.Operation{Input: op, Call: called, Return: op.ended.UnixNano()})
 		}
 		if op.err != nil && op.request.ID != "" && stored[op.request.ID] > 0 { // it took effect at a time unknown
-			operations = append(operations, porcupine.Operation{Input: operation{request: op.request}, Call: called, Return: math.MaxInt64})
+			operations = append(operations, porcupine.Operation{
+				Input: operation{request: op.request}, Call: called, Return: math.MaxInt64,
+			})
 		}
 	}
 	if result := porcupine.CheckOperationsTimeout(model, operations, time.Minute); result != porcupine.Ok {

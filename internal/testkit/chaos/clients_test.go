@@ -52,7 +52,8 @@ type operation struct {
 }
 
 func (o operation) refused() bool {
-	return errors.Is(o.err, wire.ErrCannotAfford) || errors.Is(o.err, wire.ErrAlreadyRunning) || errors.Is(o.err, wire.ErrUnknownPlayer)
+	return errors.Is(o.err, wire.ErrCannotAfford) || errors.Is(o.err, wire.ErrAlreadyRunning) ||
+		errors.Is(o.err, wire.ErrUnknownPlayer)
 }
 
 // actor is one of a player's three clients: the app, the backend and a reader.

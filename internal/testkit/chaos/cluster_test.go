@@ -33,16 +33,22 @@ func startCluster(t *testing.T, unconditional bool) *cluster {
 	c := &cluster{t: t}
 	port := func() int { return natstest.FreePorts(t, 1)[0] }
 	for i := range 3 {
-		c.brokers = append(c.brokers, c.add(spec{Name: fmt.Sprint("nats", i), Store: t.TempDir(), Port: port(), RoutePort: port(), DeadPort: port()}))
+		c.brokers = append(c.brokers, c.add(spec{
+			Name: fmt.Sprint("nats", i), Store: t.TempDir(), Port: port(), RoutePort: port(), DeadPort: port(),
+		}))
 	}
 	for i, roles := range []worker.Role{worker.RoleWorker, worker.RoleWorker, worker.RoleWorker, worker.RoleTimers} {
-		c.workers = append(c.workers, c.add(spec{Name: []string{"worker0", "worker1", "worker2", "timers"}[i], Roles: roles, HTTP: loopback(port())}))
+		c.workers = append(c.workers, c.add(spec{
+			Name: []string{"worker0", "worker1", "worker2", "timers"}[i], Roles: roles, HTTP: loopback(port()),
+		}))
 	}
 	for _, to := range c.brokers {
 		for _, from := range c.brokers {
 			if from != to {
 				l := newLink(t, port(), loopback(to.RoutePort), false)
-				from.Peers, from.links, to.links = append(from.Peers, l.address), append(from.links, l), append(to.links, l)
+				from.Peers = append(from.Peers, l.address)
+				from.links = append(from.links, l)
+				to.links = append(to.links, l)
 			}
 		}
 		for _, from := range c.workers {
@@ -85,7 +91,8 @@ func (c *cluster) connect() *nats.Conn {
 	for _, b := range c.brokers {
 		urls = append(urls, loopback(b.Port))
 	}
-	nc, err := nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond), nats.PingInterval(time.Second))
+	nc, err := nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond),
+		nats.PingInterval(time.Second))
 	require.NoError(c.t, err)
 	c.t.Cleanup(nc.Close)
 	return nc
@@ -107,10 +114,18 @@ func (c *cluster) leader(stream int, fallback *process) *process {
 var faults = map[string]func(*process, time.Duration){
 	"kill":    func(p *process, d time.Duration) { p.end(syscall.SIGKILL); time.Sleep(d) },
 	"restart": func(p *process, _ time.Duration) { p.end(syscall.SIGTERM) },
-	"freeze":  func(p *process, d time.Duration) { p.signal(syscall.SIGSTOP); time.Sleep(d); p.signal(syscall.SIGCONT) },
-	"skew":    func(p *process, d time.Duration) { p.signal(syscall.SIGUSR1); time.Sleep(d); p.signal(syscall.SIGUSR1) },
-	"cut":     func(p *process, d time.Duration) { isolate(p, d, true) },
-	"delay":   func(p *process, d time.Duration) { isolate(p, d, false) },
+	"freeze": func(p *process, d time.Duration) {
+		p.signal(syscall.SIGSTOP)
+		time.Sleep(d)
+		p.signal(syscall.SIGCONT)
+	},
+	"skew": func(p *process, d time.Duration) {
+		p.signal(syscall.SIGUSR1)
+		time.Sleep(d)
+		p.signal(syscall.SIGUSR1)
+	},
+	"cut":   func(p *process, d time.Duration) { isolate(p, d, true) },
+	"delay": func(p *process, d time.Duration) { isolate(p, d, false) },
 }
 
 func isolate(p *process, d time.Duration, drop bool) {
@@ -126,8 +141,11 @@ func isolate(p *process, d time.Duration, drop bool) {
 // harm inflicts one fault after another on the brokers, or on the workers, and counts them by kind.
 func (c *cluster) harm(random *rand.Rand, brokers bool, until time.Time) map[string]int {
 	counts := map[string]int{}
-	for time.Sleep(time.Second); time.Now().Before(until); time.Sleep(time.Duration(500+random.IntN(2000)) * time.Millisecond) {
-		kinds, victim, label := []string{"kill", "restart", "freeze", "cut", "delay", "skew"}, c.workers[random.IntN(4)], "worker"
+	for time.Sleep(time.Second); time.Now().Before(until); time.Sleep(time.Duration(500+
+		random.IntN(2000)) * time.Millisecond) {
+		kinds := []string{"kill", "restart", "freeze", "cut", "delay", "skew"}
+		victim := c.workers[random.IntN(4)]
+		label := "worker"
 		if brokers {
 			kinds, victim, label = kinds[:5], c.brokers[random.IntN(3)], "broker"
 			if stream := random.IntN(3); stream < 2 {

@@ -54,7 +54,8 @@ func TestMain(m *testing.M) {
 	} else if err == nil {
 		err = runWorker(ctx, s)
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -62,10 +63,13 @@ func TestMain(m *testing.M) {
 
 func runBroker(ctx context.Context, s spec) error {
 	options := &natsserver.Options{
-		ServerName: s.Name, Host: "127.0.0.1", Port: s.Port, NoSigs: true, JetStream: true, StoreDir: s.Store, SyncAlways: true,
+		ServerName: s.Name, Host: "127.0.0.1", Port: s.Port, NoSigs: true, JetStream: true, StoreDir: s.Store,
+		SyncAlways:   true,
 		PingInterval: 2 * time.Second, Logtime: true,
 		// It advertises a port that is closed, so that no route goes around the proxies.
-		Cluster: natsserver.ClusterOpts{Name: "chaos", Host: "127.0.0.1", Port: s.RoutePort, NoAdvertise: true, Advertise: loopback(s.DeadPort)},
+		Cluster: natsserver.ClusterOpts{
+			Name: "chaos", Host: "127.0.0.1", Port: s.RoutePort, NoAdvertise: true, Advertise: loopback(s.DeadPort),
+		},
 	}
 	for _, peer := range s.Peers {
 		options.Routes = append(options.Routes, &url.URL{Scheme: "nats", Host: peer})

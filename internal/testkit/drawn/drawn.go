@@ -35,7 +35,8 @@ func fill(t *rapid.T, v reflect.Value) {
 	}
 	switch target := v.Addr().Interface().(type) {
 	case *amount.Amount:
-		*target = amount.FromMillionths(new(big.Int).Lsh(big.NewInt(rapid.Int64().Draw(t, "amount")), rapid.UintRange(0, 99).Draw(t, "shift")))
+		*target = amount.FromMillionths(new(big.Int).Lsh(big.NewInt(rapid.Int64().Draw(t, "amount")),
+			rapid.UintRange(0, 99).Draw(t, "shift")))
 		return
 	case *json.RawMessage:
 		*target = json.RawMessage(`{"action":"buy"}`)

@@ -118,7 +118,9 @@ Data and logs are in %[4]s. Ctrl-C stops everything.
 
 // checkPorts keeps the workers from joining some other server that has a port.
 func (c cluster) checkPorts() error {
-	for kind, count := range map[int]int{clientPorts: nodes, peerPorts: nodes, monitorPorts: nodes, workerPorts: workers} {
+	for kind, count := range map[int]int{
+		clientPorts: nodes, peerPorts: nodes, monitorPorts: nodes, workerPorts: workers,
+	} {
 		for i := range count {
 			listener, err := net.Listen("tcp", c.address(kind, i))
 			if err != nil {
@@ -147,7 +149,8 @@ func start(ctx context.Context, group []*process) (stop func(), err error) {
 			for try := 1; life.Err() == nil; try++ {
 				err, delay := p.run(life), restartDelay
 				if starting.Err() == nil {
-					if delay = time.Second; try == startTries {
+					delay = time.Second
+					if try == startTries {
 						fail(err)
 						return
 					}

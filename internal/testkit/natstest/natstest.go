@@ -51,7 +51,8 @@ func StartSecured(t testing.TB, size int, identity nats.Option, adjust ...func(*
 		if size > 1 {
 			address, err := net.ResolveTCPAddr("tcp", routes[i].Host)
 			require.NoError(t, err)
-			options.Cluster, options.Routes = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: address.Port}, routes
+			options.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: address.Port}
+			options.Routes = routes
 		}
 		for _, f := range adjust {
 			f(options)

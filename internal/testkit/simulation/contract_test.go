@@ -126,7 +126,8 @@ var contract = map[string]func(w writer){
 		w.add("ada", 2, w.add("ada", 1, 0))
 		w.add("bo", 1, 0)
 		assert.Equal(w, []uint64{1, 2, 3}, w.sequences(w.Replay(w.Context(), eventlog.ReplayOptions{})))
-		assert.ElementsMatch(w, []uint64{2, 3}, w.sequences(w.Replay(w.Context(), eventlog.ReplayOptions{Latest: true})))
+		assert.ElementsMatch(w, []uint64{2, 3},
+			w.sequences(w.Replay(w.Context(), eventlog.ReplayOptions{Latest: true})))
 	},
 }
 

@@ -73,7 +73,8 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	}
 	for name, fault := range map[string]struct{ file, sound, planted, symptom string }{
 		"no condition on the append": {
-			"worker/loop/loop.go", "Append(outcome.Record, t.Player.Seq)", "Append(outcome.Record, eventlog.AnySequence)",
+			"worker/loop/loop.go", "Append(outcome.Record, t.Player.Seq)",
+			"Append(outcome.Record, eventlog.AnySequence)",
 			"is no history",
 		},
 		"no look for the id after a timeout": {
@@ -98,9 +99,11 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			changed, overlay := filepath.Join(t.TempDir(), "changed.go"), filepath.Join(t.TempDir(), "overlay.json")
 			source = bytes.Replace(source, []byte(fault.sound), []byte(fault.planted), 1)
 			require.NoError(t, os.WriteFile(changed, source, 0o600))
-			require.NoError(t, os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, original, changed), 0o600))
+			require.NoError(t,
+				os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, original, changed), 0o600))
 
-			output, err := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "TestSimulation$").Output()
+			output, err := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run",
+				"TestSimulation$").Output()
 			require.Error(t, err)
 			assert.Contains(t, string(output), fault.symptom)
 		})

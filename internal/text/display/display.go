@@ -87,7 +87,10 @@ func Event(e *event.Event) string {
 	for _, part := range []struct {
 		verb    string
 		amounts amount.Map
-	}{{"spent", e.Spent}, {"lost", e.Lost}, {"gained", e.Gained}, {"got", e.Items}, {"took", e.Taken}, {"short of", e.Shortfall}} {
+	}{
+		{"spent", e.Spent}, {"lost", e.Lost}, {"gained", e.Gained}, {"got", e.Items}, {"took", e.Taken},
+		{"short of", e.Shortfall},
+	} {
 		if len(part.amounts) > 0 {
 			text += "; " + part.verb + " " + part.amounts.Short()
 		}

@@ -33,7 +33,8 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 	if in.Ends != 0 {
 		presence += ", ends in " + Span(in.Ends-now)
 	}
-	fmt.Fprintf(t, "\n%s (%s)\n  balances: %s\n  earned:   %s\n", id, presence, Amounts(in.Balances), Amounts(in.Earned))
+	fmt.Fprintf(t, "\n%s (%s)\n  balances: %s\n  earned:   %s\n",
+		id, presence, Amounts(in.Balances), Amounts(in.Earned))
 	if len(in.Max) > 0 {
 		fmt.Fprintf(t, "  max:      %s\n", in.Max.Short())
 	}
@@ -74,7 +75,8 @@ func shop(t io.Writer, in wire.Instance) {
 	}
 	for _, id := range byPrice(in.Generators, func(g wire.Generator) amount.Map { return g.Price }) {
 		g := in.Generators[id]
-		fmt.Fprintf(t, "  %s\t%s\t%s\t%s\t×%s\t%s\t%s\n", id, g.Count.Short(), orDash(g.Payout), Span(g.Cycle), g.Speed.Short(), activity(g), orDash(g.Price))
+		fmt.Fprintf(t, "  %s\t%s\t%s\t%s\t×%s\t%s\t%s\n",
+			id, g.Count.Short(), orDash(g.Payout), Span(g.Cycle), g.Speed.Short(), activity(g), orDash(g.Price))
 	}
 	if len(in.Upgrades) > 0 {
 		fmt.Fprint(t, "\n  UPGRADE\tLEVEL\tNEXT COSTS\n")

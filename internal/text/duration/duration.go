@@ -52,7 +52,8 @@ func Parse(text string) (int64, error) {
 				total = total.Add(n.Times(big.NewInt(unit.length)))
 			}
 		}
-		if rest = rest[len(parts[0]):]; rest == "" {
+		rest = rest[len(parts[0]):]
+		if rest == "" {
 			return milliseconds(total, text)
 		}
 	}

@@ -19,8 +19,10 @@ func TestParse(t *testing.T) {
 		assert.Equal(t, want, got, text)
 	}
 	for text, cause := range map[string]string{
-		"90": "needs a unit", "": "not a duration", "-1s": "not a duration", "1h30": "not a duration", "2w": "not a duration",
-		"0.5ms": "whole number", "36500d1ms": "above the limit", "99999999999999999999d": "above the limit", "1.2.3s": "not a number",
+		"90": "needs a unit", "": "not a duration", "-1s": "not a duration", "1h30": "not a duration",
+		"2w":    "not a duration",
+		"0.5ms": "whole number", "36500d1ms": "above the limit", "99999999999999999999d": "above the limit",
+		"1.2.3s": "not a number",
 	} {
 		_, err := duration.Parse(text)
 		assert.ErrorContains(t, err, cause, text)
@@ -39,7 +41,8 @@ func TestABareNumberOnTheWireIsMilliseconds(t *testing.T) {
 
 func TestCheckMultiple(t *testing.T) {
 	assert.NoError(t, duration.CheckMultiple(300, 100))
-	assert.EqualError(t, duration.CheckMultiple(1250, 100), "1s250ms is not a multiple of the tick (100ms); the nearest are 1s200ms and 1s300ms")
+	assert.EqualError(t, duration.CheckMultiple(1250, 100),
+		"1s250ms is not a multiple of the tick (100ms); the nearest are 1s200ms and 1s300ms")
 }
 
 func FuzzParse(f *testing.F) {

@@ -29,12 +29,15 @@ func ParseTime(text string, now int64) (int64, error) {
 	if t, ok := ParseDate(text, time.UTC); ok {
 		return t.UnixMilli(), nil
 	}
-	return 0, fmt.Errorf(`%.40q is not a time such as 2026-12-25T09:30:00Z, 2026-12-25, 1798191000000 (Unix ms), "2h ago" or +2h`, text)
+	return 0, fmt.Errorf(
+		`%.40q is not a time such as 2026-12-25T09:30:00Z, 2026-12-25, 1798191000000 (Unix ms), "2h ago" or +2h`, text)
 }
 
 // ParseDate reads a date, with or without a time of day. It is in the zone unless it has an offset.
 func ParseDate(text string, zone *time.Location) (t time.Time, ok bool) {
-	layouts := []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly}
+	layouts := []string{
+		time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly,
+	}
 	for _, layout := range layouts {
 		if t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil {
 			return t, true

@@ -99,7 +99,8 @@ func (c *Cycle) Do(key string, background bool, run func()) error {
 	if c.closed {
 		return ErrClosed
 	}
-	if m := c.mailboxes[key]; !background && (c.waitingActions >= c.limits.Queue || m != nil && m.actions >= c.limits.QueuePerKey) {
+	if m := c.mailboxes[key]; !background &&
+		(c.waitingActions >= c.limits.Queue || m != nil && m.actions >= c.limits.QueuePerKey) {
 		return ErrBusy
 	}
 	c.enqueue(key, &job{run: run, background: background})
@@ -139,7 +140,8 @@ func (c *Cycle) Close() {
 func (c *Cycle) enqueue(key string, j *job) {
 	m, busy := c.mailboxes[key]
 	if !busy {
-		if m = c.free; m == nil {
+		m = c.free
+		if m == nil {
 			m = new(mailbox)
 		}
 		c.free, m.key = m.next, key
@@ -257,7 +259,8 @@ func (c *Cycle) release(m *mailbox, background int) {
 func (c *Cycle) guard(key string, run func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.logger.Error("a job on the game cycle panicked", "key", key, "cause", cause, "stack", string(debug.Stack()))
+			c.logger.Error("a job on the game cycle panicked",
+				"key", key, "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
 	run()

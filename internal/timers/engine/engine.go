@@ -222,7 +222,8 @@ func (e *Engine[L]) take(ev *event[L]) (key string, callback func(Tick, L), tick
 		elapsed -= elapsed % spec.Step
 	}
 	tick = Tick{Delta: elapsed - t.elapsed, Elapsed: elapsed, Last: elapsed == spec.Duration}
-	if t.elapsed = elapsed; tick.Last {
+	t.elapsed = elapsed
+	if tick.Last {
 		t.start, t.elapsed, t.running = t.start+int64(spec.Duration), 0, spec.Repeat
 	}
 	if t.running {

@@ -24,14 +24,17 @@ func TestTheWheelAgreesWithASortedList(t *testing.T) {
 			case op < 6:
 				timer := &Timer[string]{spec: &Spec[string]{}, start: max(0, now*w.tick+distance()-3)}
 				w.add(timer)
-				at, _ := slices.BinarySearchFunc(list, timer, func(a, b *Timer[string]) int { return int(a.start - b.start) })
+				at, _ := slices.BinarySearchFunc(list, timer, func(a, b *Timer[string]) int {
+					return int(a.start - b.start)
+				})
 				list = slices.Insert(list, at, timer)
 			case op < 7 && len(list) > 0:
 				at := random.IntN(len(list))
 				w.remove(list[at])
 				list = slices.Delete(list, at, at+1)
 			default:
-				if now += distance(); op == 9 && len(list) > 0 { // stop on a due time, or just short of it
+				now += distance()
+				if op == 9 && len(list) > 0 { // stop on a due time, or just short of it
 					now = max(w.current, list[0].start/w.tick-random.Int64N(2))
 				}
 				due := 0
@@ -76,7 +79,9 @@ func (m *manual) tick() {
 func steadyTicks(t testing.TB) func() {
 	const timers = 1000
 	var pending sync.WaitGroup
-	spec := &Spec[string]{Duration: time.Second, Step: benchTick, Repeat: true, Callback: func(Tick, string) { pending.Done() }}
+	spec := &Spec[string]{Duration: time.Second, Step: benchTick, Repeat: true, Callback: func(Tick, string) {
+		pending.Done()
+	}}
 	m := newManual(t, timers, spec, func(int) int64 { return 0 })
 	tick := func() {
 		pending.Add(timers)

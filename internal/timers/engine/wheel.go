@@ -30,7 +30,8 @@ func (w *wheel[L]) add(t *Timer[L]) {
 		level := (bits.Len64(uint64(due^w.current)) - 1) / slotBits
 		t.slot = uint16(level*slotCount) + uint16(due>>(level*slotBits)%slotCount)
 	}
-	if t.prev, t.next = nil, w.slots[t.slot]; t.next != nil {
+	t.prev, t.next = nil, w.slots[t.slot]
+	if t.next != nil {
 		t.next.prev = t
 	}
 	w.slots[t.slot] = t

@@ -52,7 +52,8 @@ func (k *Tracker) followTicking(record *eventlog.Record) {
 func (t *ticker) continues(other eventlog.Ticking) bool {
 	sameRun := t.Start == other.Start && t.Ends == other.Ends ||
 		other.Repeat > 0 && t.Repeat == other.Repeat && t.Start >= other.Ends && (t.Start-other.Ends)%other.Repeat == 0
-	return sameRun && t.Instance == other.Instance && t.Item == other.Item && t.Tick == other.Tick && t.Skipped == other.Skipped
+	return sameRun && t.Instance == other.Instance && t.Item == other.Item && t.Tick == other.Tick &&
+		t.Skipped == other.Skipped
 }
 
 func (k *Tracker) setTickers(player string, tickers []*ticker) {
@@ -65,7 +66,8 @@ func (k *Tracker) setTickers(player string, tickers []*ticker) {
 
 func (k *Tracker) startInterval(t *ticker, elapsed int64) {
 	spec := &engine.Spec[string]{
-		Name: t.Instance + "/" + t.Item, Duration: time.Duration(nanoseconds(t.Ends - t.Start)), Step: time.Duration(nanoseconds(t.Tick)),
+		Name: t.Instance + "/" + t.Item, Duration: time.Duration(nanoseconds(t.Ends - t.Start)),
+		Step:     time.Duration(nanoseconds(t.Tick)),
 		Callback: func(tick engine.Tick, player string) { k.tick(player, t, tick) },
 	}
 	k.Engine.Start(&t.timer, spec, nanoseconds(t.Start-t.Skipped), time.Duration(nanoseconds(elapsed)))

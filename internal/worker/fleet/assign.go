@@ -25,7 +25,8 @@ func assign(members []*Member, partitions int) []*Member {
 				owners[partition], best = m, s
 			}
 		}
-		if load[owners[partition]]++; load[owners[partition]] > share {
+		load[owners[partition]]++
+		if load[owners[partition]] > share {
 			spare--
 		}
 	}

@@ -28,6 +28,8 @@ func TestSharesAreEvenAndFewPartitionsMove(t *testing.T) {
 }
 
 func TestAWorkerThatLacksACallbackOwnsNothing(t *testing.T) {
-	view := newView(map[string]*Member{"old": {ID: "old", Worker: true}, "new": {ID: "new", Worker: true, Callbacks: []string{"chest"}}}, 64)
+	view := newView(map[string]*Member{
+		"old": {ID: "old", Worker: true}, "new": {ID: "new", Worker: true, Callbacks: []string{"chest"}},
+	}, 64)
 	assert.Equal(t, 64, Share(view.Workers, "new"))
 }

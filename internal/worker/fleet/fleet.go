@@ -69,7 +69,9 @@ type Totals struct {
 
 // LacksCallbackOf reports whether another worker has a callback that this one has not.
 func (m *Member) LacksCallbackOf(other *Member) bool {
-	return m.Worker && other.Worker && slices.ContainsFunc(other.Callbacks, func(timer string) bool { return !slices.Contains(m.Callbacks, timer) })
+	return m.Worker && other.Worker && slices.ContainsFunc(other.Callbacks, func(timer string) bool {
+		return !slices.Contains(m.Callbacks, timer)
+	})
 }
 
 // View is the fleet at one moment. It is never changed.
@@ -96,7 +98,9 @@ func newView(byID map[string]*Member, partitions int) *View {
 		}
 	}
 	// A worker that lacks a callback would log expirations without their rewards.
-	complete := slices.DeleteFunc(slices.Clone(workers), func(m *Member) bool { return slices.ContainsFunc(workers, m.LacksCallbackOf) })
+	complete := slices.DeleteFunc(slices.Clone(workers), func(m *Member) bool {
+		return slices.ContainsFunc(workers, m.LacksCallbackOf)
+	})
 	if len(complete) > 0 {
 		workers = complete
 	}
