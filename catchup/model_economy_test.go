@@ -180,8 +180,8 @@ func (in *modelInstance) finishPrice(def *game.Timer, now int64) amount.Map {
 		return nil
 	}
 	price := exactAmountsOf(def.Finish.Cost)
-	for paidTo := now +
-		def.Finish.Per; def.Finish.Per > 0 && paidTo < in.timers[def.ID]+def.Duration; paidTo += def.Finish.Per {
+	per, ends := def.Finish.Per, in.timers[def.ID]+def.Duration
+	for paidTo := now + per; per > 0 && paidTo < ends; paidTo += per {
 		price.addAll(exactAmountsOf(def.Finish.Cost))
 	}
 	return price.all()

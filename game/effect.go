@@ -87,8 +87,8 @@ func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
 		OfflineRate: f.optional("offline_rate").amount(amount.Amount{}),
 		Max: parseBundle(f.optional("max"), func(p pair) amount.Amount {
 			// A currency's own effects are read before its max may be, and are refused anyway.
-			if currency, ok := reference[*Currency](c, p.key,
-				"currency"); ok && currency.Max.Cmp(amount.Ceiling()) == 0 {
+			currency, ok := reference[*Currency](c, p.key, "currency")
+			if ok && currency.Max.Cmp(amount.Ceiling()) == 0 {
 				p.key.forbidf("%q has no max to raise", currency.ID)
 			}
 			return p.value.amount(one)

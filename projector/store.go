@@ -184,8 +184,8 @@ func ForgetPlayer(ctx context.Context, js jetstream.JetStream, game, player stri
 // DropProjections deletes all projections of a game. Each comes back from the
 // log at its next update.
 func DropProjections(ctx context.Context, js jetstream.JetStream, game string) error {
-	if err := js.DeleteKeyValue(ctx,
-		projectionBucket(game)); err != nil && !errors.Is(err, jetstream.ErrBucketNotFound) {
+	err := js.DeleteKeyValue(ctx, projectionBucket(game))
+	if err != nil && !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return fmt.Errorf("dropping the projections of %s: %w", game, err)
 	}
 	return nil

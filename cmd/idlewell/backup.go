@@ -98,8 +98,8 @@ func (c restoreCommand) restore(
 		return err
 	}
 	warnOfDamage(summary)
-	if err := c.ask(ctx, "Restore %s to how it was at %s? %s",
-		summary.Game, display.Time(summary.Taken), loss); err != nil {
+	err := c.ask(ctx, "Restore %s to how it was at %s? %s", summary.Game, display.Time(summary.Taken), loss)
+	if err != nil {
 		return err
 	}
 	log, err := eventlog.Create(ctx, js, summary.Game, layout)

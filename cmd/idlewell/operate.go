@@ -163,8 +163,8 @@ type eraseCommand struct {
 
 func (c eraseCommand) Run(ctx context.Context) error {
 	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
-		if err := c.ask(ctx, "Erase player %s from %s for good? The id cannot be used again.",
-			c.Player, log.Game()); err != nil {
+		err := c.ask(ctx, "Erase player %s from %s for good? The id cannot be used again.", c.Player, log.Game())
+		if err != nil {
 			return err
 		}
 		if err := (liveops.Game{JS: js, Log: log}).Erase(ctx, string(c.Player)); err != nil {

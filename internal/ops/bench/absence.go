@@ -60,8 +60,8 @@ func (r run) catchUp(ctx context.Context) error {
 		}); err != nil {
 		return err
 	}
-	if at := move(p,
-		stepped.At-p.At); at.Instances[0].Balances["cash"].Cmp(stepped.Instances[0].Balances["cash"]) != 0 {
+	caughtUp := move(p, stepped.At-p.At)
+	if caughtUp.Instances[0].Balances["cash"].Cmp(stepped.Instances[0].Balances["cash"]) != 0 {
 		return errors.New("stepping and catch-up disagree")
 	}
 	_, err := r.compare(line{name: "catch-up of ten years, against one hour", unit: " µs", atMost: 1.2},

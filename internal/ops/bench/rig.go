@@ -184,8 +184,8 @@ func (r *rig) startRelay(ctx context.Context) error {
 			subject := "relay.log." + strings.TrimPrefix(msg.Subject, "relay.act.")
 			known, _ := last.LoadOrStore(subject, uint64(0))
 			reply := `{"error":"the relay could not append"}`
-			if ack, err := r.js.Publish(ctx, subject, msg.Data,
-				jetstream.WithExpectLastSequencePerSubject(known.(uint64))); err == nil {
+			ack, err := r.js.Publish(ctx, subject, msg.Data, jetstream.WithExpectLastSequencePerSubject(known.(uint64)))
+			if err == nil {
 				last.Store(subject, ack.Sequence)
 				reply = "{}"
 			}

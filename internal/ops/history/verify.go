@@ -186,8 +186,8 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 			entry.Events[0].Version)
 	}
 	for i := range max(len(entry.Events), len(outcome.Record.Events)) {
-		if recorded, computed := eventJSON(&entry.Record,
-			i), eventJSON(outcome.Record, i); !bytes.Equal(recorded, computed) {
+		recorded, computed := eventJSON(&entry.Record, i), eventJSON(outcome.Record, i)
+		if !bytes.Equal(recorded, computed) {
 			return fmt.Errorf("event %d is recorded as %.500s, and the rules give %.500s",
 				p.Version+int64(i)+1, recorded, computed)
 		}

@@ -108,8 +108,8 @@ func (g Game) Publish(ctx context.Context, plan *Plan) (processes int, err error
 		return 0, err
 	}
 	plan.At = max(plan.At, now.UnixMilli())
-	if _, err := catchup.Publish(ctx, g.Log, plan.timeline,
-		game.Revision{Game: plan.rules, At: plan.At}); errors.Is(err, eventlog.ErrConflict) {
+	_, err = catchup.Publish(ctx, g.Log, plan.timeline, game.Revision{Game: plan.rules, At: plan.At})
+	if errors.Is(err, eventlog.ErrConflict) {
 		return 0, errors.New("someone else published meanwhile; run it again to see the difference from theirs")
 	} else if err != nil {
 		return 0, err

@@ -176,8 +176,8 @@ func (p *Plan) readBroker(ctx context.Context) error {
 		if message == nil {
 			continue
 		}
-		if snapshot, err := projector.UnmarshalSnapshot(message.Data,
-			p.rules.timeline); err == nil && snapshot.ID == id {
+		snapshot, err := projector.UnmarshalSnapshot(message.Data, p.rules.timeline)
+		if err == nil && snapshot.ID == id {
 			e.snapshot = snapshot
 		}
 	}

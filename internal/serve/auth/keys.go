@@ -111,8 +111,8 @@ func (k Keys) Rotate() (string, error) {
 	publicDER, _ := x509.MarshalPKIXPublicKey(public) // Ed25519 keys always encode
 	privateDER, _ := x509.MarshalPKCS8PrivateKey(private)
 	// It must be trusted before anything is signed with it.
-	if err := writeNew(k.tokenKey(id, ".pub.pem"),
-		pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: publicDER})); err != nil {
+	publicPEM := pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: publicDER})
+	if err := writeNew(k.tokenKey(id, ".pub.pem"), publicPEM); err != nil {
 		return "", err
 	}
 	return id, writeNew(k.tokenKey(id, ".pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: privateDER}))

@@ -159,8 +159,8 @@ func (g *guard) protectBlock(number int, later []int) error {
 	isDamaged := len(s.dropped) > 1 || len(s.dropped) == 1 && !isTorn
 	if isDamaged || s.first > before+1 && before > 0 {
 		// With its index the server would count messages that are gone, and so hide the gap.
-		if err := os.Remove(filepath.Join(g.folder, "msgs",
-			"index.db")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Remove(filepath.Join(g.folder, "msgs", "index.db"))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

@@ -92,7 +92,9 @@ func run(c *cluster, seed uint64, settle time.Duration, harm func(*cluster)) ver
 	healed := time.Now()
 	defer time.AfterFunc(settle, cancel).Stop()
 	for _, p := range c.workers {
-		c.awaitReady(p)
+		if !c.isUnconditional { // a worker that finds the broken history is never ready again
+			c.awaitReady(p)
+		}
 	}
 	actors.Wait()
 	c.t.Logf("every request was settled %s after the last fault", time.Since(healed).Round(time.Millisecond))

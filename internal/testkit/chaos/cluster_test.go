@@ -27,10 +27,12 @@ type cluster struct {
 	t                *testing.T
 	brokers, workers []*process
 	log              *eventlog.Log
+	// isUnconditional says that the appends' conditions are dropped on the way to the brokers.
+	isUnconditional bool
 }
 
 func startCluster(t *testing.T, unconditional bool) *cluster {
-	c := &cluster{t: t}
+	c := &cluster{t: t, isUnconditional: unconditional}
 	port := func() int { return natstest.FreePorts(t, 1)[0] }
 	for i := range 3 {
 		c.brokers = append(c.brokers, c.add(spec{
@@ -141,8 +143,8 @@ func isolate(p *process, d time.Duration, drop bool) {
 // harm inflicts one fault after another on the brokers, or on the workers, and counts them by kind.
 func (c *cluster) harm(random *rand.Rand, brokers bool, until time.Time) map[string]int {
 	counts := map[string]int{}
-	for time.Sleep(time.Second); time.Now().Before(until); time.Sleep(time.Duration(500+
-		random.IntN(2000)) * time.Millisecond) {
+	time.Sleep(time.Second)
+	for time.Now().Before(until) {
 		kinds := []string{"kill", "restart", "freeze", "cut", "delay", "skew"}
 		victim := c.workers[random.IntN(4)]
 		label := "worker"
@@ -157,6 +159,7 @@ func (c *cluster) harm(random *rand.Rand, brokers bool, until time.Time) map[str
 		faults[kind](victim, length)
 		victim.revive()
 		counts[label+" "+kind]++
+		time.Sleep(time.Duration(500+random.IntN(2000)) * time.Millisecond)
 	}
 	return counts
 }
