@@ -1,0 +1,126 @@
+// Package formula parses and works out the formulas of a game file, such as "=1 + 0.01 * grandma".
+//
+// It knows no items. A formula lists what it reads, for the game file to check, and asks a [Source] for the values.
+// Working one out cannot fail, and gives the same digits on every CPU.
+package formula
+
+import "github.com/idlewell/idlewell/game/amount"
+
+// The limits of one formula.
+const (
+	MaxLength = 2000
+	MaxDepth  = 32
+)
+
+// Kind says what is read of an item.
+type Kind int
+
+// The kinds of read. N and Streak have no ID, as they are of the formula's owner.
+const (
+	Quantity Kind = iota
+	Bought
+	Earned
+	Run
+	Rate
+	N
+	Streak
+)
+
+// Read is one place in a formula where it reads the player.
+type Read struct {
+	Kind Kind
+	ID   string
+	// Offset is that of the name, in bytes of the text that was parsed.
+	Offset int
+}
+
+// Source gives the values that a formula reads. None is negative.
+type Source interface{ Read(Read) Number }
+
+// Formula is a parsed formula. Once it is bound, it is never changed.
+type Formula struct {
+	root  *node
+	reads []Read
+	text  string
+	owner string
+	slot  int
+}
+
+// NoSlot is the slot of a formula whose value cannot be kept.
+const NoSlot = -1
+
+// String returns the formula in one layout, however it was spaced.
+func (f *Formula) String() string { return f.text }
+
+// Reads lists what the formula reads, from left to right.
+func (f *Formula) Reads() []Read { return f.reads }
+
+// Bind names the item that the formula stands in, and the slot in which an instance may keep its value.
+func (f *Formula) Bind(owner string, slot int) { f.owner, f.slot = owner, slot }
+
+// Owner returns the id of the item that the formula stands in, or "".
+func (f *Formula) Owner() string { return f.owner }
+
+// Slot returns where an instance may keep the value, or NoSlot.
+func (f *Formula) Slot() int { return f.slot }
+
+// Value returns the result, rounded down and kept between 0 and the ceiling, and the work that it took.
+func (f *Formula) Value(source Source) (amount.Amount, Work) {
+	e := evaluation{source: source}
+	value := e.value(f.root)
+	return value.amount(), e.work
+}
+
+// Share returns how near a condition is to being met, from 0 to 1. Only "a >= b" and "a > b" have steps between.
+func (f *Formula) Share(source Source) (amount.Amount, Work) {
+	e := evaluation{source: source}
+	if f.root.operator != atLeast && f.root.operator != above {
+		isMet := !e.value(f.root).amount().IsZero()
+		return truth(isMet).amount(), e.work
+	}
+	has, needs := e.value(f.root.operands[0]), e.value(f.root.operands[1])
+	if needs.sign() <= 0 {
+		return amount.Amount{}, e.work
+	}
+	return has.over(needs).amount().Min(amount.New(1)), e.work
+}
+
+// operator is what a node does with its operands.
+type operator int
+
+const (
+	literal operator = iota
+	reading
+	or
+	and
+	not
+	below
+	atMost
+	above
+	atLeast
+	equal
+	unequal
+	plus
+	minus
+	times
+	over
+	negative
+	raised
+	floor
+	ceil
+	least
+	greatest
+	sqrt
+	log10
+	choice
+	// lookup has the index as its first operand, and then the table.
+	lookup
+)
+
+type node struct {
+	operator operator
+	operands []*node
+	// value is a literal's, and read a reading's.
+	value Number
+	read  Read
+}
