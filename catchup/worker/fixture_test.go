@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -178,23 +179,33 @@ func (w *world) log() *eventlog.Log {
 	return log
 }
 
-// logged returns a player's stored events of a type, or all of them for "".
+// logged returns a player's stored events of a type, or all of them for "". It waits out an election.
 func (w *world) logged(player string, only event.Type) (events []event.Event) {
-	log := w.log()
-	last, err := log.Last(w.Context(), player)
+	var err error
+	_ = natstest.Await("the log", func() bool {
+		events, err = w.readEvents(player)
+		return err == nil
+	})
 	require.NoError(w, err)
+	return slices.DeleteFunc(events, func(e event.Event) bool { return only != "" && e.Type != only })
+}
+
+func (w *world) readEvents(player string) (events []event.Event, err error) {
+	log, err := eventlog.Open(w.Context(), w.js, w.game.ID)
+	if err != nil {
+		return nil, err
+	}
+	last, err := log.Last(w.Context(), player)
 	if last == nil {
-		return nil
+		return nil, err
 	}
 	for entry, err := range log.Read(w.Context(), player, 0, last.Seq) {
-		require.NoError(w, err)
-		for _, e := range entry.Events {
-			if only == "" || e.Type == only {
-				events = append(events, e)
-			}
+		if err != nil {
+			return nil, err
 		}
+		events = append(events, entry.Events...)
 	}
-	return events
+	return events, nil
 }
 
 func (w *world) awaitLogged(player string, only event.Type) (events []event.Event) {

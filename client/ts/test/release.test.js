@@ -20,6 +20,7 @@ function describeExports(edit = (text) => text) {
   const show = (type) => checker.typeToString(type, undefined, ts.TypeFormatFlags.NoTruncation);
   const choices = (type) => (type.isUnion() ? type.types : [type]);
   const isOurs = (symbol) => symbol.declarations?.some((d) => !d.getSourceFile().fileName.includes("node_modules"));
+  const isInline = (type) => show(type).startsWith("{ ") && type.getProperties().some(isOurs);
 
   function describeCalls(name, signatures) {
     for (const signature of signatures) {
@@ -40,8 +41,9 @@ function describeExports(edit = (text) => text) {
     describeCalls(`new ${name}`, type.getConstructSignatures());
     if (type.getCallSignatures().length + type.getConstructSignatures().length > 0) return;
     for (const choice of choices(type)) {
-      const isInline = show(choice).startsWith("{ ") && choice.getProperties().some(isOurs);
-      if (isInline) describeMembers(name, choice);
+      const byId = choice.getStringIndexType();
+      if (isInline(choice)) describeMembers(name, choice);
+      else if (byId && isInline(byId)) describeMembers(`${name}[id]`, byId);
       else facts.add(`${name} may be ${show(choice)}`);
     }
     if (!choices(type).some((choice) => choice.flags & ts.TypeFlags.Undefined)) facts.add(`${name} is always set`);
