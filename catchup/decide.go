@@ -1,6 +1,8 @@
 package catchup
 
 import (
+	"crypto/rand"
+
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
@@ -24,6 +26,8 @@ type Rules struct {
 	Costly func()
 	// Edition is for deciding a stored record again, and is then that record's. nil stands for this release's.
 	Edition *int
+	// Seed is given to a player who needs one for their draws and has none. If it is empty, a random one is.
+	Seed string
 }
 
 // Callback is called as a timer ends count times, with the player at that
@@ -73,6 +77,7 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projecto
 func Decide(given Rules, p *projector.Player, request wire.Request, now int64) Outcome {
 	s, now := begin(given, p, now)
 	outcome := s.decide(request, now)
+	s.ChargeFormulas()
 	outcome.Work = s.Meter.Units()
 	return outcome
 }
@@ -80,10 +85,10 @@ func Decide(given Rules, p *projector.Player, request wire.Request, now int64) O
 func (s *stepper) decide(request wire.Request, now int64) Outcome {
 	storedVersion := s.Player.Version
 	s.Advance(now)
-	// A read or a refusal stores nothing, unless it ran a callback: what that
-	// staged is about to be relied on, and could differ the next time.
+	// A read or a refusal stores nothing, unless it ran a callback or made a seed:
+	// what came of that is about to be relied on, and could differ the next time.
 	var passive Outcome
-	if s.Called {
+	if s.MustStore {
 		passive.Record, passive.Next = s.Record(s.logged), s.logged
 		storedVersion = s.logged.Version
 	}
@@ -100,7 +105,7 @@ func (s *stepper) decide(request wire.Request, now int64) Outcome {
 		passive.Present.Version = storedVersion
 		return passive
 	}
-	passive.Refusal = s.Act(request)
+	passive.Refusal = s.act(request)
 	if passive.Refusal != nil {
 		return passive
 	}
@@ -108,6 +113,17 @@ func (s *stepper) decide(request wire.Request, now int64) Outcome {
 	record := s.Record(s.Player)
 	record.ID, record.Backend, record.Request = request.ID, sender == protocol.Backend, body
 	return Outcome{Record: record, Next: s.Player, Present: s.Player}
+}
+
+// act bounds the work of an action that has a count, as a smaller one can be asked for.
+func (s *stepper) act(request wire.Request) (refusal *wire.Error) {
+	if request.Count == "" || request.Count == "1" || s.isRedoing {
+		return s.Act(request)
+	}
+	if !s.Meter.Within(MaxWork, func() { refusal = s.Act(request) }) {
+		return protocol.Refuse(wire.ErrAtLimit, "so many %s take more work than one request may; ask for fewer", request.Item)
+	}
+	return refusal
 }
 
 // screen makes the checks of the protocol, which come before those of the rules.
@@ -159,15 +175,20 @@ func begin(given Rules, p *projector.Player, now int64) (*stepper, int64) {
 		Player: meter.Clone(p), Timeline: given.Timeline,
 		Callback: given.Callback, Meter: meter, AllowSkip: given.AllowSkip,
 	})
+	s.NewSeed = rand.Text
+	if seed := given.Seed; seed != "" {
+		s.NewSeed = func() string { return seed }
+	}
 	edition := rules.Edition
 	if given.Edition != nil {
-		edition = *given.Edition
+		edition, s.isRedoing = *given.Edition, true
 	}
 	rules.SetEdition(s.Player, edition)
 	now = max(now+p.Skipped, p.At)
 	if p.Version == 0 {
 		s.Welcome(now)
 	}
+	s.EnsureSeed()
 	return s, now
 }
 

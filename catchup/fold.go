@@ -1,6 +1,7 @@
 package catchup
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/idlewell/idlewell/eventlog"
@@ -39,7 +40,8 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 		return foldRestored(timeline, p, entry)
 	}
 	rules.SetEdition(p, entry.Edition)
-	replay := newStepper(rules.Run{Player: p, Replaying: true})
+	p.Chance.Seed = cmp.Or(entry.Seed, p.Chance.Seed)
+	replay := newStepper(rules.Run{Player: p, Timeline: timeline, Replaying: true})
 	for i := range entry.Events {
 		e := &entry.Events[i]
 		if p.Version == 0 {
@@ -47,8 +49,7 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 			p.Bind(entry.Revision, inForce)
 		}
 		replay.flow(e.At)
-		replay.Warp(e.Instance, e.Warp)
-		if err := p.Apply(e, timeline, nil); err != nil {
+		if err := replay.Replay(e); err != nil {
 			return err
 		}
 	}

@@ -85,5 +85,6 @@ func foldRestored(timeline game.Timeline, p *projector.Player, entry *eventlog.E
 	}
 	restored.Seq, restored.Memory = entry.Seq, restored.Memory.Moved(p.Memory, entry.Seq)
 	*p = *restored
+	p.Bind(p.Revision, p.Rules)
 	return nil
 }

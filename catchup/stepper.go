@@ -13,9 +13,11 @@ type stepper struct {
 	rules.Run
 	// awaited is what a forecast waits for, or nil.
 	awaited func(*projector.Player) bool
-	// logged is the player as of the last event, if keepLogged is set or a callback ran.
+	// logged is the player as of the last event, if keepLogged or MustStore is set.
 	logged     *projector.Player
 	keepLogged bool
+	// isRedoing lifts the bound on an action's work, which depends on what is cached, for one that was accepted.
+	isRedoing bool
 }
 
 func newStepper(run rules.Run) *stepper {
@@ -26,8 +28,13 @@ func newStepper(run rules.Run) *stepper {
 
 // fork returns a stepper for a copy of a player, whose work counts as this one's.
 func (s *stepper) fork(p *projector.Player) *stepper {
-	return newStepper(rules.Run{Player: s.Meter.Clone(p), Timeline: s.Timeline, Meter: s.Meter, IsTrial: true})
+	return newStepper(rules.Run{
+		Player: s.Meter.Clone(p), Timeline: s.Timeline, Meter: s.Meter, IsTrial: true, IsBlind: s.IsBlind,
+	})
 }
+
+// Fork returns a trial run on a copy of the player.
+func (s *stepper) Fork() *rules.Run { return &s.fork(s.Player).Run }
 
 // Advance steps through every boundary up to now, in order. It stops sooner only at what a forecast waits for.
 func (s *stepper) Advance(now int64) {
@@ -35,7 +42,7 @@ func (s *stepper) Advance(now int64) {
 		revision, changeAt := s.ChangeAfter(s.Player.Revision)
 		at, due := s.nextBoundaries(rules.Window{Now: now, Horizon: min(changeAt, now)})
 		logged := len(s.Events)
-		if len(due) == 0 && changeAt > now && logged > 0 && (s.keepLogged || s.Called) {
+		if len(due) == 0 && changeAt > now && logged > 0 && (s.keepLogged || s.MustStore) {
 			s.logged = s.Player.Clone()
 		}
 		s.flow(at)

@@ -32,17 +32,19 @@ type Boost struct {
 // Kind returns "boost".
 func (*Boost) Kind() string { return "boost" }
 
-func (b *Boost) flatCost() Bundle { return b.Cost }
+func (b *Boost) flatCost() (Bundle, Formulas) { return b.Cost, nil }
 
 func (c contentParser) parseBoost(b *Boost, n node) {
-	f := itemFields(b, n, "duration", "effects", "cost", "stacking", "max_duration", "max_stacks", "keep", "requires")
+	f := c.itemFields(b, n,
+		"duration", "effects", "cost", "stacking", "max_duration", "max_stacks", "keep", "requires", "when")
 	b.Duration = f.required("duration").duration(duration.Second)
 	b.Effects = c.parseEffects(f.optional("effects"), nil)
-	b.Cost = c.parseCost(f.optional("cost"))
+	cost := c.parseCost(f.optional("cost"), nil)
+	b.Cost = cost.fixed
 	b.Stacking = choice(f.optional("stacking"), StackingExtend, StackingRefresh, StackingStack)
 	b.MaxDuration = f.optional("max_duration").duration(duration.Max)
 	b.MaxStacks = f.optional("max_stacks").upTo(maxStacks, 10)
-	c.parseBase(&b.Base, f, b.Cost)
+	c.parseBase(&b.Base, f, cost)
 }
 
 // Activate returns the sorted ends of the boost's copies after n activations

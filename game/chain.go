@@ -75,6 +75,9 @@ func (c contentParser) checkMember(g *Generator, members []*Generator) {
 	if g.Mode != ModeAuto {
 		c.keys[g].forbidf("%q is in a chain of generators, whose pattern repeats only if all have mode auto", g.ID)
 	}
+	if len(g.Drops) > 0 {
+		c.keys[g].forbidf("%q is in a chain of generators, so it cannot have drops", g.ID)
+	}
 	for reached, i := c.made(g), 0; i < len(reached); i++ {
 		if reached[i] == g {
 			c.keys[g].forbidf("%q makes itself, and such growth has no closed form", g.ID)
@@ -90,9 +93,13 @@ func (c contentParser) checkMember(g *Generator, members []*Generator) {
 		left := slices.IndexFunc(members, func(other *Generator) bool {
 			return e.Target != nil && !slices.Contains(e.Target, other.ID)
 		})
-		if !e.speed.isOne() && left >= 0 {
+		if (!e.speed.isOne() || e.SpeedFormula != nil) && left >= 0 {
 			c.place(e).forbidf("this speed effect must target a whole chain, or its pattern would not repeat; "+
 				"add %q to the target", members[left].ID)
+		}
+		if len(c.made(g)) > 0 && (e.PayoutFormula != nil || e.BonusFormula != nil) {
+			c.place(e).forbidf("this formula could have %q make a fraction of a generator; "+
+				"use a whole factor, or a target without it", g.ID)
 		}
 		_, byBalance := e.source.(*Currency)
 		if len(c.made(g)) > 0 && (!e.Payout.IsWhole() || !e.Bonus.IsWhole() || byBalance && !e.Bonus.IsZero()) {

@@ -11,7 +11,8 @@ import (
 
 // Content is a set of items that a player runs instances of.
 type Content struct {
-	ID         string
+	ID string
+	Label
 	Offline    Offline
 	Currencies []*Currency
 	Generators []*Generator
@@ -20,11 +21,18 @@ type Content struct {
 	Timers     []*Timer
 	Goals      []*Goal
 	Offers     []*Offer
+	Tables     []*Table
 	Prestige   *Prestige // nil if the content has none
+	// ResetByPrestige lists the items that it returns to their installed state.
+	ResetByPrestige []string
+	// Effects always apply.
+	Effects []Effect
+	// Tags holds the ids of each tag's items.
+	Tags map[string][]string
 	// Milestones apply while every generator's count is at least At.
 	Milestones []Milestone
 	Groups     []string
-	// Lockable lists the items that have requirements.
+	// Lockable lists the items that have requirements or a when.
 	Lockable []string
 	// Chains holds the sets of generators that make each other.
 	Chains []*Chain
@@ -44,6 +52,8 @@ type Content struct {
 	sharedDiscounts []*sourcedEffect
 	// onLimits holds those that change a max, the offline cap or the offline rate.
 	onLimits []*sourcedEffect
+	// dependents holds, by an item's id, what must be worked out again when that changes.
+	dependents map[string]*dependents
 }
 
 // Item returns the content's item or the shared currency of that id, or nil.
@@ -68,8 +78,8 @@ func (c *Content) ItemIDs() iter.Seq[string] {
 }
 
 var contentKeys = []string{
-	"offline", "currencies", "generators", "upgrades", "boosts", "timers", "goals", "offers",
-	"prestige", "milestones", "groups", "requires", "install", "schedule", "final",
+	"offline", "currencies", "generators", "upgrades", "boosts", "timers", "goals", "offers", "tables",
+	"prestige", "effects", "milestones", "groups", "requires", "install", "schedule", "final", "name", "meta",
 }
 
 type contentParser struct {
@@ -78,10 +88,20 @@ type contentParser struct {
 	// keys holds where each item is declared.
 	keys map[Item]node
 	body fields
+	// pending holds what can be checked only once more of the file has been read.
+	*pending
+}
+
+type pending struct {
+	tagKeys  []node
+	formulas []placedFormula
+	// steadyKeys holds the ids that must be of steady items.
+	steadyKeys []node
 }
 
 func (c contentParser) parse() {
 	f := c.body
+	c.Label = parseLabel(f)
 	c.Offline = parseOffline(f.optional("offline"))
 	for _, group := range f.optional("groups").list() {
 		c.Groups = append(c.Groups, group.id())
@@ -96,20 +116,30 @@ func (c contentParser) parse() {
 		declare(c, f.optional("timers"), &c.Timers, c.parseTimer),
 		declare(c, f.optional("goals"), &c.Goals, c.parseGoal),
 		declare(c, f.optional("offers"), &c.Offers, c.parseOffer),
+		declare(c, f.optional("tables"), &c.Tables, c.parseTable),
 	} {
 		read()
 	}
+	c.checkTags()
+	c.Effects = c.parseEffects(f.optional("effects"), nil)
 	c.Milestones = c.parseMilestones(f.optional("milestones"), nil)
 	if prestige := f.optional("prestige"); prestige.present() {
 		c.Prestige = c.parsePrestige(prestige)
+		c.ResetByPrestige = slices.DeleteFunc(slices.Sorted(maps.Keys(c.items)), func(id string) bool {
+			return !c.isResetByPrestige(id)
+		})
 	}
 	c.indexEffects()
 	c.linkChains()
+	c.checkTableLoops()
 	if !f.owner.isStored {
 		c.checkFactorSizes()
 		c.checkTimers()
 		c.checkDiscounts()
 		c.checkRenames()
+		c.checkResets()
+		c.checkRefunds()
+		c.checkDrops()
 	}
 }
 
@@ -140,7 +170,7 @@ func (c contentParser) checkRequired(key node) {
 	}
 	for _, other := range c.game.Contents {
 		for id, item := range other.items {
-			if _, isOffer := item.(*Offer); other != c.Content && !isOffer {
+			if other != c.Content && !isTable(item) {
 				known = append(known, other.ID+"."+id)
 			}
 		}

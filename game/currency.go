@@ -22,12 +22,16 @@ func (c *Currency) Kind() string {
 }
 
 func (c contentParser) parseCurrency(currency *Currency, n node) {
-	f := itemFields(currency, n, "start", "max", "effects", "keep")
+	f := c.itemFields(currency, n, "start", "max", "effects", "keep")
 	currency.Keep = f.optional("keep").flag()
 	currency.Start = f.optional("start").amount(amount.Amount{})
 	currency.Max = f.optional("max").amount(amount.Ceiling())
 	for _, entry := range f.optional("effects").list() {
 		effect := c.parseEffect(entry, nil)
+		if len(effect.formulas()) > 0 {
+			entry.failf("a currency's own effect takes no formula; put it under the content's effects, "+
+				`as in {bonus: "=0.02 * %s"}`, currency.ID)
+		}
 		if effect.Automate || effect.Payout.Cmp(one) != 0 || effect.Speed.Cmp(one) != 0 || !effect.Cost.IsZero() ||
 			effect.changesLimits() {
 			entry.forbidf("a currency's effect can only be a bonus")
@@ -36,9 +40,9 @@ func (c contentParser) parseCurrency(currency *Currency, n node) {
 	}
 }
 
-// checkSteadyCurrency checks what something pays over and over. If that changed
+// checkPaidOverTime checks what something pays over and over. If that changed
 // the payouts, a catch-up would have to step through each payment.
-func (c contentParser) checkSteadyCurrency(key node, payer string) {
+func (c contentParser) checkPaidOverTime(key node, payer string) {
 	if currency, ok := reference[*Currency](c, key, "currency"); ok && len(currency.Effects) > 0 {
 		key.forbidf("%q has effects, so %s cannot pay it", currency.ID, payer)
 	}

@@ -7,31 +7,39 @@ import (
 	"github.com/idlewell/idlewell/game/amount"
 )
 
-// Discounted returns the pricing under the discounts in force.
+// Discounted returns the pricing under the discounts in force. If the cost has a formula, that holds only for the
+// next unit.
 func (p *Pricing) Discounted(holdings Holdings) *Pricing {
 	factor := discountFactor(p.discounts, holdings).times(discountFactor(p.sharedDiscounts, holdings))
-	if factor.isOne() || p.Cost == nil {
+	cost := p.Cost
+	if p.CostFormulas != nil {
+		cost = evaluated(cost, p.CostFormulas, holdings)
+	} else if factor.isOne() || cost == nil {
 		return p
 	}
-	return &Pricing{Cost: discounted(p.Cost, factor), Growth: p.Growth, growth: p.growth}
+	return &Pricing{Cost: discounted(cost, factor, p.units), Growth: p.Growth, growth: p.growth}
 }
 
 // FlatPrice returns what an item whose price does not grow costs, under the discounts in force.
 // It is nil if the item has no cost, and for a generator or an upgrade.
 func FlatPrice(item Item, holdings Holdings) Bundle {
 	flat, ok := item.(flatPriced)
-	if !ok || flat.flatCost() == nil {
+	if !ok {
 		return nil
 	}
-	factor := discountFactor(item.base().flatDiscounts, holdings)
-	if factor.isOne() {
-		return flat.flatCost()
+	cost, formulas := flat.flatCost()
+	if formulas != nil {
+		cost = slices.DeleteFunc(evaluated(cost, formulas, holdings), func(e Entry) bool { return e.Amount.IsZero() })
 	}
-	return discounted(flat.flatCost(), factor)
+	factor := discountFactor(item.base().flatDiscounts, holdings)
+	if factor.isOne() || cost == nil {
+		return cost
+	}
+	return discounted(cost, factor, item.base().unitCosts)
 }
 
-// flatPriced is an item that costs the same each time.
-type flatPriced interface{ flatCost() Bundle }
+// flatPriced is an item whose price does not grow with its units or levels.
+type flatPriced interface{ flatCost() (Bundle, Formulas) }
 
 // graded is an item with a Pricing.
 type graded interface{ pricing() *Pricing }
@@ -59,13 +67,17 @@ func discountFactor(discounts []*sourcedEffect, holdings Holdings) fraction {
 	return factor
 }
 
-// discounted makes nothing free.
-func discounted(cost Bundle, factor fraction) Bundle {
+// discounted makes nothing free, and rounds the units of generators up.
+func discounted(cost Bundle, factor fraction, units []string) Bundle {
 	cost = scaled(cost, factor)
-	for i := range cost {
-		if cost[i].Amount.IsZero() {
-			cost[i].Amount = amount.FromMillionths(bigOne)
+	for i, entry := range cost {
+		if entry.Amount.IsZero() {
+			entry.Amount = amount.FromMillionths(bigOne)
 		}
+		if slices.Contains(units, entry.ID) && !entry.Amount.IsWhole() {
+			entry.Amount = one.Times(entry.Amount.Units()).Add(one)
+		}
+		cost[i] = entry
 	}
 	return cost
 }
@@ -95,6 +107,10 @@ func (c contentParser) checkDiscounts() {
 					c.place(e).forbidf("buying %q could itself set this discount on it off, so that ten at once "+
 						"would cost more than ten singly; give the effect another target", item.base().ID)
 				}
+				if slices.ContainsFunc(e.counted, func(g *Generator) bool { return slices.Contains(pricing.units, g.ID) }) {
+					c.place(e).forbidf("paying for %q could itself end this discount on it, so that ten at once "+
+						"would cost less than ten singly; give the effect another target", item.base().ID)
+				}
 			}
 		}
 	}
@@ -110,8 +126,8 @@ func (c contentParser) checkDiscounts() {
 
 // dependsOn reports whether getting more of an item can make the effect apply.
 func (e *sourcedEffect) dependsOn(item Item) bool {
-	_, isGenerator := item.(*Generator)
-	return item == e.source || isGenerator && e.source == nil // a content's milestone counts every generator
+	g, _ := item.(*Generator)
+	return item == e.source || slices.Contains(e.counted, g)
 }
 
 // raisedBy returns an item, and all that getting more of it can give through goals.

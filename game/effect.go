@@ -23,17 +23,27 @@ type Effect struct {
 	Max         Bundle        `json:"max,omitempty"`
 	OfflineCap  int64         `json:"offline_cap,omitempty"`
 	OfflineRate amount.Amount `json:"offline_rate,omitzero"`
+	// A formula counts once while its source applies. Its plain field then has the value that changes nothing.
+	PayoutFormula *Formula `json:"payout_formula,omitempty"`
+	BonusFormula  *Formula `json:"bonus_formula,omitempty"`
+	SpeedFormula  *Formula `json:"speed_formula,omitempty"`
+}
+
+func (e *Effect) formulas() []*Formula {
+	return slices.DeleteFunc([]*Formula{e.PayoutFormula, e.BonusFormula, e.SpeedFormula},
+		func(f *Formula) bool { return f == nil })
 }
 
 func (e *Effect) changesRates() bool {
-	return e.Automate || e.Payout.Cmp(one) != 0 || e.Speed.Cmp(one) != 0 || !e.Bonus.IsZero()
+	return e.Automate || e.Payout.Cmp(one) != 0 || e.Speed.Cmp(one) != 0 || !e.Bonus.IsZero() || len(e.formulas()) > 0
 }
 
 func (e *Effect) changesLimits() bool {
 	return len(e.Max) > 0 || e.OfflineCap > 0 || !e.OfflineRate.IsZero()
 }
 
-// Holdings is what an instance has, as far as effects depend on it.
+// Holdings is what an instance has, as far as effects depend on it. Formulas count only if it also has the method
+// Evaluate(*Formula) amount.Amount, as projector.Instance does.
 type Holdings interface {
 	// Quantity returns a currency's balance, a generator's count, an upgrade's
 	// level, the number of a boost's active copies, or 1 for a goal that is reached.
@@ -43,7 +53,7 @@ type Holdings interface {
 // sourcedEffect is an effect with what gives it.
 type sourcedEffect struct {
 	Effect
-	// source is nil for a milestone of the content.
+	// source is nil for the content's own effects and milestones.
 	source Item
 	// counted holds the generators that must each number milestone, if it is one.
 	counted             []*Generator
@@ -78,9 +88,6 @@ func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
 	f := n.fields(append([]string{"target", "group"}, effectKinds...)...)
 	effect := Effect{
 		Target:      defaultTarget,
-		Payout:      f.optional("payout").amount(one),
-		Bonus:       f.optional("bonus").amount(amount.Amount{}),
-		Speed:       f.optional("speed").amount(one),
 		Automate:    f.optional("automate").flag(),
 		Group:       f.optional("group").id(),
 		OfflineCap:  f.optional("offline_cap").optionalDuration(),
@@ -94,6 +101,9 @@ func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
 			return p.value.amount(one)
 		}),
 	}
+	effect.Payout, effect.PayoutFormula = c.parseFactor(f.optional("payout"), one)
+	effect.Bonus, effect.BonusFormula = c.parseFactor(f.optional("bonus"), amount.Amount{})
+	effect.Speed, effect.SpeedFormula = c.parseFactor(f.optional("speed"), one)
 	if !slices.ContainsFunc(effectKinds, func(key string) bool { return f.optional(key).present() || f.excused(key) }) {
 		n.forbidf("an effect needs one of %v", effectKinds)
 	}
@@ -116,38 +126,48 @@ func (c contentParser) parseEffect(n node, defaultTarget []string) Effect {
 	return effect
 }
 
-// parseTarget takes generators and, for a mere discount, all else that has a cost.
-func (c contentParser) parseTarget(n node, effect *Effect) (target []string) {
+// parseFactor reads an amount or a formula.
+func (c contentParser) parseFactor(n node, neutral amount.Amount) (amount.Amount, *Formula) {
+	if n.isFormula() {
+		return neutral, c.parseFormula(n, place{steadyBecause: "a catch-up would have to stop at each change of it"})
+	}
+	return n.amount(neutral), nil
+}
+
+// parseTarget takes generators and, for a mere discount, all else that has a cost. Of a tag, it takes those among
+// its items.
+func (c contentParser) parseTarget(n node, effect *Effect) []string {
 	isDiscount := !effect.Cost.IsZero() && !effect.changesRates()
 	names := n.oneOrMany()
 	if len(names) == 0 {
 		n.forbidf("target names no generator; leave the key out to mean all")
 	}
-	target = []string{}
-	for _, name := range names {
-		ok := isDiscount && discountsOn(c.Item(name.Value)) != nil
-		if !ok {
-			_, ok = reference[*Generator](c, name, "generator")
-		}
-		if ok && slices.Contains(target, name.Value) {
+	fits := func(id string) bool {
+		_, isGenerator := c.Item(id).(*Generator)
+		return isGenerator || isDiscount && discountsOn(c.Item(id)) != nil
+	}
+	for i, name := range names {
+		if slices.ContainsFunc(names[:i], func(other node) bool { return other.Value == name.Value }) {
 			name.forbidf("target names %q twice", name.Value)
-		} else if ok {
-			target = append(target, name.Value)
 		}
 	}
-	return target
+	return c.expandTags(names, fits, "generator")
 }
 
 // place returns where an effect's source is declared.
 func (c contentParser) place(e *sourcedEffect) node {
-	if e.source == nil {
-		return c.body.optional("milestones")
+	switch {
+	case e.source != nil:
+		return c.keys[e.source]
+	case e.milestone.IsZero() && c.body.optional("effects").present():
+		return c.body.optional("effects")
 	}
-	return c.keys[e.source]
+	return c.body.optional("milestones")
 }
 
 // indexEffects files each effect under what it applies to.
 func (c *Content) indexEffects() {
+	c.index(sourcedEffect{}, c.Effects)
 	for _, currency := range c.Currencies {
 		c.index(sourcedEffect{source: currency}, currency.Effects)
 	}

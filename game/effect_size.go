@@ -2,8 +2,11 @@ package game
 
 import "math/big"
 
-// maxFactorDigits keeps the arithmetic of any legal game quick.
-const maxFactorDigits = 50_000
+// These keep the arithmetic of any legal game quick. A factor that is a formula may have 3,000 digits.
+const (
+	maxFactorDigits   = 50_000
+	maxFormulaFactors = 64
+)
 
 // Sizes of numbers are counted in 64ths of a bit.
 const (
@@ -12,7 +15,7 @@ const (
 )
 
 // factorSize is the size that the fractions of some effects can reach together.
-type factorSize struct{ num, den, cost int64 }
+type factorSize struct{ num, den, cost, formulas int64 }
 
 // checkFactorSizes bounds the fractions that a rate or a price may have to compute.
 func (c contentParser) checkFactorSizes() {
@@ -25,6 +28,10 @@ func (c contentParser) checkFactorSizes() {
 		if g, ok := item.(*Generator); ok {
 			own := sizeOf(g.targeted)
 			largest = max(largest+sharedDiscounts.cost, everywhere.num+own.num, everywhere.den+own.den)
+			if everywhere.formulas+own.formulas > maxFormulaFactors {
+				c.keys[item].forbidf("more than %d factors on %q are formulas; make some a bonus, or join them in one",
+					maxFormulaFactors, g.ID)
+			}
 		}
 		if largest > maxFactorSize {
 			c.keys[item].forbidf("at their top levels, the factors that apply to %q make a fraction of more than "+
@@ -42,6 +49,9 @@ func sizeOf(effects []*sourcedEffect) (total factorSize) {
 		total.num += top * (size(e.payout.num) + size(e.speed.num))
 		total.den += top * (size(e.payout.den) + size(e.speed.den))
 		total.cost += top * size(e.cost.den)
+		if e.Group == "" && (e.PayoutFormula != nil || e.SpeedFormula != nil) {
+			total.formulas++
+		}
 	}
 	return total
 }

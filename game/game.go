@@ -12,10 +12,13 @@ import (
 
 // Game is one version of a game's rules.
 type Game struct {
-	ID   string
+	ID string
+	Label
 	Tick int64
 	// Timezone is where days begin and schedules are set.
 	Timezone *time.Location
+	// DayStarts is the local time at which a day begins, in milliseconds after midnight.
+	DayStarts int64
 	// Currencies are shared by all of a player's instances.
 	Currencies []*Currency
 	// Contents has at least one entry. The first is the default.

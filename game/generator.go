@@ -27,6 +27,9 @@ type Generator struct {
 	Mode       Mode          `json:"mode"`
 	Holds      amount.Amount `json:"holds"`
 	Milestones []Milestone   `json:"milestones,omitempty"`
+	// Refund is the part of its price that selling gives back, or nil if it cannot be sold.
+	Refund *amount.Amount `json:"refund,omitempty"`
+	Drops  []Drop         `json:"drops,omitempty"`
 
 	// targeted holds the effects that name this generator.
 	targeted []*sourcedEffect
@@ -45,30 +48,35 @@ type Milestone struct {
 }
 
 func (c contentParser) parseGenerator(g *Generator, n node) {
-	f := itemFields(g, n, "cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "keep", "requires")
+	f := c.itemFields(g, n,
+		"cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "refund", "drops",
+		"keep", "requires", "when",
+	)
 	g.Cycle = f.required("cycle").duration(duration.Second)
 	g.Pays = parseBundle(f.required("pays"), func(p pair) amount.Amount {
 		if _, makes := c.Item(p.key.Value).(*Generator); makes {
 			return p.value.whole(one)
 		}
-		c.checkSteadyCurrency(p.key, "a generator")
+		c.checkPaidOverTime(p.key, "a generator")
 		return p.value.amount(one)
 	})
 	g.Start = f.optional("start").whole(amount.Amount{})
-	g.Pricing = c.parsePricing(f)
-	if cost := f.optional("cost"); cost.present() {
-		if len(g.Cost) == 0 {
-			cost.forbidf("a generator cannot be free: give it a cost, or leave the key out so that it is not for sale")
+	cost := c.parsePricing(&g.Pricing, g, f)
+	if key := f.optional("cost"); key.present() {
+		if len(g.Cost)+len(g.CostFormulas) == 0 {
+			key.forbidf("a generator cannot be free: give it a cost, or leave the key out so that it is not for sale")
 		}
-		checkFirstPrice(g, cost)
+		checkFirstPrice(g, key)
 	}
+	g.Refund = parseRefund(g, f.optional("refund"))
 	g.Mode = choice(f.optional("mode"), ModeAuto, ModeStart, ModeCollect)
 	g.Holds = f.optional("holds").whole(one)
 	if g.Holds.IsZero() {
 		f.optional("holds").failf("holds must be above 0")
 	}
 	g.Milestones = c.parseMilestones(f.optional("milestones"), []string{g.ID})
-	c.parseBase(&g.Base, f, g.Cost)
+	g.Drops = c.parseDrops(f.optional("drops"))
+	c.parseBase(&g.Base, f, cost)
 }
 
 func checkFirstPrice(g *Generator, at node) {

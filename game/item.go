@@ -1,11 +1,13 @@
 package game
 
 import (
+	"iter"
+
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
-// Item is a *Currency, *Generator, *Upgrade, *Boost, *Timer, *Goal or *Offer.
+// Item is a *Currency, *Generator, *Upgrade, *Boost, *Timer, *Goal, *Offer or *Table.
 //
 //sumtype:decl
 type Item interface {
@@ -21,17 +23,39 @@ type Base struct {
 	Keep bool `json:"keep"`
 	// Requires is what a player needs in order to buy, start or redeem it.
 	Requires Bundle `json:"requires,omitempty"`
+	// When must not be 0 for the same, or for a goal to be reached. It may be nil.
+	When *Formula `json:"when,omitempty"`
 	// Was is the id whose state it takes over, or "".
-	Was string `json:"was,omitempty"`
+	Was  string   `json:"was,omitempty"`
+	Tags []string `json:"tags,omitempty"`
+	Label
 
 	// flatDiscounts holds the effects on its cost, if that does not grow.
 	flatDiscounts []*sourcedEffect
+	// unitCosts lists the generators that its cost names.
+	unitCosts []string
 }
 
 // Requirements returns what an item requires.
 func Requirements(item Item) Bundle { return item.base().Requires }
 
+// BaseOf returns what an item has in common with all others.
+func BaseOf(item Item) *Base { return item.base() }
+
 func (b *Base) base() *Base { return b }
+
+// itemFields reads the mapping of an item, with the keys that every kind has besides its own.
+func itemFields(item Item, n node, own ...string) fields {
+	f := n.fields(append(own, "was", "name", "meta")...)
+	item.base().Was = f.optional("was").name()
+	item.base().Label = parseLabel(f)
+	return f
+}
+
+// itemFields is the same for an item of a content, whose tags have been read.
+func (contentParser) itemFields(item Item, n node, own ...string) fields {
+	return itemFields(item, n, append(own, "tags")...)
+}
 
 // declare makes the ids of a section known, and returns the function that reads its items.
 func declare[T any, P interface {
@@ -48,6 +72,7 @@ func declare[T any, P interface {
 			c.items[id] = item
 		}
 		*items, bodies = append(*items, item), append(bodies, p.value)
+		c.declareTags(item, p.value)
 	}
 	return func() {
 		for i, item := range *items {
@@ -57,19 +82,28 @@ func declare[T any, P interface {
 }
 
 // parseBase reads the keys that all items for sale have.
-func (c contentParser) parseBase(b *Base, f fields, cost Bundle) {
+func (c contentParser) parseBase(b *Base, f fields, cost amounts) {
 	b.Keep = f.optional("keep").flag()
-	b.Requires = parseBundle(f.optional("requires"), func(p pair) amount.Amount {
-		if item, _ := reference[Item](c, p.key, "item"); p.key.Value == b.ID || cost.has(p.key.Value) {
-			p.key.forbidf("%s cannot require itself, or a currency that it costs", b.ID)
-		} else if _, isOffer := item.(*Offer); isOffer {
-			p.key.forbidf("nobody has an offer, so it cannot be required")
+	b.unitCosts = cost.units
+	b.Requires = c.parseRequires(f.optional("requires"), func(key node) {
+		if key.Value == b.ID || cost.has(key.Value) {
+			key.forbidf("%s cannot require itself, or something that it costs", b.ID)
 		}
-		return p.value.positive(one)
 	})
-	if len(b.Requires) > 0 {
+	b.When = c.parseWhen(f.optional("when"), place{owner: b.ID, readsAnything: true})
+	if len(b.Requires) > 0 || b.When != nil {
 		c.Lockable = append(c.Lockable, b.ID)
 	}
+}
+
+func (c contentParser) parseRequires(n node, check func(key node)) Bundle {
+	return parseBundle(n, func(p pair) amount.Amount {
+		if item, _ := reference[Item](c, p.key, "item"); isTable(item) {
+			p.key.failf("nobody has a table, so it cannot be required")
+		}
+		check(p.key)
+		return p.value.positive(one)
+	})
 }
 
 // reference resolves an id that must name an item of type T.
@@ -87,12 +121,21 @@ func reference[T Item](c contentParser, n node, kind string) (item T, ok bool) {
 		n.failf("the %s %q cannot stand here, only a %s", found.Kind(), id, kind)
 		return item, false
 	}
-	n.failf("unknown %s %q%s", kind, id, ident.Suggest(id, func(yield func(string) bool) {
-		for other := range c.ItemIDs() {
-			if _, fits := c.Item(other).(T); fits && !yield(other) {
+	if c.Tags[id] != nil {
+		n.failf("the tag %q cannot stand here; only a target, a reset and a formula take one", id)
+		return item, false
+	}
+	n.failf("unknown %s %q%s", kind, id, ident.Suggest(id, idsOf[T](c.Content)))
+	return item, false
+}
+
+// idsOf yields the ids of the items of type T, in no fixed order.
+func idsOf[T Item](c *Content) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for id := range c.ItemIDs() {
+			if _, fits := c.Item(id).(T); fits && !yield(id) {
 				return
 			}
 		}
-	}))
-	return item, false
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // MarshalJSON writes the game file with its defaults filled in, amounts as
@@ -15,7 +16,7 @@ import (
 func (g *Game) MarshalJSON() ([]byte, error) {
 	shared := make(object, len(g.Currencies))
 	for i, c := range g.Currencies {
-		shared[i] = member{c.ID, object{{"start", c.Start}}.with(c.Was != "", "was", c.Was)}
+		shared[i] = member{c.ID, object{{"start", c.Start}}.with(c.Was != "", "was", c.Was).withLabel(c.Label)}
 	}
 	contents := make(object, len(g.Contents))
 	for i, c := range g.Contents {
@@ -35,11 +36,20 @@ func (g *Game) MarshalJSON() ([]byte, error) {
 			with(len(c.Requires) > 0, "requires", c.Requires).
 			with(c.BackendInstalls, "install", "backend").
 			with(c.Schedule != nil, "schedule", c.Schedule).
-			with(len(c.Final) > 0, "final", c.Final)
+			with(len(c.Final) > 0, "final", c.Final).
+			with(len(c.Effects) > 0, "effects", c.Effects).
+			with(len(c.Tables) > 0, "tables", byID(c.Tables)).
+			withLabel(c.Label)
 		contents[i] = member{c.ID, content}
 	}
-	return object{{"game", g.ID}, {"tick", g.Tick}, {"currencies", shared}, {"contents", contents}}.
-		with(g.Timezone.String() != "UTC", "timezone", g.Timezone.String()).MarshalJSON()
+	whole := object{{"game", g.ID}, {"tick", g.Tick}, {"currencies", shared}, {"contents", contents}}
+	// A client finds the default content at the first "contents" of the text, so no meta may come before that.
+	if slices.ContainsFunc(g.Currencies, func(c *Currency) bool { return c.Meta != nil }) {
+		slices.Reverse(whole[2:])
+	}
+	return whole.with(g.Timezone.String() != "UTC", "timezone", g.Timezone.String()).
+		with(g.DayStarts != 0, "day_starts", g.DayStarts).
+		withLabel(g.Label).MarshalJSON()
 }
 
 // MarshalJSON writes an object of amounts by id.
@@ -70,6 +80,10 @@ func (o object) with(present bool, key string, value any) object {
 		return append(o, member{key, value})
 	}
 	return o
+}
+
+func (o object) withLabel(label Label) object {
+	return o.with(label.Name != "", "name", label.Name).with(label.Meta != nil, "meta", label.Meta)
 }
 
 func byID[T Item](items []T) object {

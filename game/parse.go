@@ -61,15 +61,15 @@ func parse(name string, source []byte, as reading) (*Game, error) {
 		return nil, mistakes.Err()
 	}
 	if !ok {
-		return nil, cmp.Or(explainTyping(name, source, typingFault, tabFault), mistakes.Err())
+		return nil, cmp.Or(explainTyping(name, source, typingFault, tabFault, formulaFault), mistakes.Err())
 	}
 	root.isStored = as == asStored
 	p := newGameParser(root)
+	p.Source = source
 	p.parse()
 	if err := mistakes.Err(); err != nil {
-		return nil, cmp.Or(explainTyping(name, source, typingFault), err)
+		return nil, cmp.Or(explainTyping(name, source, typingFault, formulaFault), err)
 	}
-	p.Source = source
 	if as == asNew {
 		p.Warnings = p.warnings(name)
 	}
@@ -90,15 +90,19 @@ func newGameParser(root node) *gameParser {
 	pairs := slices.DeleteFunc(root.pairs(), func(p pair) bool {
 		return p.key.Value == "$schema" || strings.HasPrefix(p.key.Value, "x-")
 	})
-	body := root.fieldsOf(pairs, []string{"game", "tick", "timezone", "default", "currencies", "contents"})
+	body := root.fieldsOf(pairs, []string{
+		"game", "name", "meta", "tick", "timezone", "day_starts", "default", "currencies", "contents",
+	})
 	return &gameParser{Game: new(Game), body: body, shared: map[string]Item{}, keys: map[Item]node{}}
 }
 
 func (g *gameParser) parse() {
 	f := g.body
 	g.ID = f.required("game").name()
+	g.Label = parseLabel(f)
 	g.Tick = f.optional("tick").duration(defaultTick)
 	g.Timezone = parseTimezone(f.optional("timezone"))
+	g.DayStarts = parseDayStarts(f.optional("day_starts"))
 	for _, p := range f.optional("currencies").pairs() {
 		currency := parseSharedCurrency(p)
 		g.Currencies = append(g.Currencies, currency)
@@ -107,13 +111,17 @@ func (g *gameParser) parse() {
 	contents := f.required("contents")
 	for _, p := range g.defaultFirst(contents.pairs()) {
 		content := &Content{ID: p.key.id(), items: map[string]Item{}, shared: g.shared}
-		parser := contentParser{Content: content, game: g.Game, keys: g.keys, body: p.value.fields(contentKeys...)}
+		parser := contentParser{
+			Content: content, game: g.Game, keys: g.keys, body: p.value.fields(contentKeys...), pending: new(pending),
+		}
 		parser.parse()
 		g.Contents = append(g.Contents, content)
 		g.contents = append(g.contents, parser)
 	}
+	moving := movingItems(g.Contents)
 	for _, parser := range g.contents {
 		parser.parseAccess()
+		parser.linkFormulas(moving)
 	}
 	if contents.present() && len(g.Contents) == 0 {
 		contents.failf("a game needs at least one content")

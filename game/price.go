@@ -30,7 +30,11 @@ const (
 type Pricing struct {
 	Cost   Bundle        `json:"cost,omitzero"` // nil if the item is not for sale
 	Growth amount.Amount `json:"growth"`
+	// CostFormulas is part of the price only after Discounted, which works them out for the next unit.
+	CostFormulas Formulas `json:"cost_formulas,omitempty"`
 
+	// units lists the generators that it costs.
+	units  []string
 	growth fraction
 	// discounts holds the effects that name this cost, and sharedDiscounts those on every generator's.
 	discounts, sharedDiscounts []*sourcedEffect
@@ -172,12 +176,26 @@ func boundPower(g fraction, n int64, precision int, up bool, maxBits int) *big.I
 	return result
 }
 
-func (c contentParser) parsePricing(f fields) Pricing {
-	growth := f.optional("growth").amount(one)
+func (c contentParser) parsePricing(p *Pricing, owner Item, f fields) amounts {
+	id, key := owner.base().ID, f.optional("growth")
+	growth := key.amount(one)
 	if growth.Cmp(one) < 0 || growth.Cmp(amount.New(maxGrowth)) > 0 {
-		f.optional("growth").failf("growth must be from 1 to %d", maxGrowth)
+		key.failf("growth must be from 1 to %d", maxGrowth)
 		growth = one
 	}
-	cost := c.parseCost(f.optional("cost"))
-	return Pricing{Cost: cost, Growth: growth, growth: lowestTerms(growth), next: &priceTable{cost: cost}}
+	cost := c.parseCost(f.optional("cost"), &place{owner: id, readsOnlyN: true})
+	switch grows := growth.Cmp(one) > 0; {
+	case grows && cost.formulas != nil:
+		key.failf(`a cost with a formula has no growth; write it into the formula, as in "=10 * %s ^ n"`, growth)
+	case grows && cost.units != nil:
+		key.failf(`a cost in generators has no growth, as units are whole; write a formula, such as "=10 * %s ^ n"`,
+			growth)
+	case cost.has(id):
+		f.optional("cost").failf("%s cannot cost itself; make that trade an offer", id)
+	}
+	*p = Pricing{
+		Cost: cost.fixed, CostFormulas: cost.formulas, units: cost.units,
+		Growth: growth, growth: lowestTerms(growth), next: &priceTable{cost: cost.fixed},
+	}
+	return cost
 }

@@ -39,6 +39,14 @@ func (p *product) include(factor amount.Amount, exact fraction, group string, ti
 	}
 }
 
+// includeFormula counts a formula's value once.
+func (p *product) includeFormula(f *Formula, group string, holdings Holdings) {
+	if f != nil {
+		factor := valueOf(f, holdings, one)
+		p.include(factor, fraction{factor.Millionths(), million}, group, one)
+	}
+}
+
 func (p *product) value() fraction {
 	value := p.fraction
 	for _, sum := range p.sums {
@@ -67,8 +75,14 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 			if !e.Bonus.IsZero() {
 				bonus = new(big.Int).Add(bonus, mul(e.Bonus.Millionths(), times.Millionths()))
 			}
+			if e.BonusFormula != nil {
+				value := valueOf(e.BonusFormula, holdings, amount.Amount{})
+				bonus = new(big.Int).Add(bonus, mul(value.Millionths(), million))
+			}
 			payout.include(e.Payout, e.payout, e.Group, times)
+			payout.includeFormula(e.PayoutFormula, e.Group, holdings)
 			speed.include(e.Speed, e.speed, e.Group, times)
+			speed.includeFormula(e.SpeedFormula, e.Group, holdings)
 			rate.Automated = rate.Automated || e.Automate
 		}
 	}

@@ -5,13 +5,6 @@ import "slices"
 // FormerID returns the id whose state an item takes over, or "".
 func FormerID(item Item) string { return item.base().Was }
 
-// itemFields reads the mapping of an item, which may have the key "was" besides its own.
-func itemFields(item Item, n node, own ...string) fields {
-	f := n.fields(append(own, "was")...)
-	item.base().Was = f.optional("was").name()
-	return f
-}
-
 // checkRenames makes sure that each former id is gone, and has one heir.
 func (c contentParser) checkRenames() {
 	heirs := map[string]string{}

@@ -26,6 +26,9 @@ func scalar[T any](n node, fallback T, parse func(string) (T, error)) T {
 		if err == nil {
 			return value
 		}
+		if n.isFormula() {
+			err = errNoFormula
+		}
 		n.failf("%s: %v", n.key, err)
 	}
 	return fallback

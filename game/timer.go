@@ -22,6 +22,9 @@ type Timer struct {
 	Finish *Finish `json:"finish,omitempty"` // nil if it cannot be paid to end
 	// Quiet has it publish no ticks and, if it repeats, wake nobody at its ends. No amount depends on it.
 	Quiet bool `json:"quiet,omitempty"`
+	// Only a timer that neither repeats nor is continuous has formulas.
+	CostFormulas   Formulas `json:"cost_formulas,omitempty"`
+	RewardFormulas Formulas `json:"reward_formulas,omitempty"`
 }
 
 // Kind returns "timer".
@@ -42,41 +45,45 @@ func (f *Finish) Price(remaining int64) Bundle {
 	return scaled(f.Cost, fraction{big.NewInt((remaining + f.Per - 1) / f.Per), bigOne})
 }
 
-func (t *Timer) flatCost() Bundle { return t.Cost }
+func (t *Timer) flatCost() (Bundle, Formulas) { return t.Cost, t.CostFormulas }
 
 func (c contentParser) parseTimer(t *Timer, n node) {
-	f := itemFields(t, n,
+	f := c.itemFields(t, n,
 		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish",
-		"keep", "requires",
+		"keep", "requires", "when",
 	)
 	length := f.required("duration")
 	t.Duration = length.duration(c.game.Tick)
 	if err := duration.CheckMultiple(t.Duration, c.game.Tick); err != nil {
 		length.forbidf("duration: %v", err)
 	}
-	t.Cost = c.parseCost(f.optional("cost"))
 	t.Continuous = f.optional("continuous").flag()
 	t.Repeat = f.optional("repeat").flag()
 	t.Autostart = f.optional("autostart").flag()
 	t.Refill = f.optional("refill").flag()
 	t.Quiet = f.optional("quiet").flag()
 	t.Repeat = t.Repeat || t.Refill
+	var cost amounts
 	if t.Continuous || t.Repeat {
+		cost = c.parseCost(f.optional("cost"), nil)
 		t.Reward = parseBundle(f.optional("reward"), func(p pair) amount.Amount {
-			c.checkSteadyCurrency(p.key, "a repeating or continuous timer")
+			c.checkPaidOverTime(p.key, "a repeating or continuous timer")
 			return p.value.amount(one)
 		})
 	} else {
-		t.Reward = c.parseReward(f.optional("reward"))
+		cost = c.parseCost(f.optional("cost"), &place{owner: t.ID, readsAnything: true})
+		reward := c.parseReward(f.optional("reward"), t)
+		t.Reward, t.RewardFormulas = reward.fixed, reward.formulas
 	}
+	t.Cost, t.CostFormulas = cost.fixed, cost.formulas
 	if finish := f.optional("finish"); finish.present() {
 		terms := finish.fields("cost", "per")
-		t.Finish = &Finish{c.parseCost(terms.required("cost")), terms.optional("per").optionalDuration()}
+		t.Finish = &Finish{c.parseCost(terms.required("cost"), nil).fixed, terms.optional("per").optionalDuration()}
 		if t.Continuous || t.Repeat {
 			finish.forbidf("only a timer that neither repeats nor is continuous can be finished")
 		}
 	}
-	c.parseBase(&t.Base, f, t.Cost)
+	c.parseBase(&t.Base, f, cost)
 }
 
 // checkTimers makes sure that only a refill timer can fill its currency between two events.
@@ -97,7 +104,7 @@ func (c contentParser) checkTimers() {
 		const why = "%q is refilled by the timer %q, so %s: " +
 			"the instant at which it is full would have to be searched for"
 		for _, g := range c.Generators {
-			if g.Pays.has(currency.ID) {
+			if g.paysOrDrops(currency.ID) {
 				c.keys[g].forbidf(why, currency.ID, t.ID, "no generator may pay it")
 			}
 		}

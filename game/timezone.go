@@ -19,13 +19,3 @@ func parseTimezone(n node) *time.Location {
 		return zone, nil
 	})
 }
-
-// NextDay returns when the day after a time begins.
-func (g *Game) NextDay(at int64) int64 {
-	now := time.UnixMilli(at).In(g.Timezone)
-	next := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, g.Timezone)
-	if next.Day() == now.Day() { // the clocks skip midnight, so the day begins as they do
-		_, next = next.ZoneBounds()
-	}
-	return next.UnixMilli()
-}

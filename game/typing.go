@@ -16,7 +16,10 @@ var (
 	quotedOrComment = regexp.MustCompile(`"(\\.|[^"\\])*"|'[^']*'|(^|\s)#.*`)
 	slashComment    = regexp.MustCompile(`(^|[\s,{}\[\]])(//|/\*)`)
 	tabIndentation  = regexp.MustCompile(`^ *\t\s*\S`)
-	oddSpace        = regexp.MustCompile("[\u00a0\u2007\u202f\u3000\u200b]")
+	// bareFormula matches a formula that YAML would cut up, in a line with { } or [ ] around it.
+	bareFormula = regexp.MustCompile(`[{\[].*?:\s+(=[^,{}\[\]]*(\([^)]*,|[\[{]))`)
+	curlyQuote  = regexp.MustCompile(`:\s+([“”„‘’]\s*=)`)
+	oddSpace    = regexp.MustCompile("[\u00a0\u2007\u202f\u3000\u200b]")
 )
 
 // explainTyping is for a file that has mistakes. If it was typed in a way that
@@ -59,6 +62,16 @@ func typingFault(line []byte) (offset int, cause string) {
 		space, _ := utf8.DecodeRune(line[match[0]:])
 		const why = "this is a no-break space or the like (%U), as pasted from a page; type a plain space"
 		return match[0], fmt.Sprintf(why, space)
+	}
+	return 0, ""
+}
+
+func formulaFault(line []byte) (offset int, cause string) {
+	if match := curlyQuote.FindSubmatchIndex(line); match != nil {
+		return match[2], `this is a curly quote, as pasted from a page; type a plain "`
+	}
+	if match := bareFormula.FindSubmatchIndex(line); match != nil {
+		return match[2], "put this formula in quotes, or YAML takes its commas and brackets for its own"
 	}
 	return 0, ""
 }

@@ -14,9 +14,9 @@ type Upgrade struct {
 func (*Upgrade) Kind() string { return "upgrade" }
 
 func (c contentParser) parseUpgrade(u *Upgrade, n node) {
-	f := itemFields(u, n, "effects", "cost", "growth", "max_level", "keep", "requires")
+	f := c.itemFields(u, n, "effects", "cost", "growth", "max_level", "keep", "requires", "when")
 	u.Effects = c.parseEffects(f.optional("effects"), nil)
-	u.Pricing = c.parsePricing(f)
+	cost := c.parsePricing(&u.Pricing, u, f)
 	u.MaxLevel = f.optional("max_level").upTo(maxLevel, 1)
-	c.parseBase(&u.Base, f, u.Cost)
+	c.parseBase(&u.Base, f, cost)
 }

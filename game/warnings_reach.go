@@ -21,7 +21,10 @@ func (r reviewer) reviewPrices() {
 	limits := r.Limits(everything{})
 	for _, u := range r.Upgrades {
 		for i, cost := range u.Cost {
-			currency := r.Item(cost.ID).(*Currency)
+			currency, ok := r.Item(cost.ID).(*Currency)
+			if !ok || u.CostFormulas != nil {
+				continue
+			}
 			highest := limits.Max(currency)
 			passesMax := currency.Start.Cmp(highest) > 0 || r.Prestige != nil && r.Prestige.Currency == cost.ID
 			if passesMax || highest.Cmp(amount.Ceiling()) == 0 {

@@ -25,7 +25,7 @@ func reviewTrades(reviewers []reviewer) {
 	for _, r := range reviewers {
 		for _, offer := range r.Offers {
 			switch {
-			case !offer.isUnlimited() || len(offer.Cost) == 0:
+			case !offer.isUnlimited() || len(offer.Cost) == 0 || offer.CostFormulas != nil || offer.holdsItselfBack():
 			case exceeds(offer.Reward, offer.Cost):
 				r.warnf(offer, "gives back more than it costs, without limit; %s", remedy)
 			case len(offer.Cost) == 1:

@@ -57,9 +57,9 @@ func (l *Locator) Quantity(item string) amount.Amount {
 		Add(amount.New(in.Upgrades[item].Level + int64(len(in.Boosts[item].Ends))))
 }
 
-// Reward stages an amount of a currency, generator, upgrade or boost, to be
-// given like the timer's own reward. Only a timer that neither repeats nor is
-// continuous may stage one. An error fails the callback.
+// Reward stages an amount of a currency, generator, upgrade or boost, or draws
+// from a table, to be given like the timer's own reward. Only a timer that neither
+// repeats nor is continuous may stage one. An error fails the callback.
 func (l *Locator) Reward(item string, n amount.Amount) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -73,7 +73,7 @@ func (l *Locator) Reward(item string, n amount.Amount) error {
 	case *game.Timer, *game.Goal, *game.Offer:
 		return l.fail(fmt.Errorf("a reward cannot name the %s %s", def.Kind(), item))
 	case *game.Currency:
-	case *game.Generator, *game.Upgrade, *game.Boost:
+	case *game.Generator, *game.Upgrade, *game.Boost, *game.Table:
 		if !n.IsWhole() {
 			return l.fail(fmt.Errorf("the %s %s comes in whole units", def.Kind(), item))
 		}

@@ -38,22 +38,57 @@ type Instance struct {
 	// LastAbsence is what doubling would give. It is set only where an offer doubles.
 	LastAbsence amount.Map       `json:"last_absence,omitempty"`
 	Offers      map[string]Offer `json:"offers,omitempty"`
-	// Locked holds, for each item that is locked, how much of each requirement is lacking.
+	// Locked holds, for each item that is locked, how much of each requirement is lacking. That is empty if only
+	// its when is 0.
 	Locked map[string]amount.Map `json:"locked,omitempty"`
 	// Prices holds what each boost, timer and offer that is not free would cost now, after discounts.
 	Prices map[string]amount.Map `json:"prices,omitempty"`
-	// AtLimit lists the timers and offers that would give nothing now, and so are refused.
+	// AtLimit lists the timers and offers that would give nothing now, or are used up for good, and so are refused.
 	AtLimit []string `json:"at_limit,omitempty"`
+	// Rewards holds what each timer and offer whose reward has a formula would give now, before any limit.
+	Rewards map[string]amount.Map `json:"rewards,omitempty"`
+	// ActiveGoals holds the goals that can be reached, and are not yet.
+	ActiveGoals map[string]Goal `json:"active_goals,omitempty"`
+	// GoalResets holds the end of each goal's period. The player's first action after it resets the goal.
+	GoalResets map[string]int64 `json:"goal_resets,omitempty"`
+	Tables     map[string]Table `json:"tables,omitempty"`
 }
 
 // Offer is the state of an offer.
 type Offer struct {
-	// Ready is when its cooldown and daily limit next allow it, or 0 for now.
+	// Ready is when its cooldown, limit and schedule next allow it, or 0 for now or never.
 	Ready int64 `json:"ready,omitempty"`
-	// Left is today's remaining redemptions, or nil if there is no limit.
+	// Left is the redemptions that its limit still allows, or nil if there is no limit.
 	Left *int64 `json:"left,omitempty"`
-	// Resets is when Left is whole again, or 0 if it is.
+	// Resets is when Left is whole again, or 0 if it is or never will be.
 	Resets int64 `json:"resets,omitempty"`
+	// Redeemed counts its redemptions since it was installed or reset.
+	Redeemed amount.Amount `json:"redeemed,omitzero"`
+	// Streak counts the periods in a row in which it was redeemed, up to this one or the last.
+	Streak int64 `json:"streak,omitempty"`
+	// Charges is how many it holds, or nil if it never holds more than one. Recharges is when the next comes, or 0.
+	Charges   *int64 `json:"charges,omitempty"`
+	Recharges int64  `json:"recharges,omitempty"`
+	// Closed says that it is outside its schedule. Within it, Closes is when that ends.
+	Closed bool  `json:"closed,omitempty"`
+	Closes int64 `json:"closes,omitempty"`
+}
+
+// Goal says how far an active goal is.
+type Goal struct {
+	// Progress is the share, from 0 to 1, of the condition that is furthest from being met.
+	Progress amount.Amount `json:"progress"`
+	// Earned, Spent and Done are what its since has counted.
+	Earned amount.Map `json:"earned,omitempty"`
+	Spent  amount.Map `json:"spent,omitempty"`
+	Done   amount.Map `json:"done,omitempty"`
+}
+
+// Table is what a player has drawn from a table.
+type Table struct {
+	Draws int64 `json:"draws"`
+	// Within has, for each entry, the draws within which it must now come, or 0. It is nil if no entry must.
+	Within []int64 `json:"within,omitempty"`
 }
 
 // Generator is the state of a generator.
@@ -70,6 +105,8 @@ type Generator struct {
 	Running   bool          `json:"running"`
 	Automated bool          `json:"automated"`
 	Held      amount.Map    `json:"held,omitempty"`
+	// Refund is what selling one would give, or nil if there is none to sell.
+	Refund amount.Map `json:"refund,omitzero"`
 }
 
 // Upgrade is the state of an upgrade.

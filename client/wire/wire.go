@@ -23,6 +23,7 @@ const (
 	Prestige Action = "prestige"
 	Redeem   Action = "redeem"
 	Finish   Action = "finish"
+	Sell     Action = "sell"
 )
 
 // The backend's actions.
@@ -59,7 +60,7 @@ type Forecast struct {
 	At *int64 `json:"at"`
 }
 
-// CountMax as the count of a purchase buys the most that the player can afford.
+// CountMax as a count buys, sells or redeems as many as would be accepted.
 const CountMax = "max"
 
 // Request is an action or a read.

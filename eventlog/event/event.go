@@ -27,6 +27,9 @@ const (
 	Awarded   Type = "awarded"
 	Finished  Type = "finished"
 	Revoked   Type = "revoked"
+	Sold      Type = "sold"
+	// GoalReset comes just before a player's first action in a new period, for each goal that has one.
+	GoalReset Type = "goal_reset"
 )
 
 // Erased is the tombstone of a player, and the only event that the log then
@@ -42,6 +45,8 @@ const (
 	BoostExpired Type = "boost_expired"
 	TimerExpired Type = "timer_expired"
 	GoalReached  Type = "goal_reached"
+	// GoalActivated says that what a goal requires has been met.
+	GoalActivated Type = "goal_activated"
 	// Ended is the end of a limited-time event, which removes the instance.
 	Ended        Type = "ended"
 	RulesChanged Type = "rules_changed"
@@ -49,7 +54,7 @@ const (
 	// give a new currency with a start value.
 	ItemsInstalled Type = "items_installed"
 	// Renamed comes just before RulesChanged, for each item that takes over the state of the one named From.
-	// It has no instance if that is a shared currency.
+	// It has no instance if that is a shared currency, or a table, which has its Content.
 	Renamed Type = "renamed"
 	// Rescheduled follows RulesChanged for each limited-time event whose end has moved. With no Until, it has none.
 	Rescheduled Type = "rescheduled"
@@ -65,7 +70,8 @@ type Event struct {
 	Instance string `json:"instance,omitempty"`
 	Content  string `json:"content,omitempty"`
 	Item     string `json:"item,omitempty"`
-	// Count is the units bought, the copies or intervals that ended, or a prestige's gain.
+	// Count is the units bought or sold, the copies or intervals that ended, a prestige's gain, or the redemptions
+	// if there were several.
 	Count amount.Amount `json:"count,omitzero"`
 	// Duration is the milliseconds skipped.
 	Duration int64 `json:"duration,omitempty"`
@@ -74,7 +80,7 @@ type Event struct {
 	Doubled bool  `json:"doubled,omitempty"`
 	// Windfall is the part of Produced that an award's warp or doubling gave. No report counts it.
 	Windfall amount.Map `json:"windfall,omitempty"`
-	// Until is the end of an installed limited-time event, or of the day that an offer was redeemed in.
+	// Until is the end of an installed limited-time event, or of the period of an offer's limit or of a goal.
 	Until int64 `json:"until,omitempty"`
 	// From and To are the hashes of a change of rules, and Revision is To's
 	// place on the timeline.
@@ -87,15 +93,21 @@ type Event struct {
 	Produced map[string]amount.Map `json:"produced,omitempty"`
 	// Spilled is shared currency that counts as earned but found the balance at the ceiling.
 	Spilled map[string]amount.Map `json:"spilled,omitempty"`
+	// Earned is the part of Produced that is the reward of an offer with earns.
+	Earned amount.Map `json:"earned,omitempty"`
 	// Spent, Gained and Lost are the currency that this event paid, gave and reset.
 	Spent  amount.Map `json:"spent,omitempty"`
 	Gained amount.Map `json:"gained,omitempty"`
 	Lost   amount.Map `json:"lost,omitempty"`
-	// Items is what a grant or a timer gave besides currency.
+	// Items is what a grant, a reward or a sale gave besides currency.
 	Items amount.Map `json:"items,omitempty"`
-	// Taken is what a revoke took besides currency, and Shortfall what it asked for in vain.
+	// Taken is what a cost or a revoke took besides currency, and Shortfall what a revoke asked for in vain.
 	Taken     amount.Map `json:"taken,omitempty"`
 	Shortfall amount.Map `json:"shortfall,omitempty"`
+	// Drawn lists, by table, the entries that were drawn, counting from 0. Their rewards are in the fields above.
+	Drawn map[string][]int `json:"drawn,omitempty"`
+	// Steps lists the redemptions of a Count, where their order matters. The fields above have their sums.
+	Steps []Step `json:"steps,omitempty"`
 
 	// Marks is for the next report of each instance that it names.
 	Marks map[string]Marks `json:"marks,omitempty"`
@@ -103,6 +115,21 @@ type Event struct {
 	Report   *Report   `json:"report,omitempty"`
 	Callback *Callback `json:"callback,omitempty"`
 	Reason   string    `json:"reason,omitempty"`
+}
+
+// Step is one redemption, or so many Times the same. Its fields are those of an Event. Clients can ignore it.
+type Step struct {
+	Times    int64                 `json:"times"`
+	Warp     int64                 `json:"warp,omitempty"`
+	Produced map[string]amount.Map `json:"produced,omitempty"`
+	Spilled  map[string]amount.Map `json:"spilled,omitempty"`
+	Earned   amount.Map            `json:"earned,omitempty"`
+	Spent    amount.Map            `json:"spent,omitempty"`
+	Gained   amount.Map            `json:"gained,omitempty"`
+	Lost     amount.Map            `json:"lost,omitempty"`
+	Items    amount.Map            `json:"items,omitempty"`
+	Taken    amount.Map            `json:"taken,omitempty"`
+	Drawn    map[string][]int      `json:"drawn,omitempty"`
 }
 
 // Callback says how a studio's callback on a timer went.

@@ -37,17 +37,26 @@ type Read struct {
 // Source gives the values that a formula reads. None is negative.
 type Source interface{ Read(Read) Number }
 
-// Formula is a parsed formula. Once it is bound, it is never changed.
+// Formula is a parsed formula. Once its Use is filled in, it is never changed.
 type Formula struct {
 	root  *node
 	reads []Read
 	text  string
-	owner string
-	slot  int
+	use   Use
 }
 
-// NoSlot is the slot of a formula whose value cannot be kept.
-const NoSlot = -1
+// Use is what the game file knows of a formula's place in it.
+type Use struct {
+	// Owner is the id of the item that it stands in, or "".
+	Owner string
+	// CountsUnits has the result rounded down to a whole number.
+	CountsUnits bool
+	// IsSteady says that only an event can change the result. An instance then keeps it, at Slot.
+	IsSteady bool
+	Slot     int
+	// Trend says which ways the result can move between two events.
+	Trend Trend
+}
 
 // String returns the formula in one layout, however it was spaced.
 func (f *Formula) String() string { return f.text }
@@ -55,19 +64,16 @@ func (f *Formula) String() string { return f.text }
 // Reads lists what the formula reads, from left to right.
 func (f *Formula) Reads() []Read { return f.reads }
 
-// Bind names the item that the formula stands in, and the slot in which an instance may keep its value.
-func (f *Formula) Bind(owner string, slot int) { f.owner, f.slot = owner, slot }
-
-// Owner returns the id of the item that the formula stands in, or "".
-func (f *Formula) Owner() string { return f.owner }
-
-// Slot returns where an instance may keep the value, or NoSlot.
-func (f *Formula) Slot() int { return f.slot }
+// Use returns the formula's place in its game file.
+func (f *Formula) Use() *Use { return &f.use }
 
 // Value returns the result, rounded down and kept between 0 and the ceiling, and the work that it took.
 func (f *Formula) Value(source Source) (amount.Amount, Work) {
 	e := evaluation{source: source}
 	value := e.value(f.root)
+	if f.use.CountsUnits {
+		value = value.floor()
+	}
 	return value.amount(), e.work
 }
 

@@ -39,7 +39,7 @@ func Parse(text string) (f *Formula, mistake *Mistake) {
 	if p.token.kind != endToken {
 		p.fail("expected an operator or the end, not %s", p.found())
 	}
-	return &Formula{root: root, reads: p.reads, text: p.layout.String(), slot: NoSlot}, nil
+	return &Formula{root: root, reads: p.reads, text: p.layout.String()}, nil
 }
 
 // parser descends from the loosest operator to the tightest. A mistake unwinds it with a panic.

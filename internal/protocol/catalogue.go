@@ -41,6 +41,8 @@ var (
 	instance = []string{"instance"}
 	item     = []string{"item"}
 	items    = []string{"items"}
+	count    = []string{"count"}
+	counted  = []string{"instance", "count"}
 	payment  = []string{"instance", "receipt", "reason"}
 )
 
@@ -50,8 +52,11 @@ var catalogue = map[wire.Action]Action{
 	wire.Prestige: {Sender: Player, Event: event.Prestiged, IsActivity: true, Optional: instance},
 	wire.Buy: {
 		Sender: Player, Event: event.Bought, IsActivity: true,
-		Required: item, Optional: []string{"instance", "count"}, Words: []string{"count"},
-		Item: "a generator, an upgrade or a boost",
+		Required: item, Optional: counted, Words: count, Item: "a generator, an upgrade or a boost",
+	},
+	wire.Sell: {
+		Sender: Player, Event: event.Sold, IsActivity: true,
+		Required: item, Optional: counted, Words: count, Item: "a generator",
 	},
 	wire.Start: {
 		Sender: Player, Event: event.Started, IsActivity: true,
@@ -71,7 +76,7 @@ var catalogue = map[wire.Action]Action{
 	},
 	wire.Redeem: {
 		Sender: Player, Event: event.Redeemed, IsActivity: true,
-		Required: item, Optional: instance, Item: "an offer",
+		Required: item, Optional: counted, Words: count, Item: "an offer",
 	},
 
 	wire.Award: {
@@ -97,13 +102,13 @@ var catalogue = map[wire.Action]Action{
 	wire.ReadRules: {Sender: Anyone},
 	wire.ReadForecast: {
 		Sender:   Anyone,
-		Required: item, Optional: []string{"instance", "count", "when", "present"}, Words: []string{"count"},
+		Required: item, Optional: []string{"instance", "count", "when", "present"}, Words: count,
 	},
 }
 
 // otherEvents are those that no action of the catalogue logs as its own.
 var otherEvents = []event.Type{
-	event.BoostExpired, event.TimerExpired, event.GoalReached, event.Ended,
+	event.BoostExpired, event.TimerExpired, event.GoalReached, event.GoalActivated, event.GoalReset, event.Ended,
 	event.RulesChanged, event.ItemsInstalled, event.Renamed, event.Rescheduled,
 	event.Erased, event.Restored,
 }

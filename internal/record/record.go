@@ -24,6 +24,9 @@ type Record struct {
 	// release that corrects them.
 	Edition int           `json:"edition,omitempty"`
 	Events  []event.Event `json:"events"`
+	// Seed decides the player's draws and drops. It is in their first record under rules that have any.
+	// A player who knew it could foresee those, so never pass it on.
+	Seed string `json:"seed,omitempty"`
 	// State is set only by a repair, in a record of "restored" events. It is a
 	// snapshot of the player after the lost events that those stand for.
 	State json.RawMessage `json:"state,omitempty"`

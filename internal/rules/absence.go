@@ -64,7 +64,7 @@ func (absences) settle(c *change) {
 			delete(in.EarnedSince, id)
 		}
 	}
-	if c.Doubled || c.Type == event.Prestiged {
+	if c.Doubled || c.reset != nil {
 		in.LastAbsence = nil
 	} else {
 		in.LastAbsence = lastAbsence(in, c.Report)

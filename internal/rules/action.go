@@ -7,6 +7,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/text/ident"
 )
@@ -20,6 +21,12 @@ type decision struct {
 	// in and item are those that the request names. in is nil for an action on the player as a whole.
 	in   *Instance
 	item game.Item
+	// blindCount is the count that was accepted with no draw made, or 0.
+	blindCount amount.Amount
+	// mostDraws is how many draws the action could take so far.
+	mostDraws int64
+	// isApplied says that the decider has applied the event, in steps.
+	isApplied bool
 }
 
 // decider checks an action, and fills in its event.
@@ -35,12 +42,28 @@ func (r *Run) Act(request wire.Request) *wire.Error {
 	if request.Instance == "" {
 		request.Instance = r.Player.Rules.Contents[0].ID
 	}
-	action := protocol.Describe(request.Action)
 	d := &decision{Run: r, request: request}
+	if r.mayDrawEarly(request) {
+		// A refusal must not depend on a draw, or it would show one that is then not used up.
+		blind := &decision{Run: r.forkBlind(), request: request}
+		if refusal := blind.carryOut(); refusal != nil {
+			return refusal
+		}
+		d.blindCount = countOf(&blind.event)
+	}
+	return d.carryOut()
+}
+
+func (d *decision) carryOut() *wire.Error {
+	request := &d.request
+	action := protocol.Describe(request.Action)
 	d.event = event.Event{Type: action.Event, Item: request.Item, Reason: request.Reason}
 	if !action.OnPlayer {
 		if refusal := d.enter(); refusal != nil {
 			return refusal
+		}
+		if action.Sender == protocol.Player {
+			d.prepare()
 		}
 		d.item = d.in.Content.Item(request.Item)
 		d.event.Instance = d.in.ID
@@ -54,8 +77,20 @@ func (r *Run) Act(request wire.Request) *wire.Error {
 	if refusal := decide(d); refusal != nil {
 		return refusal
 	}
-	r.emit(d.event)
+	if d.isApplied {
+		d.log(d.event)
+	} else {
+		d.emit(d.event)
+	}
 	return nil
+}
+
+func (d *decision) prepare() {
+	for _, m := range Mechanics {
+		if m.prepare(d.Run, d.in) {
+			d.conclude()
+		}
+	}
 }
 
 func findDecider(action wire.Action, item game.Item) decider {
@@ -83,8 +118,11 @@ func checkItems(content *game.Content, request wire.Request) *wire.Error {
 		}
 	}
 	for _, id := range ids {
-		if item := content.Item(id); !mechanicOf(item).isGivable() {
+		switch item := content.Item(id); {
+		case !mechanicOf(item).isGivable():
 			return refuse(wire.ErrWrongItem, "the %s %s can be neither given nor taken", item.Kind(), id)
+		case isTable(item) && request.Action == wire.Revoke:
+			return refuse(wire.ErrWrongItem, "nobody has the table %s; revoke what its draws gave", id)
 		}
 	}
 	return nil

@@ -24,12 +24,14 @@ type change struct {
 	// in and item are those that the event names, or nil.
 	in   *Instance
 	item game.Item
+	// reset says what a reset did, or is nil.
+	reset *resetting
 }
 
 type (
 	// playerApplier does all that an event does, its ledger included.
 	playerApplier func(c *change) error
-	// applier does what an event does besides its ledger and its Items.
+	// applier does what an event does besides its ledger, its Taken and its Items.
 	applier func(c *change)
 )
 
@@ -39,6 +41,15 @@ type (
 // is given by whoever is making the event, and has yet to fill in Produced.
 // After an error the player is in no defined state.
 func (p *Player) Apply(e *event.Event, timeline game.Timeline, release Release) error {
+	return p.replay(e, timeline, release, func(string, int64) {})
+}
+
+// Replay is Apply for a stored event. It also runs the event's warps, as generators hold and make in them.
+func (r *Run) Replay(e *event.Event) error {
+	return r.Player.replay(e, r.Timeline, nil, r.Stepper.Warp)
+}
+
+func (p *Player) replay(e *event.Event, timeline game.Timeline, release Release, warp func(string, int64)) error {
 	if e.Version != p.Version+1 || e.At != p.At {
 		return fmt.Errorf("event %d at %d cannot follow event %d at %d", e.Version, e.At, p.Version, p.At)
 	}
@@ -46,9 +57,20 @@ func (p *Player) Apply(e *event.Event, timeline game.Timeline, release Release) 
 	if release == nil {
 		release = func(*Instance, amount.Map) {}
 	}
+	for step := range stepsOf(e) {
+		warp(step.Instance, step.Warp)
+		if err := p.applyStep(step, timeline, release); err != nil {
+			return fmt.Errorf("event %d (%s): %w", e.Version, e.Type, err)
+		}
+	}
+	return nil
+}
+
+// applyStep applies an event that has no Steps, and leaves the player's version alone.
+func (p *Player) applyStep(e *event.Event, timeline game.Timeline, release Release) error {
 	c := &change{Event: e, player: p, timeline: timeline, release: release}
 	if err := c.apply(); err != nil {
-		return fmt.Errorf("event %d (%s): %w", e.Version, e.Type, err)
+		return err
 	}
 	c.noteNews()
 	return nil
@@ -84,13 +106,25 @@ func (c *change) applyInInstance() error {
 	if err := c.post(); err != nil {
 		return err
 	}
+	c.take()
+	for _, m := range Mechanics {
+		m.note(c)
+	}
 	apply(c)
+	c.postEarned()
 	for id, n := range c.Items {
 		item := c.in.Content.Item(id)
 		mechanicOf(item).give(c.in, item, n, c.At)
 	}
 	c.settle()
 	return nil
+}
+
+func (c *change) take() {
+	for id, n := range c.Taken {
+		item := c.in.Content.Item(id)
+		mechanicOf(item).take(c.in, item, n, c.At)
+	}
 }
 
 func (c *change) findInstance() error {

@@ -112,13 +112,7 @@ func (boosts) install(in *Instance, now int64) {
 	}
 }
 
-func (boosts) reset(in *Instance, _ int64) {
-	for _, def := range in.Content.Boosts {
-		if !def.Keep {
-			delete(in.Boosts, def.ID)
-		}
-	}
-}
+func (boosts) reset(in *Instance, item game.Item, _ int64) { delete(in.Boosts, item.(*game.Boost).ID) }
 
 func (boosts) hasState(in *Instance, id string) bool { return has(in.Boosts, id) }
 

@@ -15,7 +15,9 @@ func (p *Player) Clone() *Player {
 	*c = *p
 	c.Balances = copyMap(old.Balances, p.Balances)
 	c.Ended = copyMap(old.Ended, p.Ended)
-	c.Memory = p.Memory.clone()
+	c.Memory, c.formulaWork = p.Memory.clone(), 0
+	c.Chance.Draws = copyMap(old.Chance.Draws, p.Chance.Draws)
+	c.Chance.Cycles = copyMap(old.Chance.Cycles, p.Chance.Cycles)
 	c.Instances = old.Instances[:0]
 	for i, in := range p.Instances {
 		if i < len(old.Instances) {
@@ -23,6 +25,7 @@ func (p *Player) Clone() *Player {
 		} else {
 			c.Instances = append(c.Instances, in.copyTo(new(Instance)))
 		}
+		c.Instances[i].player = c
 	}
 	clear(c.Instances[len(c.Instances):cap(c.Instances)])
 	return c
@@ -41,6 +44,7 @@ func (in *Instance) copyTo(c *Instance) *Instance {
 	c.Boosts = copyMap(old.Boosts, in.Boosts)
 	c.Timers = copyMap(old.Timers, in.Timers)
 	c.Goals = copyMap(old.Goals, in.Goals)
+	c.Missions = copyMap(old.Missions, in.Missions)
 	c.Offers = copyMap(old.Offers, in.Offers)
 	c.News.Gained = copyMap(old.News.Gained, in.News.Gained)
 	c.News.Lost = copyMap(old.News.Lost, in.News.Lost)
@@ -48,6 +52,7 @@ func (in *Instance) copyTo(c *Instance) *Instance {
 	c.rates = copyList(old.rates, in.rates)
 	c.generatorPrices = copyList(old.generatorPrices, in.generatorPrices)
 	c.upgradePrices = copyList(old.upgradePrices, in.upgradePrices)
+	c.values = copyList(old.values, in.values)
 	return c
 }
 

@@ -34,9 +34,16 @@ func (p *Player) balancesOf(in *Instance, currency string) amount.Map {
 
 func (p *Player) setBalance(in *Instance, currency string, balance amount.Amount) {
 	p.balancesOf(in, currency)[currency] = balance
+	if has(p.Balances, currency) {
+		for each := range p.Active {
+			each.forgetReadersOf(currency)
+		}
+		return
+	}
 	if in == nil || in.Content == nil {
 		return
 	}
+	in.forgetReadersOf(currency)
 	if def, ok := in.Content.Item(currency).(*game.Currency); ok && len(def.Effects) > 0 {
 		clear(in.rates)
 	}
@@ -63,6 +70,9 @@ func (c *change) postProduction() error {
 			found++
 		}
 		for currency, credited := range produced {
+			if in.ID == c.Instance { // that part comes after the cost and any reset
+				credited = credited.Sub(c.Earned[currency])
+			}
 			c.player.Earn(in, currency, credited, zero)
 		}
 		for currency, spilled := range c.Spilled[in.ID] {
@@ -75,9 +85,12 @@ func (c *change) postProduction() error {
 	return nil
 }
 
-// post books what the event itself paid, reset and gave.
+// post books what the event itself gave, paid and reset.
 func (c *change) post() error {
 	p := c.player
+	for currency, gain := range c.Gained {
+		p.setBalance(c.in, currency, p.Balance(c.in, currency).Add(gain))
+	}
 	for _, debits := range []amount.Map{c.Spent, c.Lost} {
 		for currency, debit := range debits {
 			balance := p.Balance(c.in, currency)
@@ -87,10 +100,16 @@ func (c *change) post() error {
 			p.setBalance(c.in, currency, balance.Sub(debit))
 		}
 	}
-	for currency, gain := range c.Gained {
-		p.setBalance(c.in, currency, p.Balance(c.in, currency).Add(gain))
-	}
 	return nil
+}
+
+// postEarned books a reward that counts as earned, and that no report counts so.
+func (c *change) postEarned() {
+	for currency, earned := range c.Earned {
+		c.player.setBalance(c.in, currency, c.player.Balance(c.in, currency).Add(earned))
+		c.in.Earned.Add(currency, earned)
+		noteSharedEarnings(c.player, c.in, currency, earned)
+	}
 }
 
 // produce finds the millisecond in which each currency reaches its max, for the report.
@@ -206,10 +225,23 @@ func (currencies) hasState(in *Instance, id string) bool { return has(in.Balance
 func (currencies) rename(in *Instance, from, to string) {
 	move(in.Balances, from, to)
 	move(in.Earned, from, to)
+	in.EarnedBeforeRun = moved(in.EarnedBeforeRun, from, to)
+}
+
+// reset begins the currency's next run.
+func (currencies) reset(in *Instance, item game.Item, _ int64) {
+	id := item.(*game.Currency).ID
+	if !in.player.isFirstEdition() && !in.Earned[id].IsZero() {
+		in.EarnedBeforeRun = with(in.EarnedBeforeRun, id, in.Earned[id])
+	}
 }
 
 func (currencies) quantity(in *Instance, item game.Item) amount.Amount {
-	return in.Balances[item.(*game.Currency).ID]
+	def := item.(*game.Currency)
+	if def.Shared && in.player != nil {
+		return in.player.Balances[def.ID]
+	}
+	return in.Balances[def.ID]
 }
 
 func (currencies) questions(game.Item) []wire.When { return []wire.When{wire.WhenFull} }

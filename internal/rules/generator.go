@@ -66,7 +66,7 @@ func (generators) decider(action wire.Action, item game.Item) decider {
 func buyGenerator(d *decision) *wire.Error {
 	def := d.item.(*game.Generator)
 	priced := d.in.Generators[def.ID].Priced
-	return d.buyUnits(def.Discounted(d.in), priced, def.Room(priced))
+	return d.buyUnits(&def.Pricing, priced, def.Room(priced))
 }
 
 func startGenerator(d *decision) *wire.Error {
@@ -103,10 +103,14 @@ func (generators) applier(t event.Type, item game.Item) applier {
 func applyGeneratorBought(c *change) {
 	def := c.item.(*game.Generator)
 	addUnits(c.in, def, c.Count)
-	g := c.in.Generators[def.ID]
-	g.Priced = g.Priced.Add(c.Count).Capped()
-	c.in.Generators[def.ID] = g
-	c.in.generatorPrices[slices.Index(c.in.Content.Generators, def)] = nil
+	setPriced(c.in, def, c.in.Generators[def.ID].Priced.Add(c.Count).Capped())
+}
+
+func setPriced(in *Instance, def *game.Generator, priced amount.Amount) {
+	g := in.Generators[def.ID]
+	g.Priced = priced
+	in.Generators[def.ID] = g
+	in.generatorPrices[slices.Index(in.Content.Generators, def)] = nil
 }
 
 func applyGeneratorStarted(c *change) {
@@ -141,7 +145,13 @@ func addUnits(in *Instance, def *game.Generator, units amount.Amount) bool {
 	before := g.Count
 	g.Count = g.Count.Add(units).Capped()
 	in.Generators[def.ID] = g
-	crossed := in.Content.CrossesThreshold(def, before, g.Count)
+	return noteCount(in, def, before, g.Count)
+}
+
+// noteCount drops what was worked out from a count that has moved between two values, in either direction.
+// It reports whether a threshold lies between them.
+func noteCount(in *Instance, def *game.Generator, lower, higher amount.Amount) bool {
+	crossed := in.Content.CrossesThreshold(def, lower, higher)
 	if crossed {
 		in.forgetEffects()
 	} else if !def.Fed {
@@ -268,12 +278,9 @@ func (generators) install(in *Instance, _ int64) {
 	}
 }
 
-func (generators) reset(in *Instance, _ int64) {
-	for _, def := range in.Content.Generators {
-		if !def.Keep {
-			in.Generators[def.ID] = Generator{Count: def.Start, Priced: def.Start}
-		}
-	}
+func (generators) reset(in *Instance, item game.Item, _ int64) {
+	def := item.(*game.Generator)
+	in.Generators[def.ID] = Generator{Count: def.Start, Priced: def.Start}
 }
 
 func (generators) hasState(in *Instance, id string) bool { return has(in.Generators, id) }
@@ -300,13 +307,15 @@ func (generators) give(in *Instance, item game.Item, n amount.Amount, _ int64) {
 
 // take leaves the price, and what the generator holds, alone.
 func (generators) take(in *Instance, item game.Item, n amount.Amount, _ int64) {
-	id := item.(*game.Generator).ID
-	g := in.Generators[id]
+	def := item.(*game.Generator)
+	g := in.Generators[def.ID]
+	before := g.Count
 	g.Count = g.Count.Sub(n)
 	if g.Count.IsZero() {
-		g.Progress = 0
+		g.Progress, g.Running = 0, false
 	}
-	in.Generators[id] = g
+	in.Generators[def.ID] = g
+	noteCount(in, def, g.Count, before)
 }
 
 func (generators) questions(item game.Item) []wire.When {
@@ -335,6 +344,7 @@ func (generators) show(view *wire.Instance, p *Player, in *Instance) {
 			Running:   g.Running,
 			Automated: rate.Automated,
 			Held:      in.Known(g.Held),
+			Refund:    showPrice(nextRefund(in, def)),
 		}
 	}
 }
@@ -349,7 +359,11 @@ func (generators) write(t jsonout.Text, p *Player, in *Instance) jsonout.Text {
 		t = openBundle(t, "payout", shownPayout(in, i, p.At)).CloseOrDrop(len(t))
 		t = t.Amount("speed", millionths(rate.Speed)).Int("cycle", def.Cycle).Amount("progress", millionths(g.Progress))
 		t = t.Bool("running", g.Running).Bool("automated", rate.Automated)
-		t = writeKnown(t, in, "held", g.Held).Close()
+		t = writeKnown(t, in, "held", g.Held)
+		if refund := nextRefund(in, def); refund != nil {
+			t = openBundle(t, "refund", refund).Close()
+		}
+		t = t.Close()
 	}
 	return t.CloseOrDrop(start)
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/idlewell/idlewell/client/wire"
@@ -10,27 +11,61 @@ import (
 	"github.com/idlewell/idlewell/internal/text/jsonout"
 )
 
-// goals are reached once, when their condition is first met.
+// goals are reached when their conditions are first met. What makes one a mission or a quest is in mission.go.
 type goals struct{ inertItem }
 
-func isMet(condition *game.Condition, in *Instance) bool {
+// holds is a test of how much there is of something against how much is needed.
+type holds func(has, needs amount.Amount) bool
+
+func isEnough(has, needs amount.Amount) bool { return has.Cmp(needs) >= 0 }
+
+func isMet(condition *game.Condition, in *Instance) bool { return holdsForAll(condition, in, isEnough) }
+
+func holdsForAll(condition *game.Condition, in *Instance, test holds) bool {
 	for _, need := range condition.Earned {
-		if in.Earned[need.ID].Cmp(need.Amount) < 0 {
+		if !test(in.Earned[need.ID], need.Amount) {
 			return false
 		}
 	}
 	for _, need := range condition.Count {
-		if in.Generators[need.ID].Count.Cmp(need.Amount) < 0 {
+		if !test(in.Generators[need.ID].Count, need.Amount) {
 			return false
 		}
 	}
 	return true
 }
 
-// metGoal returns the first goal that is met but not yet reached, or nil.
-func metGoal(in *Instance) *game.Goal {
+// holdsSince is holdsForAll for what an active goal has counted.
+func holdsSince(goal *game.Goal, in *Instance, test holds) bool {
+	if goal.Since.IsZero() {
+		return true
+	}
+	mission := in.Missions[goal.ID]
+	fails := func(needs game.Bundle, has func(id string) amount.Amount) bool {
+		return slices.ContainsFunc(needs, func(need game.Entry) bool { return !test(has(need.ID), need.Amount) })
+	}
+	return !fails(goal.Since.Done, func(id string) amount.Amount { return mission.Done[id] }) &&
+		!fails(goal.Since.Spent, func(id string) amount.Amount { return mission.Spent[id] }) &&
+		!fails(goal.Since.Earned, func(id string) amount.Amount { return in.Earned[id].Sub(mission.EarnedBefore[id]) })
+}
+
+// isDue reports whether a goal is to be reached now or, if it is not active, to become so.
+func isDue(in *Instance, goal *game.Goal) bool {
+	switch {
+	case in.Goals[goal.ID]:
+		return false
+	case !isActive(in, goal):
+		return !slices.ContainsFunc(goal.Requires, func(need game.Entry) bool {
+			return !isEnough(in.Quantity(in.Content.Item(need.ID)), need.Amount)
+		})
+	}
+	return isMet(&goal.Condition, in) && holdsSince(goal, in, isEnough) && !isHeldBack(in, goal)
+}
+
+// dueGoal returns the first goal that is due, or nil.
+func dueGoal(in *Instance) *game.Goal {
 	for _, goal := range in.Content.Goals {
-		if !in.Goals[goal.ID] && isMet(&goal.Condition, in) {
+		if isDue(in, goal) {
 			return goal
 		}
 	}
@@ -41,17 +76,30 @@ func (goals) MayInterrupt(in *Instance) bool {
 	return slices.ContainsFunc(in.Content.Goals, func(goal *game.Goal) bool { return !in.Goals[goal.ID] })
 }
 
-func (goals) Interrupts(in *Instance) bool { return metGoal(in) != nil }
+func (goals) Interrupts(in *Instance) bool { return dueGoal(in) != nil }
 
 func (goals) Conclude(r *Run) {
-	for in := range r.Player.Active {
-		for goal := metGoal(in); goal != nil; goal = metGoal(in) {
-			e := event.Event{Type: event.GoalReached, Instance: in.ID, Item: goal.ID}
-			r.Player.addReward(&e, in, goal.Reward)
-			r.emit(e)
-			r.followUp(in, nil)
+	for again := true; again; {
+		again = false
+		for in := range r.Player.Active {
+			for goal := dueGoal(in); goal != nil; goal = dueGoal(in) {
+				logGoal(r, in, goal)
+				// A reward in a shared currency may meet a goal of an earlier instance.
+				again = len(r.Player.Instances) > 1
+			}
 		}
 	}
+}
+
+func logGoal(r *Run, in *Instance, goal *game.Goal) {
+	if !isActive(in, goal) {
+		r.emit(event.Event{Type: event.GoalActivated, Instance: in.ID, Item: goal.ID})
+		return
+	}
+	e := event.Event{Type: event.GoalReached, Instance: in.ID, Item: goal.ID}
+	r.addReward(&e, in, workOut(in, goal.Reward, goal.RewardFormulas))
+	r.emit(e)
+	r.followUp(in, nil)
 }
 
 func (goals) applier(t event.Type, _ game.Item) applier {
@@ -62,11 +110,15 @@ func (goals) applier(t event.Type, _ game.Item) applier {
 }
 
 func applyGoalReached(c *change) {
-	if c.in.Goals == nil {
-		c.in.Goals = map[string]bool{}
-	}
-	c.in.Goals[c.Item] = true
+	put(&c.in.Goals, c.Item, true)
 	c.in.forgetEffects()
+}
+
+func (goals) reset(in *Instance, item game.Item, now int64) {
+	goal := item.(*game.Goal)
+	delete(in.Goals, goal.ID)
+	delete(in.Missions, goal.ID)
+	fitMission(in, goal, now)
 }
 
 func (goals) hasState(in *Instance, id string) bool { return has(in.Goals, id) }
@@ -97,8 +149,48 @@ func reachedGoals(in *Instance) (ids []string) {
 	return ids
 }
 
-func (goals) show(view *wire.Instance, _ *Player, in *Instance) { view.Goals = reachedGoals(in) }
+func showGoal(in *Instance, goal *game.Goal) wire.Goal {
+	shown := wire.Goal{Progress: one}
+	noteShare := func(has, needs amount.Amount) bool {
+		if !isEnough(has, needs) {
+			share := new(big.Int).Mul(has.Millionths(), one.Millionths())
+			shown.Progress = shown.Progress.Min(amount.FromMillionths(share.Quo(share, needs.Millionths())))
+		}
+		return true
+	}
+	holdsForAll(&goal.Condition, in, noteShare)
+	holdsSince(goal, in, noteShare)
+	if goal.When != nil {
+		share, _ := parsed(goal.When).Share(reader{in: in})
+		shown.Progress = shown.Progress.Min(share)
+	}
+	mission := in.Missions[goal.ID]
+	for _, need := range goal.Since.Earned {
+		shown.Earned.Add(need.ID, in.Earned[need.ID].Sub(mission.EarnedBefore[need.ID]))
+	}
+	shown.Spent, shown.Done = in.Known(mission.Spent), in.Known(mission.Done)
+	return shown
+}
+
+func (goals) show(view *wire.Instance, _ *Player, in *Instance) {
+	view.Goals = reachedGoals(in)
+	for _, goal := range in.Content.Goals {
+		if !in.Goals[goal.ID] && isActive(in, goal) {
+			put(&view.ActiveGoals, goal.ID, showGoal(in, goal))
+		}
+	}
+}
 
 func (goals) write(t jsonout.Text, _ *Player, in *Instance) jsonout.Text {
-	return t.MaybeStrings("goals", reachedGoals(in))
+	t = t.MaybeStrings("goals", reachedGoals(in))
+	start := len(t)
+	t = t.Open("active_goals")
+	for _, goal := range in.Content.Goals {
+		if !in.Goals[goal.ID] && isActive(in, goal) {
+			shown := showGoal(in, goal)
+			t = t.Open(goal.ID).Amount("progress", shown.Progress).MaybeAmounts("earned", shown.Earned)
+			t = t.MaybeAmounts("spent", shown.Spent).MaybeAmounts("done", shown.Done).Close()
+		}
+	}
+	return t.CloseOrDrop(start)
 }

@@ -21,8 +21,11 @@ func (grants) decider(action wire.Action, _ game.Item) decider {
 }
 
 func grant(d *decision) *wire.Error {
+	if refusal := d.checkDraws(d.request.Items); refusal != nil {
+		return refusal
+	}
 	var currency amount.Map
-	currency, d.event.Items = d.Player.splitReward(d.in, d.request.Items)
+	currency, d.event.Items = splitReward(d.in, d.draw(&d.event, d.in, d.request.Items))
 	for id, gain := range currency {
 		d.event.Gained.Add(id, d.Player.underCeiling(d.in, id, gain))
 	}
@@ -46,19 +49,8 @@ func revoke(d *decision) *wire.Error {
 }
 
 func (grants) applier(t event.Type, _ game.Item) applier {
-	switch t {
-	case event.Granted:
+	if t == event.Granted || t == event.Revoked {
 		return ledgerOnly
-	case event.Revoked:
-		return applyRevoked
 	}
 	return nil
-}
-
-func applyRevoked(c *change) {
-	for id, n := range c.Taken {
-		item := c.in.Content.Item(id)
-		mechanicOf(item).take(c.in, item, n, c.At)
-		c.in.forgetEffects()
-	}
 }

@@ -25,12 +25,13 @@ func (inert) followUp(*Run, *Instance, []Boundary) {}
 func (inert) followRules(*Run, *Instance)          {}
 func (inert) schedule(*scheduling, *Instance)      {}
 
+func (inert) prepare(*Run, *Instance) bool           { return false }
 func (inert) decider(wire.Action, game.Item) decider { return nil }
 func (inert) playerApplier(event.Type) playerApplier { return nil }
 func (inert) applier(event.Type, game.Item) applier  { return nil }
+func (inert) note(*change)                           {}
 func (inert) settle(*change)                         {}
 func (inert) install(*Instance, int64)               {}
-func (inert) reset(*Instance, int64)                 {}
 
 func (inert) hasState(*Instance, string) bool  { return false }
 func (inert) rename(*Instance, string, string) {}
@@ -48,6 +49,7 @@ func (inertItem) isGivable() bool                             { return true }
 func (inertItem) fit(*Instance, game.Item, amount.Amount, int64) amount.Amount { return zero }
 func (inertItem) give(*Instance, game.Item, amount.Amount, int64)              {}
 func (inertItem) take(*Instance, game.Item, amount.Amount, int64)              {}
+func (inertItem) reset(*Instance, game.Item, int64)                            {}
 
 func (inertItem) takeable(in *Instance, item game.Item, n amount.Amount, _ int64) amount.Amount {
 	return n.Min(in.Quantity(item))

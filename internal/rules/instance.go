@@ -140,7 +140,7 @@ func applyInstalled(c *change) error {
 		Balances: amount.Map{}, Generators: map[string]Generator{}, Levels: map[string]int64{},
 		Boosts: map[string][]int64{}, Timers: map[string]Timer{},
 	}
-	c.in.bind(content)
+	c.in.bind(p, content)
 	installItems(c.in, c.At)
 	p.Instances = slices.Insert(p.Instances, at, c.in)
 	if err := c.post(); err != nil {

@@ -21,9 +21,10 @@ import (
 // Stages lists every mechanic, in the order in which things happen within a millisecond. Within a stage, the instances
 // take turns in order of id.
 var Stages = [][]Mechanic{
-	{currencies{}, chains{}, generators{}, upgrades{}, offers{}, prestiges{}, requirements{}, prices{}, grants{}},
+	{formulas{}, currencies{}, drops{}, chains{}, generators{}},
+	{upgrades{}, sales{}, offers{}, tables{}, prestiges{}, requirements{}, prices{}, grants{}},
 	{boosts{}, timers{}},
-	{goals{}},
+	{goals{}, missions{}},
 	{limitedTime{}},
 	{instances{}, renames{}, revisions{}, skips{}, absences{}, reports{}},
 }
@@ -58,18 +59,20 @@ type Mechanic interface {
 	// schedule says what the timer service must do.
 	schedule(s *scheduling, in *Instance)
 
+	// prepare logs what must come before a player's action in an instance, and reports whether there was any.
+	prepare(r *Run, in *Instance) bool
 	// decider returns nil for an action that is not this mechanic's. The item is nil if the request names none.
 	decider(action wire.Action, item game.Item) decider
 	// playerApplier and applier return nil for an event that is not this mechanic's. The first is for events that
 	// change the player as a whole, and the second for those within one open instance.
 	playerApplier(t event.Type) playerApplier
 	applier(t event.Type, item game.Item) applier
+	// note runs for every event of an instance, once its cost is paid and before its applier.
+	note(c *change)
 	// settle runs after every event of an instance, and after a change of rules.
 	settle(c *change)
 	// install gives its state to each item that is new to an instance, and fits the rest to changed rules.
 	install(in *Instance, now int64)
-	// reset returns each item without keep to its installed state.
-	reset(in *Instance, now int64)
 	// hasState reports whether an id has state here, and rename moves all that is kept under an id.
 	hasState(in *Instance, id string) bool
 	rename(in *Instance, from, to string)
@@ -93,6 +96,8 @@ type itemMechanic interface {
 	// takeable returns how much of n can be taken, and take takes that much.
 	takeable(in *Instance, item game.Item, n amount.Amount, now int64) amount.Amount
 	take(in *Instance, item game.Item, n amount.Amount, now int64)
+	// reset returns the item to its installed state, but for a balance, which is the ledger's.
+	reset(in *Instance, item game.Item, now int64)
 
 	// questions lists what a forecast may ask of the item. The first is the default.
 	questions(item game.Item) []wire.When
@@ -117,6 +122,8 @@ func mechanicOf(item game.Item) itemMechanic {
 		return goals{}
 	case *game.Offer:
 		return offers{}
+	case *game.Table:
+		return tables{}
 	}
 	return inertItem{} // an item that the rules do not have
 }

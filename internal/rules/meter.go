@@ -13,6 +13,7 @@ const (
 	eventCost = 2000
 	termCost  = 15 // one sum or product of a chain
 	wordCost  = 2  // each word of such a number
+	drawCost  = 1000
 )
 
 // costlyWork is where a meter calls Costly.
@@ -70,7 +71,7 @@ func (m *Meter) Clone(p *Player) *Player {
 	entries := 0
 	for _, in := range p.Instances {
 		entries += 4*len(in.Balances) + 2*len(in.Generators)
-		entries += len(in.Levels) + len(in.Boosts) + len(in.Timers) + len(in.Goals)
+		entries += len(in.Levels) + len(in.Boosts) + len(in.Timers) + len(in.Goals) + len(in.Offers) + len(in.Missions)
 	}
 	m.spend(copyCost*(1+len(p.Instances)) + entryCost*entries)
 	return p.Clone()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/formula"
 )
 
 // Player is everything that follows from a player's events. The state of an
@@ -32,10 +33,14 @@ type Player struct {
 	// Ended holds, by content, when its own instance last came to the end of an occurrence.
 	Ended  map[string]int64 `json:"ended,omitempty"`
 	Memory Memory           `json:"memory"`
+	Chance Chance           `json:"chance,omitzero"`
 	// Edition is that of the player's last record.
 	Edition int `json:"edition,omitempty"`
 	// Erased marks a tombstone, which has no state and takes no action. It must be the last field of a snapshot.
 	Erased bool `json:"erased,omitempty"`
+
+	// formulaWork is what formulas have cost since a run last charged for them.
+	formulaWork formula.Work
 }
 
 // Bind attaches the rules of a revision to a player who is new or was decoded.
@@ -51,7 +56,7 @@ func (p *Player) Bind(revision int, definition *game.Game) {
 		p.Balances[c.ID] = p.Balances[c.ID].Capped()
 	}
 	for _, in := range p.Instances {
-		in.bind(definition.Content(in.ContentID))
+		in.bind(p, definition.Content(in.ContentID))
 	}
 }
 
@@ -105,21 +110,28 @@ type Instance struct {
 	// Ends is when a limited-time event ends, or 0.
 	Ends int64 `json:"ends,omitempty"`
 	// Goals holds those that are reached.
-	Goals  map[string]bool  `json:"goals,omitempty"`
-	Offers map[string]Offer `json:"offers,omitempty"`
+	Goals map[string]bool `json:"goals,omitempty"`
+	// Missions holds the state of goals that have requires, since or every.
+	Missions map[string]Mission `json:"missions,omitempty"`
+	Offers   map[string]Offer   `json:"offers,omitempty"`
+	// EarnedBeforeRun is what each currency had earned when it was last reset. It is never changed in place.
+	EarnedBeforeRun amount.Map `json:"earned_before_run,omitempty"`
 	// LastAbsence is what doubling would give. It is never changed in place.
 	LastAbsence amount.Map `json:"last_absence,omitempty"`
 	News        News       `json:"news,omitzero"`
 
+	player *Player
 	// Caches, in the order of the content's lists. nil is an entry to work out again.
 	limits          *game.Limits
 	rates           []*game.Rate
 	generatorPrices []game.Bundle
 	upgradePrices   []game.Bundle
+	// values holds those of steady formulas, by slot. It is as long as has been needed.
+	values []*amount.Amount
 }
 
-func (in *Instance) bind(content *game.Content) {
-	in.Content, in.limits = content, nil
+func (in *Instance) bind(p *Player, content *game.Content) {
+	in.player, in.Content, in.limits, in.values = p, content, nil, nil
 	if content != nil {
 		in.rates = make([]*game.Rate, len(content.Generators))
 		in.generatorPrices = make([]game.Bundle, len(content.Generators))
@@ -143,7 +155,7 @@ func (in *Instance) Limits() *game.Limits {
 	return in.limits
 }
 
-// Quantity implements game.Holdings for the instance's own items.
+// Quantity implements game.Holdings.
 func (in *Instance) Quantity(item game.Item) amount.Amount {
 	return mechanicOf(item).quantity(in, item)
 }

@@ -34,12 +34,7 @@ func prestige(d *decision) *wire.Error {
 		return refuse(wire.ErrNothingToGain, "a prestige of %s would give nothing now", in.ID)
 	}
 	reward := in.Content.Prestige.Currency
-	for _, c := range in.Content.Currencies {
-		if !c.Keep && c.ID != reward {
-			e.Lost.Add(c.ID, in.Balances[c.ID])
-			e.Gained.Add(c.ID, c.Start)
-		}
-	}
+	addBalanceResets(e, in, in.Content.ResetByPrestige)
 	e.Gained.Add(reward, d.Player.underCeiling(in, reward, e.Count))
 	return nil
 }
@@ -53,10 +48,7 @@ func (prestiges) applier(t event.Type, _ game.Item) applier {
 
 func applyPrestiged(c *change) {
 	c.in.Prestiged = c.in.Prestiged.Add(c.Count)
-	for _, m := range Mechanics {
-		m.reset(c.in, c.At)
-	}
-	c.in.forgetEffects()
+	c.resetItems(c.in.Content.ResetByPrestige)
 }
 
 func (prestiges) show(view *wire.Instance, _ *Player, in *Instance) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/text/jsonout"
@@ -18,6 +19,8 @@ type ware struct {
 	price game.Bundle
 	// isAtLimit says that it would give nothing now.
 	isAtLimit bool
+	// reward is set if it has a formula.
+	reward amount.Map
 }
 
 func allWares(p *Player, in *Instance) []ware {
@@ -38,6 +41,15 @@ func atLimit(wares []ware) (ids []string) {
 	return ids
 }
 
+func rewards(wares []ware) (byID map[string]amount.Map) {
+	for _, w := range wares {
+		if w.reward != nil {
+			put(&byID, w.id, w.reward)
+		}
+	}
+	return byID
+}
+
 func (prices) show(view *wire.Instance, p *Player, in *Instance) {
 	wares := allWares(p, in)
 	view.Prices = map[string]amount.Map{}
@@ -46,7 +58,7 @@ func (prices) show(view *wire.Instance, p *Player, in *Instance) {
 			view.Prices[w.id] = w.price.Map()
 		}
 	}
-	view.AtLimit = atLimit(wares)
+	view.AtLimit, view.Rewards = atLimit(wares), rewards(wares)
 }
 
 func (prices) write(t jsonout.Text, p *Player, in *Instance) jsonout.Text {
@@ -55,28 +67,16 @@ func (prices) write(t jsonout.Text, p *Player, in *Instance) jsonout.Text {
 	for _, w := range wares {
 		t = openBundle(t, w.id, w.price).CloseOrDrop(len(t))
 	}
-	return t.CloseOrDrop(start).MaybeStrings("at_limit", atLimit(wares))
-}
-
-// readCount puts the count of a purchase into the event. It is 1 for "max".
-func (d *decision) readCount() *wire.Error {
-	d.event.Count = one
-	if d.request.Count == "" || d.request.Count == wire.CountMax {
-		return nil
-	}
-	if err := d.event.Count.UnmarshalText([]byte(d.request.Count)); err != nil {
-		return refuse(wire.ErrBadRequest, "count: %v", err)
-	}
-	return nil
+	return t.CloseOrDrop(start).MaybeStrings("at_limit", atLimit(wares)).MaybeNested("rewards", rewards(wares))
 }
 
 // buyUnits buys on top of so many units or levels, with room for so many more.
-func (d *decision) buyUnits(pricing *game.Pricing, priced, room amount.Amount) *wire.Error {
+func (d *decision) buyUnits(listed *game.Pricing, priced, room amount.Amount) *wire.Error {
 	e := &d.event
 	if refusal := d.readCount(); refusal != nil {
 		return refusal
 	}
-	if pricing.Cost == nil {
+	if listed.Cost == nil {
 		return refuse(wire.ErrNotForSale, "%s is not for sale", e.Item)
 	}
 	if refusal := d.checkUnlocked(); refusal != nil {
@@ -85,10 +85,13 @@ func (d *decision) buyUnits(pricing *game.Pricing, priced, room amount.Amount) *
 	if e.Count.Cmp(room) > 0 {
 		return refuse(wire.ErrAtLimit, "there is room for %s more %s", room.Short(), e.Item)
 	}
+	if hasFormula(listed, d.item) {
+		return d.buySingly(listed, priced, room)
+	}
+	pricing := listed.Discounted(d.in)
 	if d.request.Count == wire.CountMax {
-		balance := func(currency string) amount.Amount { return d.Player.Balance(d.in, currency) }
 		// If not even one is affordable, the refusal below names the price of one.
-		if most := pricing.Affordable(priced, room, balance); !most.IsZero() {
+		if most := pricing.Affordable(priced, room, d.holding); !most.IsZero() {
 			e.Count = most
 		}
 	}
@@ -98,18 +101,84 @@ func (d *decision) buyUnits(pricing *game.Pricing, priced, room amount.Amount) *
 	return d.charge(pricing.Price(priced, e.Count), e.Count)
 }
 
+func hasFormula(listed *game.Pricing, item game.Item) bool {
+	return listed.CostFormulas != nil || game.BaseOf(item).When != nil
+}
+
+// buySingly buys an item whose price or when must be worked out for each unit.
+func (d *decision) buySingly(listed *game.Pricing, priced, room amount.Amount) *wire.Error {
+	wanted, refusal := d.wantedSingly(room)
+	if refusal != nil {
+		return refusal
+	}
+	// A when may read what the purchase changes, so a copy of the player goes through each unit.
+	var trial *Run
+	if wanted > 1 && game.BaseOf(d.item).When != nil {
+		trial = d.forkBlind()
+	}
+	var total game.Bundle
+	for bought := range wanted {
+		count, price := amount.New(bought+1), unitPrice(d.in, listed, priced.Add(amount.New(bought)))
+		total = sum(total, price)
+		if trial != nil {
+			refusal = checkUnlocked(trial.Player.Instance(d.in.ID), d.item)
+		}
+		if refusal == nil {
+			refusal = d.charge(total, count)
+		}
+		if refusal != nil {
+			return d.stopShort(amount.New(bought), refusal)
+		}
+		d.event.Count = count
+		d.ChargeFormulas()
+		if trial != nil {
+			single := event.Event{Type: event.Bought, Instance: d.in.ID, Item: d.event.Item, Count: one}
+			setCost(&single, d.in, price)
+			trial.apply(&single)
+		}
+	}
+	return nil
+}
+
+// unitPrice returns the price of one unit or level on top of so many, under the discounts in force.
+func unitPrice(in *Instance, listed *game.Pricing, n amount.Amount) game.Bundle {
+	return listed.Discounted(pricedAt{in, n}).Price(n, one)
+}
+
+// sum adds two prices of one item. The first may be nil.
+func sum(a, b game.Bundle) game.Bundle {
+	total := slices.Clone(b)
+	for i := range a {
+		total[i].Amount = total[i].Amount.Add(a[i].Amount)
+	}
+	return total
+}
+
+// holding returns how much the instance has of something that a cost names.
+func (d *decision) holding(id string) amount.Amount { return d.in.Quantity(d.in.Content.Item(id)) }
+
 // charge puts the price of count of the item into the event, if the player has that much.
 func (d *decision) charge(price game.Bundle, count amount.Amount) *wire.Error {
 	for _, part := range price {
-		balance := d.Player.Balance(d.in, part.ID)
-		if balance.Cmp(part.Amount) < 0 {
+		if balance := d.holding(part.ID); balance.Cmp(part.Amount) < 0 {
 			cost, have := tellApart(part.Amount, balance)
 			return refuse(wire.ErrCannotAfford, "%s %s cost %s %s; the balance is %s",
 				count.Short(), d.event.Item, cost, part.ID, have)
 		}
 	}
-	d.event.Spent = price.Map()
+	setCost(&d.event, d.in, price)
 	return nil
+}
+
+func setCost(e *event.Event, in *Instance, price game.Bundle) {
+	e.Spent, e.Taken = nil, nil
+	for _, part := range price {
+		if isCurrency(in.Content.Item(part.ID)) {
+			e.Spent.Add(part.ID, part.Amount)
+		} else {
+			e.Taken.Add(part.ID, part.Amount)
+		}
+	}
 }
 
 // tellApart writes a cost and a lesser balance so that they do not look alike.

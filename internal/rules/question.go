@@ -1,9 +1,12 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/formula"
 )
 
 // Question is what a forecast asks about an item.
@@ -26,6 +29,9 @@ func Ask(p *Player, request wire.Request) (Question, *wire.Error) {
 	}
 	item := in.Content.Item(q.item)
 	possible := mechanicOf(item).questions(item)
+	if possible == nil {
+		return q, refuse(wire.ErrWrongItem, "the %s %s has nothing to forecast", item.Kind(), q.item)
+	}
 	if q.When == "" {
 		q.When = possible[0]
 	}
@@ -50,4 +56,57 @@ func (q Question) IsComplete(p *Player) bool {
 	in := p.Instance(q.instance)
 	item := in.Content.Item(q.item)
 	return mechanicOf(item).isComplete(p, in, item)
+}
+
+// IsForeseeable reports whether a purchase that is possible stays so until some rate changes. A forecast needs that
+// in order to search for the instant. The instance must be active.
+func (q Question) IsForeseeable(p *Player) bool {
+	mayMove := func(f *game.Formula, way formula.Trend) bool { return f != nil && parsed(f).Use().Trend&way != 0 }
+	anyMayMove := func(formulas game.Formulas, way formula.Trend) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(formulas)), func(f *game.Formula) bool {
+			return mayMove(f, way)
+		})
+	}
+	item := p.Instance(q.instance).Content.Item(q.item)
+	if timer, ok := item.(*game.Timer); ok && anyMayMove(timer.CostFormulas, formula.Rising) {
+		return false
+	}
+	if offer, ok := item.(*game.Offer); ok && hasCost(offer) &&
+		(anyMayMove(offer.CostFormulas, formula.Rising) || anyMayMove(offer.RewardFormulas, formula.Falling)) {
+		return false
+	}
+	return !mayMove(game.BaseOf(item).When, formula.Falling)
+}
+
+// HoldsUntil returns the next time at which a forecast must look, as the calendar alone may undo a purchase that is
+// possible: the last millisecond of a period, or the first of the next.
+func (q Question) HoldsUntil(p *Player) int64 {
+	in := p.Instance(q.instance)
+	if in == nil || in.Content == nil || q.When != wire.WhenAffordable {
+		return Never
+	}
+	var turns []int64
+	for _, mission := range in.Missions {
+		turns = append(turns, mission.Resets)
+	}
+	if offer, ok := in.Content.Item(q.item).(*game.Offer); ok && offer.Allowance().Per != "" {
+		resets := in.Offers[q.item].Resets
+		turns = append(turns, resets, p.Rules.Next(offer.Allowance().Per, resets))
+	}
+	until := int64(Never)
+	for _, turn := range turns {
+		if turn > p.At {
+			until = min(until, max(turn-1, p.At+1))
+		}
+	}
+	return until
+}
+
+// Opens returns when the item's schedule next allows it, from the player's time on. The instance must be active.
+func (q Question) Opens(p *Player) int64 {
+	if offer, ok := p.Instance(q.instance).Content.Item(q.item).(*game.Offer); ok {
+		opens, _ := opening(offer, p.At)
+		return opens
+	}
+	return p.At
 }

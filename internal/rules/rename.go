@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/idlewell/idlewell/eventlog/event"
@@ -12,15 +11,18 @@ import (
 // renames hand an item's state to the one that takes its place. They are logged just before the change of rules.
 type renames struct{ inert }
 
-// logRenames logs each id that the player has state under, if an item of the next rules had it and has no state yet.
+// logRenames logs each id that the player has state under, if an item of the next rules had it. That item must be
+// new to the player, or untouched: so a was that is published late still gives back what it can.
 func (r *Run) logRenames(next *game.Game) {
 	p := r.Player
 	for _, c := range next.Currencies {
-		balance, hasOld := p.Balances[c.Was]
-		if _, hasNew := p.Balances[c.ID]; hasOld && !hasNew {
-			r.emit(renamed("", c.Was, c.ID, balance))
+		present, isKnown := p.Rules.Contents[0].Item(c.ID).(*game.Currency)
+		isFree := !has(p.Balances, c.ID) || isKnown && p.Balances[c.ID].Cmp(present.Start) == 0
+		if has(p.Balances, c.Was) && isFree {
+			r.emit(renamed("", c.Was, c.ID, p.Balances))
 		}
 	}
+	r.logTableRenames(next)
 	for _, in := range p.Instances {
 		content := next.Content(in.ContentID)
 		if content == nil {
@@ -28,23 +30,41 @@ func (r *Run) logRenames(next *game.Game) {
 		}
 		var heirs []string
 		for id := range content.ItemIDs() {
-			if was := game.FormerID(content.Item(id)); was != "" && hasState(in, was) && !hasState(in, id) {
+			was := game.FormerID(content.Item(id))
+			if was != "" && hasState(in, was) && (!hasState(in, id) || isUntouched(in, id)) {
 				heirs = append(heirs, id)
 			}
 		}
 		slices.Sort(heirs)
 		for _, id := range heirs {
-			was := game.FormerID(content.Item(id))
-			r.emit(renamed(in.ID, was, id, in.Balances[was]))
+			r.emit(renamed(in.ID, game.FormerID(content.Item(id)), id, in.Balances))
 		}
 	}
 }
 
+// isUntouched reports whether an item of the present rules has only what installing gave it.
+func isUntouched(in *Instance, id string) bool {
+	if in.Content == nil {
+		return false
+	}
+	switch def := in.Content.Item(id).(type) {
+	case *game.Currency:
+		return in.Balances[id].Cmp(def.Start) == 0 && in.Earned[id].IsZero()
+	case *game.Generator:
+		g := in.Generators[id]
+		return g.Count.Cmp(def.Start) == 0 && g.Priced.Cmp(def.Start) == 0 && g.Held == nil
+	case *game.Upgrade, *game.Boost, *game.Timer, *game.Goal, *game.Offer, *game.Table:
+		return in.Quantity(def).IsZero()
+	}
+	return false
+}
+
 // renamed moves a currency's balance in the ledger, so that the events still add up to it.
-func renamed(instance, from, to string, balance amount.Amount) event.Event {
+func renamed(instance, from, to string, balances amount.Map) event.Event {
 	e := event.Event{Type: event.Renamed, Instance: instance, Item: to, From: from}
-	e.Lost.Add(from, balance)
-	e.Gained.Add(to, balance)
+	e.Lost.Add(from, balances[from])
+	e.Lost.Add(to, balances[to])
+	e.Gained.Add(to, balances[from])
 	return e
 }
 
@@ -60,6 +80,10 @@ func (renames) playerApplier(t event.Type) playerApplier {
 }
 
 func applyRenamed(c *change) error {
+	if c.Content != "" {
+		move(c.player.Chance.Draws, tableKey(c.Content, c.From), tableKey(c.Content, c.Item))
+		return nil
+	}
 	affected := c.player.Instances
 	if c.Instance == "" {
 		move(c.player.Balances, c.From, c.Item)
@@ -75,32 +99,4 @@ func applyRenamed(c *change) error {
 		}
 	}
 	return nil
-}
-
-func has[M ~map[string]V, V any](m M, id string) bool {
-	_, ok := m[id]
-	return ok
-}
-
-func move[M ~map[string]V, V any](m M, from, to string) {
-	if value, ok := m[from]; ok {
-		m[to] = value
-		delete(m, from)
-	}
-}
-
-// moved is move for a map that is never changed in place.
-func moved[M ~map[string]V, V any](m M, from, to string) M {
-	m = maps.Clone(m)
-	move(m, from, to)
-	return m
-}
-
-// replaced does the same for a list of ids.
-func replaced(ids []string, from, to string) []string {
-	ids = slices.Clone(ids)
-	if i := slices.Index(ids, from); i >= 0 {
-		ids[i] = to
-	}
-	return ids
 }

@@ -65,7 +65,7 @@ func addNews(report *event.Report, in *Instance) {
 		}
 	}
 	for id := range report.Expired {
-		if repeatedForNothing(in.Content.Item(id), report.Earned) {
+		if repeatedForNothing(in, id, report) {
 			report.Idle = append(report.Idle, id)
 		}
 	}
@@ -107,9 +107,7 @@ func (r *Run) noteFilled(in *Instance, id string, at int64) {
 	if !r.awaitsFilling(in, id) {
 		return
 	}
-	filled := map[string]int64{id: at}
-	maps.Copy(filled, in.News.Marks.Filled)
-	in.News.Marks.Filled = filled
+	in.News.Marks.Filled = with(in.News.Marks.Filled, id, at)
 	r.noteMarks(in)
 }
 
@@ -161,11 +159,15 @@ func (c *change) isFromBackend() bool {
 
 func (c *change) noteOwn(news *News) {
 	var gained, lost amount.Map
-	for _, part := range []amount.Map{c.Gained, c.Items, c.Windfall} {
+	for _, part := range []amount.Map{c.Gained, c.Items, c.Windfall, c.Earned} {
 		gained.AddAll(part)
 	}
 	for _, part := range []amount.Map{c.Spent, c.Lost, c.Taken} {
 		lost.AddAll(part)
+	}
+	if c.reset != nil {
+		gained.AddAll(c.reset.gained)
+		lost.AddAll(c.reset.lost)
 	}
 	news.Gained.AddAll(gained)
 	news.Lost.AddAll(lost)

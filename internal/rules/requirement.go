@@ -15,17 +15,28 @@ type requirements struct{ inert }
 // Missing returns how much of each of an item's requirements is lacking, or nil.
 func (p *Player) Missing(in *Instance, item game.Item) (missing amount.Map) {
 	for _, need := range game.Requirements(item) {
-		have := in.Quantity(in.Content.Item(need.ID))
-		if shared, ok := p.Balances[need.ID]; ok {
-			have = shared
-		}
-		missing.Add(need.ID, need.Amount.Sub(have))
+		missing.Add(need.ID, need.Amount.Sub(in.Quantity(in.Content.Item(need.ID))))
 	}
 	return missing
 }
 
-func (d *decision) checkUnlocked() *wire.Error {
-	return refuseIfMissing(d.request.Item, d.Player.Missing(d.in, d.item))
+// isHeldBack reports whether an item has a when that is 0.
+func isHeldBack(in *Instance, item game.Item) bool {
+	when := game.BaseOf(item).When
+	return when != nil && in.Evaluate(when).IsZero()
+}
+
+func (d *decision) checkUnlocked() *wire.Error { return checkUnlocked(d.in, d.item) }
+
+func checkUnlocked(in *Instance, item game.Item) *wire.Error {
+	base := game.BaseOf(item)
+	if refusal := refuseIfMissing(base.ID, in.player.Missing(in, item)); refusal != nil {
+		return refusal
+	}
+	if isHeldBack(in, item) {
+		return refuse(wire.ErrLocked, "%s is locked until %s", base.ID, strings.TrimPrefix(base.When.String(), "="))
+	}
+	return nil
 }
 
 // checkContentUnlocked checks that a player may install a content on their own.
@@ -35,13 +46,13 @@ func (r *Run) checkContentUnlocked(content *game.Content) *wire.Error {
 	}
 	var missing amount.Map
 	for _, need := range content.Requires {
-		missing.Add(need.ID, need.Amount.Sub(r.holding(need.ID)))
+		missing.Add(need.ID, need.Amount.Sub(r.holdingOf(need.ID)))
 	}
 	return refuseIfMissing(content.ID, missing)
 }
 
-// holding returns how much a player has of a shared currency, or of a "content.item".
-func (r *Run) holding(name string) amount.Amount {
+// holdingOf returns how much a player has of a shared currency, or of a "content.item".
+func (r *Run) holdingOf(name string) amount.Amount {
 	p := r.Player
 	content, item, isItem := strings.Cut(name, ".")
 	if !isItem && p.Version == 0 { // the player's first event has yet to give it
@@ -68,7 +79,11 @@ func refuseIfMissing(id string, missing amount.Map) *wire.Error {
 
 func lockedItems(p *Player, in *Instance) (locked map[string]amount.Map) {
 	for _, id := range in.Content.Lockable {
-		missing := p.Missing(in, in.Content.Item(id))
+		item := in.Content.Item(id)
+		missing := p.Missing(in, item)
+		if missing == nil && isHeldBack(in, item) {
+			missing = amount.Map{}
+		}
 		if missing == nil {
 			continue
 		}

@@ -37,6 +37,8 @@ func (r *Run) ChangeRules(revision int) {
 		Type: event.RulesChanged, From: p.Rules.Hash, To: next.Hash, Revision: revision,
 		Gained: startValues(next.Currencies, p.Balances),
 	})
+	// A read that made a seed and stored nothing would let the player roll again.
+	r.MustStore = r.EnsureSeed() || r.MustStore
 	for _, e := range installs {
 		r.emit(e)
 	}

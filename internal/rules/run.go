@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
@@ -21,16 +23,23 @@ type Run struct {
 	Callback  Callback
 	Meter     *Meter
 	AllowSkip bool
+	// NewSeed gives the seed of a player who needs one. It may be nil in a run that is blind or replays.
+	NewSeed func() string
 	// Replaying is set while stored events are folded. They have the amounts, so only progress is worked out.
 	Replaying bool
 	// IsTrial is set for a run whose player is thrown away, so nothing is worked out for a report.
 	IsTrial bool
 	// StopsWhenFull has a currency that fills end the stretch. What was for sale may then be so no longer.
 	StopsWhenFull bool
+	// IsBlind is set for a trial whose outcome a player learns. It counts no draw or drop.
+	IsBlind bool
+	// IgnoresSchedules has every offer be open, for a forecast that sees to their schedules itself.
+	IgnoresSchedules bool
 
 	Events []event.Event
-	// Called says that a callback has run, so the events must be stored come what may.
-	Called bool
+	// MustStore says that the events could differ the next time, as a callback has run or a seed was made.
+	// They must then be stored come what may.
+	MustStore bool
 
 	// produced and spilled are in the balances already. The next event carries them.
 	produced, spilled map[string]amount.Map
@@ -40,6 +49,8 @@ type Run struct {
 	marked []*Instance
 	// opening is the start of the shared currencies, for a player's first event to give.
 	opening amount.Map
+	// seed is one that the player was given in this run.
+	seed string
 }
 
 // Stepper moves time for the run, where an action calls for that.
@@ -48,6 +59,8 @@ type Stepper interface {
 	Advance(to int64)
 	// Warp runs one instance's generators for a time, while the clock stands still.
 	Warp(instance string, length int64)
+	// Fork returns a trial run on a copy of the player.
+	Fork() *Run
 }
 
 // Callback is a studio's code at the end of a timer.
@@ -63,19 +76,46 @@ func (r *Run) Welcome(now int64) {
 
 // emit applies an event at the player's time and adds it to the run.
 func (r *Run) emit(next event.Event) {
-	r.Meter.spend(eventCost)
 	r.Events = append(r.Events, next)
-	p, e := r.Player, &r.Events[len(r.Events)-1]
-	e.Version, e.At = p.Version+1, p.At
-	if p.Version == 0 {
+	e := &r.Events[len(r.Events)-1]
+	if r.Player.Version == 0 {
 		e.Gained.AddAll(r.opening)
 	}
-	if err := p.Apply(e, r.Timeline, r.creditAll); err != nil {
-		panic("rules: made an event that does not apply: " + err.Error())
+	r.apply(e)
+	r.number(e)
+}
+
+// log adds an event to the run whose steps have been applied.
+func (r *Run) log(next event.Event) {
+	r.Events = append(r.Events, next)
+	r.number(&r.Events[len(r.Events)-1])
+}
+
+// apply applies an event, or a step of one, and has it carry what was produced before it.
+func (r *Run) apply(e *event.Event) {
+	e.At = r.Player.At
+	if err := r.Player.applyStep(e, r.Timeline, r.creditAll); err != nil {
+		panic(fmt.Sprintf("rules: made an event that does not apply: %s: %v", e.Type, err))
+	}
+	for id, earned := range e.Earned {
+		tally(&r.produced, e.Instance, id, earned)
 	}
 	e.Produced, e.Spilled = r.produced, r.spilled
 	r.produced, r.spilled = nil, nil
-	e.Marks = r.takeMarks()
+	r.Meter.spend(eventCost)
+	r.ChargeFormulas()
+}
+
+func (r *Run) number(e *event.Event) {
+	r.Player.Version++
+	e.Version, e.At, e.Marks = r.Player.Version, r.Player.At, r.takeMarks()
+}
+
+// forkBlind returns a trial run whose outcome the player may learn.
+func (r *Run) forkBlind() *Run {
+	trial := r.Stepper.Fork()
+	trial.IsBlind, trial.IgnoresSchedules, trial.opening = true, r.IgnoresSchedules, r.opening
+	return trial
 }
 
 func (r *Run) followUp(in *Instance, toCome []Boundary) {
@@ -94,7 +134,7 @@ func (r *Run) conclude() {
 func (r *Run) Record(p *Player) *record.Record {
 	return &record.Record{
 		Player: p.ID, Rules: p.Rules.Hash, Revision: p.Revision, Edition: p.Edition,
-		Events: r.Events, Schedule: Schedule(p),
+		Events: r.Events, Seed: r.seed, Schedule: Schedule(p),
 	}
 }
 

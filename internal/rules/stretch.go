@@ -60,6 +60,7 @@ func (s *Stretch) Pass(r *Run, length int64) (changedRate bool) {
 	if !isWarp {
 		r.Player.At += length
 	}
+	r.ChargeFormulas()
 	return changedRate
 }
 

@@ -65,13 +65,21 @@ func startTimer(d *decision) *wire.Error {
 
 // isBuilt reports whether a timer gives only upgrades, and none of them would rise.
 func isBuilt(in *Instance, def *game.Timer) bool {
-	for _, given := range def.Reward {
-		upgrade, ok := in.Content.Item(given.ID).(*game.Upgrade)
-		if !ok || in.Levels[upgrade.ID] < upgrade.MaxLevel {
+	isAtTop := func(id string) bool {
+		upgrade, ok := in.Content.Item(id).(*game.Upgrade)
+		return ok && in.Levels[id] >= upgrade.MaxLevel
+	}
+	for id := range def.RewardFormulas {
+		if !isAtTop(id) {
 			return false
 		}
 	}
-	return len(def.Reward) > 0
+	for _, given := range def.Reward {
+		if !isAtTop(given.ID) {
+			return false
+		}
+	}
+	return len(def.Reward)+len(def.RewardFormulas) > 0
 }
 
 func stopTimer(d *decision) *wire.Error {
@@ -179,15 +187,15 @@ func logTimerEnd(r *Run, in *Instance, def *game.Timer, count amount.Amount) {
 	e := event.Event{Type: event.TimerExpired, Instance: in.ID, Item: def.ID, Count: count}
 	if r.Callback != nil {
 		e.Callback = r.Callback(r.Player, in, def, count)
-		r.Called = r.Called || e.Callback != nil
+		r.MustStore = r.MustStore || e.Callback != nil
 	}
 	if !def.Repeat && !def.Continuous {
-		reward := def.Reward.Map()
+		reward := workOut(in, def.Reward, def.RewardFormulas)
 		if e.Callback != nil {
 			reward.AddAll(e.Callback.Staged)
 		}
 		var currency amount.Map
-		currency, e.Items = r.Player.splitReward(in, reward)
+		currency, e.Items = splitReward(in, r.draw(&e, in, reward))
 		r.creditAll(in, currency)
 	}
 	r.emit(e)
@@ -237,15 +245,11 @@ func (timers) install(in *Instance, now int64) {
 	}
 }
 
-func (timers) reset(in *Instance, now int64) {
-	for _, def := range in.Content.Timers {
-		switch {
-		case def.Keep:
-		case def.Autostart:
-			startInterval(in, def, now)
-		default:
-			delete(in.Timers, def.ID)
-		}
+func (timers) reset(in *Instance, item game.Item, now int64) {
+	if def := item.(*game.Timer); def.Autostart {
+		startInterval(in, def, now)
+	} else {
+		delete(in.Timers, def.ID)
 	}
 }
 
@@ -255,6 +259,7 @@ func (timers) rename(in *Instance, from, to string) {
 	move(in.Timers, from, to)
 	in.KnownTimers = replaced(in.KnownTimers, from, to)
 	slices.Sort(in.KnownTimers)
+	in.KnownTimers = slices.Compact(in.KnownTimers)
 }
 
 func (timers) quantity(in *Instance, item game.Item) amount.Amount {
@@ -281,7 +286,11 @@ func (timers) purchase(game.Item) wire.Action { return wire.Start }
 func (timers) wares(found []ware, _ *Player, in *Instance) []ware {
 	for _, def := range in.Content.Timers {
 		if def.Cost != nil {
-			found = append(found, ware{id: def.ID, price: game.FlatPrice(def, in), isAtLimit: isBuilt(in, def)})
+			w := ware{id: def.ID, price: game.FlatPrice(def, in), isAtLimit: isBuilt(in, def)}
+			if def.RewardFormulas != nil {
+				w.reward = showReward(workOut(in, def.Reward, def.RewardFormulas))
+			}
+			found = append(found, w)
 		}
 	}
 	return found

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 )
@@ -73,11 +74,22 @@ func logRepeats(r *Run, in *Instance, def *game.Timer) {
 	}
 }
 
-// repeatedForNothing reports whether an item is a repeating timer, and none of what it gives was earned.
-func repeatedForNothing(item game.Item, earned amount.Map) bool {
-	def, ok := item.(*game.Timer)
-	wasEarned := func(given game.Entry) bool { return !given.Amount.IsZero() && has(earned, given.ID) }
-	return ok && def.Repeat && !slices.ContainsFunc(def.Reward, wasEarned)
+// repeatedForNothing reports whether an item of a report is a repeating timer that can have given nothing: each of
+// its currencies earned nothing, or has been full since before the first of those ends.
+func repeatedForNothing(in *Instance, id string, report *event.Report) bool {
+	def, ok := in.Content.Item(id).(*game.Timer)
+	if !ok || !def.Repeat {
+		return false
+	}
+	t, isRunning := interval(in, def)
+	firstEnd := t.Ends - report.Expired[id].UnitsUpTo(t.Ends/def.Duration)*def.Duration
+	mayHaveGiven := func(given game.Entry) bool {
+		filled, wasFilled := report.Filled[given.ID]
+		stayedFull := wasFilled && filled < firstEnd && isRunning && !def.Continuous && !def.Refill &&
+			!has(report.Lost, given.ID) && !has(in.Limits().Raised, given.ID)
+		return !given.Amount.IsZero() && has(report.Earned, given.ID) && !stayedFull
+	}
+	return !slices.ContainsFunc(def.Reward, mayHaveGiven)
 }
 
 // RefillRoom returns how far a refill timer's currency is below its max.

@@ -31,7 +31,7 @@ func (upgrades) decider(action wire.Action, item game.Item) decider {
 func buyUpgrade(d *decision) *wire.Error {
 	def := d.item.(*game.Upgrade)
 	level := d.in.Levels[def.ID]
-	return d.buyUnits(def.Discounted(d.in), amount.New(level), amount.New(def.MaxLevel-level))
+	return d.buyUnits(&def.Pricing, amount.New(level), amount.New(def.MaxLevel-level))
 }
 
 func (upgrades) applier(t event.Type, item game.Item) applier {
@@ -41,12 +41,8 @@ func (upgrades) applier(t event.Type, item game.Item) applier {
 	return nil
 }
 
-func (upgrades) reset(in *Instance, _ int64) {
-	for _, def := range in.Content.Upgrades {
-		if !def.Keep {
-			delete(in.Levels, def.ID)
-		}
-	}
+func (upgrades) reset(in *Instance, item game.Item, _ int64) {
+	delete(in.Levels, item.(*game.Upgrade).ID)
 }
 
 func (upgrades) hasState(in *Instance, id string) bool { return has(in.Levels, id) }
@@ -71,6 +67,7 @@ func (upgrades) give(in *Instance, item game.Item, n amount.Amount, _ int64) {
 func (upgrades) take(in *Instance, item game.Item, n amount.Amount, _ int64) {
 	id := item.(*game.Upgrade).ID
 	in.Levels[id] -= n.UnitsUpTo(in.Levels[id])
+	in.forgetEffects()
 }
 
 func (upgrades) show(view *wire.Instance, _ *Player, in *Instance) {

@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"internal/store", "client"},
 	{"internal/rules"},
 	{"game", "internal/record", "internal/protocol"},
+	{"internal/formula"},
 	{"internal/text", "internal/system"},
 	{"client/wire"},
 	{"eventlog/event"},

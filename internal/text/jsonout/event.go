@@ -25,11 +25,17 @@ func (t Text) Event(e *event.Event) Text {
 	t = t.MaybeInt("duration", e.Duration).MaybeInt("warp", e.Warp).MaybeTrue("doubled", e.Doubled).
 		MaybeAmounts("windfall", e.Windfall).MaybeInt("until", e.Until).
 		MaybeString("from", e.From).MaybeString("to", e.To).MaybeInt("revision", int64(e.Revision)).
-		MaybeNested("produced", e.Produced).MaybeNested("spilled", e.Spilled).
+		MaybeNested("produced", e.Produced).MaybeNested("spilled", e.Spilled).MaybeAmounts("earned", e.Earned).
 		MaybeAmounts("spent", e.Spent).MaybeAmounts("gained", e.Gained).MaybeAmounts("lost", e.Lost).
 		MaybeAmounts("items", e.Items).MaybeAmounts("taken", e.Taken).MaybeAmounts("shortfall", e.Shortfall)
+	if len(e.Drawn) > 0 {
+		t = t.Rare("drawn", e.Drawn)
+	}
+	if len(e.Steps) > 0 {
+		t = t.Rare("steps", e.Steps)
+	}
 	if len(e.Marks) > 0 {
-		t = t.rare("marks", e.Marks)
+		t = t.Rare("marks", e.Marks)
 	}
 	if e.Report != nil {
 		t = t.report(e.Report)
@@ -50,10 +56,10 @@ func (t Text) report(r *event.Report) Text {
 	t = t.MaybeAmounts("gained", r.Gained).MaybeAmounts("lost", r.Lost).MaybeAmounts("made", r.Made)
 	t = t.MaybeStrings("goals", r.Goals).MaybeStrings("ended", r.Ended).MaybeStrings("idle", r.Idle)
 	if len(r.Grants) > 0 {
-		t = t.rare("grants", r.Grants)
+		t = t.Rare("grants", r.Grants)
 	}
 	if len(r.Filled) > 0 {
-		t = t.rare("filled", r.Filled)
+		t = t.Rare("filled", r.Filled)
 	}
 	if r.CappedSince != nil {
 		t = t.Int("capped_since", *r.CappedSince)
@@ -61,8 +67,8 @@ func (t Text) report(r *event.Report) Text {
 	return t.Close()
 }
 
-// rare writes by reflection what few events have.
-func (t Text) rare(key string, value any) Text {
+// Rare writes by reflection what few events or states have.
+func (t Text) Rare(key string, value any) Text {
 	text, _ := json.Marshal(value) // plain data
 	return append(t.Key(key), text...)
 }
