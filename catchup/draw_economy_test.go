@@ -101,6 +101,9 @@ func (d gameDraw) effect(own string, byChain bool) object {
 	if chance(t, 50) {
 		target = pick(t, []string{pick(t, d.generators...)}, d.generators)
 		e["target"] = target
+		if len(target) == len(d.generators) {
+			maybe(t, e, "target", "works")
+		}
 	}
 	makes := slices.ContainsFunc(target, func(id string) bool { return slices.Index(d.chain, id) > 0 })
 	kind := pick(t, "payout", "payout", "bonus", "speed", "speed", "automate", "automate", "cost", "max", "offline")
@@ -134,6 +137,9 @@ func (d gameDraw) effect(own string, byChain bool) object {
 		e["offline_cap"] = pick(t, "4ms", "25ms")
 	default:
 		e["offline_rate"] = pick(t, "0.25", "1")
+	}
+	if (kind == "speed" || (kind == "payout" || kind == "bonus") && !makes) && chance(t, 30) {
+		e[kind] = d.formula(factors)
 	}
 	if kind == "payout" || kind == "speed" {
 		maybe(t, e, "group", "x", "x", "y")

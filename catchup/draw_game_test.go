@@ -59,15 +59,18 @@ type gameDraw struct {
 	chain                       []string // each makes the one before it
 	upgrades, rewards, required []string
 	stores                      []string // the currencies with a max, but for energy
-	capped                      bool
+	capped, hasChance           bool
 	discounts                   *[]object
 }
 
-func drawGame(t *rapid.T) *game.Game {
-	d := gameDraw{
-		t: t, tick: pick(t, 1, 2, 5), shared: pick(t, []string{"gems"}, []string{"gems", "keys"}),
-		discounts: new([]object),
-	}
+func drawGame(t *rapid.T) *game.Game { return gameDraw{t: t, hasChance: true}.game() }
+
+func drawGameWithoutChance(t *rapid.T) *game.Game { return gameDraw{t: t}.game() }
+
+func (d gameDraw) game() *game.Game {
+	t := d.t
+	d.tick, d.shared = pick(t, 1, 2, 5), pick(t, []string{"gems"}, []string{"gems", "keys"})
+	d.discounts = new([]object)
 	contents := object{"main": d.content()}
 	if chance(t, 60) {
 		contents["side"] = d.access(d.content())
@@ -77,10 +80,11 @@ func drawGame(t *rapid.T) *game.Game {
 		"contents":   contents,
 		"currencies": section(d.shared, func() object { return object{"start": pick(t, 500, 20, 0)} }),
 	}
+	file["currencies"].(object)["vip"] = object{} // nothing pays it over time
 	for {
 		source := encode(t, file)
 		g, err := game.Parse("drawn", []byte(source))
-		if err == nil || len(*d.discounts) == 0 || !strings.Contains(err.Error(), "could itself set this discount") {
+		if err == nil || len(*d.discounts) == 0 || !strings.Contains(err.Error(), " discount") {
 			t.Log(source)
 			require.NoError(t, err)
 			return g
@@ -115,7 +119,7 @@ func (d gameDraw) content() object {
 		d.chain = d.generators[roll(t, n-1):]
 	}
 	d.spendable = append(slices.Clone(d.currencies), "energy")
-	d.rewards = slices.Concat(d.spendable, d.generators, d.upgrades, boosts, []string{"angels"})
+	d.rewards = slices.Concat(d.spendable, d.generators, d.upgrades, boosts, []string{"angels", "vip"})
 	d.required = slices.Concat(d.rewards, timers, goals)
 	currencies, offline := section(own, d.currency), object{"after": ms(pick(t, 10, 1, 25, 1000))}
 	currencies["energy"] = object{"start": pick(t, 5, 0, 7), "max": 5, "keep": chance(t, 25)}
@@ -147,6 +151,7 @@ func (d gameDraw) content() object {
 			"scale": pick(t, "1", "2.5"), "divisor": pick(t, "1", "7.5"), "power": pick(t, "1/2", "1/3", "0.4"),
 		}
 	}
+	d.enrich(content)
 	return content
 }
 

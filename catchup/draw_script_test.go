@@ -9,6 +9,7 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/studio/script"
@@ -26,7 +27,9 @@ type history struct {
 
 // drawHistory draws up to so many changes of rules. They may return to earlier
 // rules, share a millisecond, or withdraw one another.
-func drawHistory(t *rapid.T, changes int) history {
+func drawHistory(t *rapid.T, changes int) history { return drawHistoryOf(t, changes, drawGame) }
+
+func drawHistoryOf(t *rapid.T, changes int, drawGame func(*rapid.T) *game.Game) history {
 	h := history{timeline: game.Timeline{{Game: drawGame(t)}}}
 	for range roll(t, changes+1) {
 		next := game.Revision{
@@ -47,7 +50,11 @@ func drawHistory(t *rapid.T, changes int) history {
 		var request wire.Request
 		for range pick(t, 1, 6, 6, 6) {
 			request = drawRequest(t, h.timeline.Game(h.timeline.InForce(at)))
-			if catchup.Decide(sim.Rules, sim.Player, request, at).Refusal == nil {
+			outcome := catchup.Decide(sim.Rules, sim.Player, request, at)
+			if outcome.Record != nil && slices.ContainsFunc(outcome.Record.Events, isTooManyForTheModel) {
+				request.Count = "3"
+			}
+			if outcome.Refusal == nil {
 				break
 			}
 		}
@@ -60,9 +67,15 @@ func drawHistory(t *rapid.T, changes int) history {
 	return h
 }
 
+func isTooManyForTheModel(e event.Event) bool {
+	return e.Type == event.Redeemed && e.Count.Cmp(amount.New(40)) > 0 ||
+		e.Type == event.Bought && e.Count.Cmp(amount.New(200)) > 0
+}
+
 var drawnActions = slices.Concat(
 	slices.Repeat([]wire.Action{wire.Buy, wire.Buy, wire.Start, wire.Collect, wire.Redeem}, 3),
 	[]wire.Action{wire.Redeem, wire.Award, wire.Award, wire.Finish, wire.Finish, wire.Revoke, wire.Pause},
+	[]wire.Action{wire.Redeem, wire.Redeem, wire.Sell, wire.Sell},
 	[]wire.Action{
 		wire.Grant, wire.Grant, wire.Stop, wire.Stop, wire.Resume, wire.Pause, wire.Prestige, wire.Open, wire.Close,
 		wire.Skip, wire.ReadState,
@@ -72,7 +85,9 @@ var drawnActions = slices.Concat(
 func drawRequest(t *rapid.T, g *game.Game) wire.Request {
 	r := wire.Request{Action: pick(t, drawnActions...), Instance: pick(t, "", "", "main", "main", "side", "extra")}
 	ids := slices.Sorted(g.Contents[0].ItemIDs())
-	owned := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id[0] == 'o' || id[0] == 'q' })
+	owned := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return id[0] == 'o' || id[0] == 'q' || id[0] == 'x' && r.Action == wire.Revoke
+	})
 	// item favours the ids that start with one of the letters.
 	item := func(letters ...string) string {
 		if chance(t, 10) {
@@ -85,7 +100,11 @@ func drawRequest(t *rapid.T, g *game.Game) wire.Request {
 		r.Item, r.Count = item("g", "u", "b", "b"), pick(t, "", "", "1", "2", "5", wire.CountMax)
 	case wire.Start:
 		r.Item = item("g", "t")
-	case wire.Redeem, wire.Award:
+	case wire.Sell:
+		r.Item, r.Count = item("g"), pick(t, "", "2", wire.CountMax)
+	case wire.Redeem:
+		r.Item, r.Count = item("o"), pick(t, "", "", "2", "5", wire.CountMax)
+	case wire.Award:
 		r.Item = item("o")
 	case wire.Stop, wire.Finish:
 		r.Item = item("t")

@@ -1,6 +1,7 @@
 package catchup_test
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -32,7 +33,7 @@ func isSo(t *rapid.T, sim *script.Simulation, ask wire.Request, at int64) bool {
 		}
 	case *game.Timer:
 		try.Action = wire.Start
-	case *game.Upgrade, *game.Boost: // these are bought
+	case *game.Upgrade, *game.Boost, *game.Table: // these are bought, or refused
 	case *game.Offer:
 		try.Action = wire.Redeem
 		if def.Backend {
@@ -58,11 +59,13 @@ func drawForecast(t *rapid.T) wire.Request {
 	return ask
 }
 
+func hasQuests(r game.Revision) bool { return bytes.Contains(r.Game.Source, []byte(`"every":"day"`)) }
+
 func TestAForecastIsExact(t *testing.T) {
 	t.Parallel()
 	const watched = 60 // milliseconds, each of which is tried
 	rapid.Check(t, func(t *rapid.T) {
-		h := drawHistory(t, 2)
+		h := drawHistoryOf(t, 2, drawGameWithoutChance) // a forecast counts none
 		sim, steps := simulate(h.timeline), h.steps[:1+roll(t, len(h.steps))]
 		for _, step := range steps {
 			play(t, sim, step)
@@ -74,6 +77,7 @@ func TestAForecastIsExact(t *testing.T) {
 			var reply wire.Reply
 			for range pick(t, 1, 4, 4) {
 				ask = drawForecast(t)
+				ask.Present = ask.Present && !slices.ContainsFunc(h.timeline, hasQuests) // a heartbeat would reset them
 				reply = play(t, sim, script.Step{At: now, Request: ask})
 				if f := reply.Forecast; f != nil && f.At != nil && *f.At > now+sim.Player.Skipped {
 					break

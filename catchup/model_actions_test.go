@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"math/big"
 	"slices"
 	"strconv"
 
@@ -38,7 +37,7 @@ func (m *model) play(step script.Step) (code wire.Code, report *event.Report) {
 		}
 		delete(m.instances, r.Instance)
 	default:
-		code, report = m.enter(r)
+		code, report = m.tryAndEnter(r)
 	}
 	m.acted = m.acted || code == accepted
 	return code, report
@@ -54,9 +53,29 @@ func (m *model) open(r wire.Request) wire.Code {
 		if code := m.admits(content, r.Action); code != accepted {
 			return code
 		}
-		m.instances[r.Instance] = m.install(content)
+		m.install(r.Instance, content)
 		return accepted
 	}
+}
+
+// tryAndEnter decides an action's refusals with no draw made, and undoes one that is refused.
+func (m *model) tryAndEnter(r wire.Request) (wire.Code, *event.Report) {
+	restore := m.restorer()
+	m.isBlind = true
+	code, _ := m.enter(r)
+	redeemed := m.blindCount
+	restore()
+	if code != accepted {
+		return code, nil
+	}
+	restore = m.restorer()
+	m.blindCount = redeemed
+	code, report := m.enter(r)
+	m.blindCount = 0
+	if code != accepted {
+		restore()
+	}
+	return code, report
 }
 
 func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
@@ -70,34 +89,30 @@ func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
 	if code := in.knows(r); code != accepted {
 		return code, nil
 	}
-	shared := maps.Clone(m.shared)
 	if !installed {
 		if code := m.admits(in.Content, r.Action); code != accepted {
 			return code, nil
 		}
-		in = m.install(in.Content)
+		in = m.install(r.Instance, in.Content)
 	}
 	in.now = m.now
-	report, wasAway, earlier := in.report(m.now), in.away, in.absence
+	if !fromBackend(r.Action) {
+		in.renewGoals()
+	}
+	report, wasAway := in.report(m.now), in.away
 	active := !fromBackend(r.Action) && (r.Action != wire.Pause || !wasAway)
 	if active && wasAway && (!report.Brief || len(in.absence.aboveZero()) == 0) {
 		in.absence = maps.Clone(in.earnedSince)
 	}
 	var code wire.Code
 	if r.Action == wire.Redeem || r.Action == wire.Award {
-		code = in.redeem(r, m.now, m.game.Timezone)
+		m.blindCount, code = in.redeem(r)
 	} else {
 		code = in.act(r, m.now)
 	}
 	if code != accepted {
-		in.absence = earlier
-		if code == wire.ErrLocked {
-			m.missing = in.lacks(in.Item(r.Item))
-		}
-		maps.Copy(m.shared, shared) // the install's goals may have given some
 		return code, nil
 	}
-	m.instances[r.Instance] = in
 	in.wake(m.now)
 	if active {
 		in.touch(m.now)
@@ -109,7 +124,7 @@ func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
 		in.endTimer(in.Item(r.Item).(*game.Timer), m.now)
 		in.touch(m.now)
 	}
-	in.reachGoals(m.now)
+	m.reachGoals()
 	if !active || !wasAway && r.Action != wire.Resume {
 		report = nil
 	}
@@ -138,6 +153,8 @@ func (in *modelInstance) act(r wire.Request, now int64) wire.Code {
 		in.revoke(r.Items, now)
 	case wire.Buy:
 		return in.buy(item, r.Count, now)
+	case wire.Sell:
+		return in.sell(item, r.Count, now)
 	case wire.Start:
 		return in.start(item, now)
 	case wire.Stop:
@@ -158,13 +175,16 @@ func (in *modelInstance) act(r wire.Request, now int64) wire.Code {
 		currency := in.Prestige.Currency
 		in.absence, in.prestiged = nil, add(in.prestiged, gain)
 		in.balancesOf(currency).add(currency, gain)
-		in.reset(now, func(item game.Base) bool { return !item.Keep && item.ID != currency })
+		in.reset(now, func(item game.Base) bool {
+			kind := in.Item(item.ID).Kind()
+			return !item.Keep && item.ID != currency && kind != "goal" && kind != "offer"
+		})
 	case wire.Grant:
 		items := exactAmounts{}
 		for id, n := range r.Items {
 			items[id] = rat(n)
 		}
-		in.reward(now, items, func(gift exactAmounts) {
+		in.reward(now, in.draw(items), func(gift exactAmounts) {
 			for id, n := range gift {
 				in.balancesOf(id).add(id, n)
 			}
@@ -173,16 +193,16 @@ func (in *modelInstance) act(r wire.Request, now int64) wire.Code {
 	return accepted
 }
 
-func (in *modelInstance) buy(item game.Item, count string, now int64) (code wire.Code) {
-	var k int64
+func (in *modelInstance) buy(item game.Item, count string, now int64) wire.Code {
 	switch def := item.(type) {
 	case *game.Generator:
 		g := in.generators[def.ID]
-		k, code = in.buyUnits(def, def.ID, def.Pricing, g.priced, math.MaxInt64, count)
-		g.count, g.priced = add(g.count, whole(k)), g.priced+k
+		return in.buyUnits(def, def.Pricing, g.priced, math.MaxInt64, count, func() {
+			g.count, g.priced = add(g.count, whole(1)), g.priced+1
+		})
 	case *game.Upgrade:
-		k, code = in.buyUnits(def, def.ID, def.Pricing, in.levels[def.ID], def.MaxLevel-in.levels[def.ID], count)
-		in.levels[def.ID] += k
+		level := in.levels[def.ID]
+		return in.buyUnits(def, def.Pricing, level, def.MaxLevel-level, count, func() { in.levels[def.ID]++ })
 	case *game.Boost:
 		ends := activated(def, in.boosts[def.ID], now)
 		switch {
@@ -190,47 +210,81 @@ func (in *modelInstance) buy(item game.Item, count string, now int64) (code wire
 			return wire.ErrBadRequest
 		case def.Cost == nil:
 			return wire.ErrNotForSale
-		case len(in.lacks(def)) > 0:
+		case in.isLocked(def):
 			return wire.ErrLocked
 		case slices.Equal(ends, in.boosts[def.ID]):
 			return wire.ErrAtLimit
-		case !in.pay(in.flatPrice(def.ID, def.Cost)):
+		case !in.pay(in.flatPrice(def.ID, def.Cost, nil)):
 			return wire.ErrCannotAfford
 		}
 		in.boosts[def.ID] = ends
-	case nil, *game.Currency, *game.Timer, *game.Goal, *game.Offer:
+		in.noteDone(def.ID, 1)
+	case nil, *game.Currency, *game.Timer, *game.Goal, *game.Offer, *game.Table:
 		return wire.ErrWrongItem
 	}
-	return code
+	return accepted
 }
 
-func (in *modelInstance) buyUnits(
-	item game.Item, id string, p game.Pricing, n, room int64, count string,
-) (int64, wire.Code) {
-	if p.Cost == nil {
-		return 0, wire.ErrNotForSale
+// buyUnits buys one after another.
+func (in *modelInstance) buyUnits(item game.Item, p game.Pricing, n, room int64, count string, add func()) wire.Code {
+	id := game.BaseOf(item).ID
+	wanted, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 64)
+	switch {
+	case p.Cost == nil:
+		return wire.ErrNotForSale
+	case in.isLocked(item):
+		return wire.ErrLocked
+	case max(wanted, 1) > room:
+		return wire.ErrAtLimit
+	case count == wire.CountMax:
+		wanted = room
 	}
-	if len(in.lacks(item)) > 0 {
-		return 0, wire.ErrLocked
+	for k := range wanted {
+		code := accepted
+		if in.isLocked(item) {
+			code = wire.ErrLocked
+		} else if !in.pay(in.price(id, p, n+k, 1)) {
+			code = wire.ErrCannotAfford
+		}
+		if code != accepted && count == wire.CountMax && k > 0 {
+			in.model.missing = nil
+			break
+		}
+		if code != accepted {
+			return code
+		}
+		add()
+		in.noteDone(id, 1)
+	}
+	return accepted
+}
+
+func (in *modelInstance) sell(item game.Item, count string, now int64) wire.Code {
+	def, ok := item.(*game.Generator)
+	if !ok {
+		return wire.ErrWrongItem
 	}
 	k, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 64)
 	if count == wire.CountMax {
-		k = max(1, units(largest(func(k *big.Rat) bool {
-			return units(k) <= room && in.affords(in.price(id, p, n, units(k)))
-		})))
+		k = max(in.sellable(def), 1)
 	}
-	if k > room {
-		return 0, wire.ErrAtLimit
+	switch {
+	case def.Refund == nil:
+		return wire.ErrNotForSale
+	case k > in.sellable(def):
+		return wire.ErrNotOwned
 	}
-	if !in.pay(in.price(id, p, n, k)) {
-		return 0, wire.ErrCannotAfford
-	}
-	return k, accepted
+	refund := in.refund(def, k)
+	in.fixed = in.inForce()
+	in.lose(def.ID, whole(k))
+	in.generators[def.ID].priced -= k
+	in.reward(now, refund, in.gain)
+	return accepted
 }
 
 func (in *modelInstance) affords(cost exactAmounts) bool {
 	for id, n := range cost {
-		if in.balancesOf(id)[id].Cmp(n) < 0 {
+		if in.quantity(id).Cmp(n) < 0 {
 			return false
 		}
 	}
@@ -242,7 +296,8 @@ func (in *modelInstance) pay(cost exactAmounts) bool {
 		return false
 	}
 	for id, n := range cost {
-		in.balancesOf(id).add(id, new(big.Rat).Neg(n))
+		in.lose(id, n)
+		in.spent.add(id, n)
 	}
 	return true
 }
@@ -252,16 +307,17 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 		switch _, running := in.timers[def.ID]; {
 		case def.Cost == nil:
 			return wire.ErrNotForSale
-		case len(in.lacks(def)) > 0:
+		case in.isLocked(def):
 			return wire.ErrLocked
 		case running:
 			return wire.ErrAlreadyRunning
 		case in.isBuilt(def):
 			return wire.ErrAtLimit
-		case !in.pay(in.flatPrice(def.ID, def.Cost)):
+		case !in.pay(in.flatPrice(def.ID, def.Cost, def.CostFormulas)):
 			return wire.ErrCannotAfford
 		}
 		in.timers[def.ID] = now
+		in.noteDone(def.ID, 1)
 		return accepted
 	}
 	switch def, ok := item.(*game.Generator); {
@@ -273,6 +329,7 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 		return wire.ErrAlreadyRunning
 	default:
 		in.generators[def.ID].running = true
+		in.noteDone(def.ID, 1)
 		return accepted
 	}
 }

@@ -5,41 +5,15 @@ import (
 	"math/big"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/text/duration"
 )
-
-type modelOffer struct{ ready, used, dayEnds int64 }
-
-func (in *modelInstance) meets(c game.Condition) bool {
-	return !slices.ContainsFunc(c.Earned, func(e game.Entry) bool {
-		return in.earned.get(e.ID).Cmp(rat(e.Amount)) < 0
-	}) &&
-		!slices.ContainsFunc(c.Count, func(e game.Entry) bool {
-			return in.generators[e.ID].count.Cmp(rat(e.Amount)) < 0
-		})
-}
-
-func (in *modelInstance) reachGoals(now int64) {
-	for again := true; again; {
-		again = false
-		for _, def := range in.Goals {
-			if !in.reached[def.ID] && in.meets(def.Condition) {
-				in.fixed = in.inForce()
-				in.reached[def.ID], again = true, true
-				in.reward(now, exactAmountsOf(def.Reward), in.gain)
-			}
-		}
-	}
-}
 
 func (in *modelInstance) giveFinalRewards() {
 	for _, final := range in.Final {
-		if in.meets(final.Condition) {
+		if in.shareOf(final.Condition).Cmp(whole(1)) == 0 {
 			in.gain(exactAmountsOf(final.Reward))
 		}
 	}
@@ -109,58 +83,14 @@ func (in *modelInstance) quantity(id string) *big.Rat {
 		return whole(in.levels[id])
 	case *game.Boost:
 		return whole(int64(len(in.boosts[id])))
-	case *game.Timer, *game.Goal, *game.Offer:
+	case *game.Offer:
+		return whole(in.offers[id].total)
+	case *game.Timer, *game.Goal, *game.Table:
 		if _, on := in.timers[id]; on || in.reached[id] {
 			return whole(1)
 		}
 	}
 	return whole(0)
-}
-
-func (in *modelInstance) offer(id string, now int64) modelOffer {
-	o := in.offers[id]
-	if now >= o.dayEnds {
-		o.used, o.dayEnds = 0, 0
-	}
-	return o
-}
-
-func (in *modelInstance) redeem(r wire.Request, now int64, zone *time.Location) wire.Code {
-	def, ok := in.Item(r.Item).(*game.Offer)
-	o := in.offer(r.Item, now)
-	switch {
-	case !ok:
-		return wire.ErrWrongItem
-	case def.Backend && r.Action == wire.Redeem:
-		return wire.ErrNotForSale
-	case len(in.lacks(def)) > 0:
-		return wire.ErrLocked
-	case now < o.ready:
-		return wire.ErrCoolingDown
-	case def.DailyLimit > 0 && o.used == def.DailyLimit:
-		return wire.ErrAtLimit
-	case def.Double && len(in.absence.aboveZero()) == 0:
-		return wire.ErrNothingToDouble
-	case in.isUseless(def, now):
-		return wire.ErrAtLimit
-	case !in.affords(in.flatPrice(def.ID, def.Cost)):
-		return wire.ErrCannotAfford
-	}
-	_, offset := time.UnixMilli(now).In(zone).Zone()
-	sinceMidnight := (now + int64(offset)*duration.Second) % duration.Day
-	in.offers[def.ID] = modelOffer{
-		ready: now + def.Cooldown, used: o.used + 1, dayEnds: now - sinceMidnight + duration.Day,
-	}
-	reported, price := maps.Clone(in.earnedSince), in.flatPrice(def.ID, def.Cost)
-	in.warp(def.Warp, now)
-	if def.Double {
-		in.credit(in.absence)
-		in.absence = nil
-	}
-	in.earnedSince = reported
-	in.pay(price)
-	in.reward(now, exactAmountsOf(def.Reward), in.gain)
-	return accepted
 }
 
 func (in *modelInstance) warp(length, now int64) {
@@ -211,19 +141,13 @@ func (in *modelInstance) revoke(items amount.Map, now int64) {
 	for id, asked := range items {
 		n := lesser(rat(asked), in.quantity(id))
 		switch def := in.Item(id).(type) {
-		case *game.Currency:
-			in.pay(exactAmounts{id: n})
-		case *game.Generator:
-			g := in.generators[id]
-			g.count = sub(g.count, n)
-			if g.count.Sign() == 0 {
-				g.progress = whole(0)
-			}
+		case *game.Currency, *game.Generator:
+			in.lose(id, n)
 		case *game.Upgrade:
 			in.levels[id] -= units(n)
 		case *game.Timer:
 			in.cancel(id)
-		case *game.Goal, *game.Offer: // nothing takes these
+		case *game.Goal, *game.Offer, *game.Table: // nothing takes these
 		case *game.Boost:
 			for range units(rat(asked)) {
 				switch ends := in.boosts[id]; {
@@ -238,37 +162,23 @@ func (in *modelInstance) revoke(items amount.Map, now int64) {
 	}
 }
 
-// isUseless says whether an offer would take a price, and give nothing.
-func (in *modelInstance) isUseless(def *game.Offer, now int64) bool {
-	if len(def.Cost) == 0 || len(def.Reward) == 0 || def.Warp > 0 || def.Double {
-		return false
-	}
-	price := in.flatPrice(def.ID, def.Cost)
-	for id, n := range exactAmountsOf(def.Reward).aboveZero() {
-		switch given := in.Item(id).(type) {
-		case *game.Currency:
-			left := greater(whole(0), sub(in.quantity(id), price.get(id)))
-			if left.Cmp(add(rat(given.Max), in.raises().get(id))) < 0 {
-				return false
-			}
-		case *game.Upgrade:
-			if in.levels[id] < given.MaxLevel {
-				return false
-			}
-		case *game.Boost:
-			if !n.IsZero() && !slices.Equal(in.boosts[id], activated(given, in.boosts[id], now)) {
-				return false
-			}
-		case *game.Generator, *game.Timer, *game.Goal, *game.Offer:
-			return false
-		}
-	}
-	return true
-}
-
 func (in *modelInstance) isBuilt(def *game.Timer) bool {
-	return len(def.Reward) > 0 && !slices.ContainsFunc(def.Reward, func(given game.Entry) bool {
-		u, ok := in.Item(given.ID).(*game.Upgrade)
+	reward := in.amounts(def.Reward, def.RewardFormulas, 0)
+	return len(reward) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(reward)), func(id string) bool {
+		u, ok := in.Item(id).(*game.Upgrade)
 		return !ok || in.levels[u.ID] < u.MaxLevel
 	})
+}
+
+// lose takes currencies and units of generators.
+func (in *modelInstance) lose(id string, n *big.Rat) {
+	g := in.generators[id]
+	if g == nil {
+		in.balancesOf(id).add(id, new(big.Rat).Neg(n))
+		return
+	}
+	g.count = sub(g.count, n)
+	if g.count.Sign() == 0 {
+		g.progress, g.running = whole(0), false
+	}
 }

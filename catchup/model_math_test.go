@@ -64,10 +64,13 @@ func (in *modelInstance) inForce() []game.Effect {
 	}
 	all := []game.Effect{}
 	apply := func(effects []game.Effect, times int64) {
-		for range times {
-			all = append(all, effects...)
+		for i := range times {
+			for _, e := range effects {
+				all = append(all, in.withValues(e, i == 0))
+			}
 		}
 	}
+	apply(in.Effects, 1)
 	milestones := func(list []game.Milestone, counted ...*game.Generator) {
 		for _, m := range list {
 			if !slices.ContainsFunc(counted, func(g *game.Generator) bool {
@@ -93,6 +96,27 @@ func (in *modelInstance) inForce() []game.Effect {
 		}
 	}
 	return all
+}
+
+// withValues puts the values of an effect's formulas in their place, for the first level or copy alone.
+func (in *modelInstance) withValues(e game.Effect, isFirst bool) game.Effect {
+	plain := []*amount.Amount{&e.Payout, &e.Bonus, &e.Speed}
+	for i, f := range []*game.Formula{e.PayoutFormula, e.BonusFormula, e.SpeedFormula} {
+		if f != nil && isFirst {
+			*plain[i] = amountOf(in.value(f, 0))
+		}
+	}
+	return e
+}
+
+func (in *modelInstance) offlineRate() *big.Rat {
+	rate := rat(in.Offline.Rate)
+	for _, e := range in.inForce() {
+		if !e.OfflineRate.IsZero() {
+			rate = add(rate, rat(e.OfflineRate))
+		}
+	}
+	return rate
 }
 
 func (in *modelInstance) raises() exactAmounts {
@@ -138,11 +162,8 @@ func (in *modelInstance) speed(def *game.Generator) *big.Rat {
 }
 
 func (in *modelInstance) payout(def *game.Generator) exactAmounts {
-	count, bonus, rate := in.generators[def.ID].count, whole(1), rat(in.Offline.Rate)
+	count, bonus, rate := in.generators[def.ID].count, whole(1), in.offlineRate()
 	for _, e := range in.inForce() {
-		if !e.OfflineRate.IsZero() {
-			rate = add(rate, rat(e.OfflineRate))
-		}
 		if !e.Bonus.IsZero() && aims(e, def) {
 			bonus = add(bonus, rat(e.Bonus))
 		}
@@ -186,10 +207,21 @@ func (in *modelInstance) price(item string, p game.Pricing, n, k int64) exactAmo
 		}
 		return mul(cost, whole(n))
 	}
+	discounted := func(id string, cost *big.Rat) *big.Rat {
+		cost = greater(floor6(mul(cost, discount)), big.NewRat(1, 1e6))
+		if in.generators[id] != nil && !cost.IsInt() {
+			return whole(units(cost) + 1)
+		}
+		return cost
+	}
 	prices := exactAmountsOf(p.Cost)
 	for id, cost := range prices {
-		cost = greater(floor6(mul(cost, discount)), big.NewRat(1, 1e6))
-		prices[id] = sub(total(cost, n+k), total(cost, n))
+		prices[id] = sub(total(discounted(id, cost), n+k), total(discounted(id, cost), n))
+	}
+	for unit := n; unit < n+k && p.CostFormulas != nil; unit++ {
+		for id, cost := range in.amounts(nil, p.CostFormulas, unit) {
+			prices.add(id, discounted(id, cost))
+		}
 	}
 	return prices
 }
@@ -220,6 +252,27 @@ func (in *modelInstance) prestigeGain() *big.Rat {
 	return sub(total, in.prestiged)
 }
 
-func (in *modelInstance) flatPrice(item string, cost game.Bundle) exactAmounts {
+func (in *modelInstance) flatPrice(item string, fixed game.Bundle, formulas game.Formulas) exactAmounts {
+	var cost game.Bundle
+	for id, n := range in.amounts(fixed, formulas, 0).aboveZero() {
+		cost = append(cost, game.Entry{ID: id, Amount: n})
+	}
 	return in.price(item, game.Pricing{Cost: cost, Growth: amount.New(1)}, 0, 1)
+}
+
+// refund returns what selling so many units gives.
+func (in *modelInstance) refund(def *game.Generator, k int64) exactAmounts {
+	refund := in.price(def.ID, def.Pricing, in.generators[def.ID].priced-k, k)
+	for id, price := range refund {
+		refund[id] = floor6(mul(price, rat(*def.Refund)))
+		if in.generators[id] != nil {
+			refund[id] = whole(units(refund[id]))
+		}
+	}
+	return refund
+}
+
+func (in *modelInstance) sellable(def *game.Generator) int64 {
+	g := in.generators[def.ID]
+	return units(lesser(g.count, sub(whole(g.priced), rat(def.Start))))
 }

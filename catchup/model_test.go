@@ -18,24 +18,33 @@ type model struct {
 	shared       exactAmounts
 	missing      exactAmounts // what the last step lacked, if it was locked
 	instances    map[string]*modelInstance
+	// draws and misses are by table, and cycles by generator.
+	draws, misses, cycles map[string]int64
+	// isBlind has it draw nothing. blindCount is how many redemptions such a try accepted.
+	isBlind    bool
+	blindCount int64
 }
 
 type modelInstance struct {
 	*game.Content
-	shared, balances, earned  exactAmounts
-	earnedSince, expiredSince exactAmounts
-	prestiged                 *big.Rat
-	lastActivity              int64
-	away                      bool
-	awaySince                 int64
-	generators                map[string]*modelGenerator
-	levels                    map[string]int64
-	boosts                    map[string][]int64 // the end of each copy
-	timers                    map[string]int64   // the start of each that runs
-	waiting, reached          map[string]bool    // refill timers and goals
-	offers                    map[string]modelOffer
-	absence                   exactAmounts // what doubling would credit
-	ends                      int64
+	model                        *model
+	name                         string
+	spent, done, earnedBeforeRun exactAmounts
+	goals                        map[string]modelGoal
+	shared, balances, earned     exactAmounts
+	earnedSince, expiredSince    exactAmounts
+	prestiged                    *big.Rat
+	lastActivity                 int64
+	away                         bool
+	awaySince                    int64
+	generators                   map[string]*modelGenerator
+	levels                       map[string]int64
+	boosts                       map[string][]int64 // the end of each copy
+	timers                       map[string]int64   // the start of each that runs
+	waiting, reached             map[string]bool    // refill timers and goals
+	offers                       map[string]modelOffer
+	absence                      exactAmounts // what doubling would credit
+	ends                         int64
 	// now, and the next report's news.
 	now           int64
 	earnedPresent exactAmounts
@@ -54,23 +63,66 @@ type modelGenerator struct {
 
 func newModel(g *game.Game) *model {
 	m := &model{game: g, now: epoch, shared: exactAmounts{}, instances: map[string]*modelInstance{}}
+	m.draws, m.misses, m.cycles = map[string]int64{}, map[string]int64{}, map[string]int64{}
 	for _, c := range g.Currencies {
 		m.shared[c.ID] = rat(c.Start)
 	}
 	return m
 }
 
-func (m *model) install(content *game.Content) *modelInstance {
+// restorer returns a function that undoes all that happens from now on.
+func (m *model) restorer() func() {
+	saved := *m
+	saved.shared, saved.instances = maps.Clone(m.shared), map[string]*modelInstance{}
+	saved.draws, saved.misses, saved.cycles = maps.Clone(m.draws), maps.Clone(m.misses), maps.Clone(m.cycles)
+	for id, original := range m.instances {
+		in := *original
+		in.shared = saved.shared
+		for _, amounts := range []*exactAmounts{
+			&in.balances, &in.earned, &in.earnedSince, &in.expiredSince, &in.spent, &in.done, &in.earnedBeforeRun,
+		} {
+			*amounts = maps.Clone(*amounts)
+		}
+		in.levels, in.timers, in.filled = maps.Clone(in.levels), maps.Clone(in.timers), maps.Clone(in.filled)
+		in.waiting, in.reached, in.goals = maps.Clone(in.waiting), maps.Clone(in.reached), maps.Clone(in.goals)
+		in.offers, in.boosts, in.generators = maps.Clone(in.offers), maps.Clone(in.boosts), maps.Clone(in.generators)
+		for id, g := range in.generators {
+			in.generators[id] = new(*g)
+			in.generators[id].held = maps.Clone(g.held)
+		}
+		for id, ends := range in.boosts {
+			in.boosts[id] = slices.Clone(ends)
+		}
+		saved.instances[id] = &in
+	}
+	return func() {
+		saved.missing = m.missing
+		*m = saved
+	}
+}
+
+func (m *model) sorted() (instances []*modelInstance) {
+	for _, id := range slices.Sorted(maps.Keys(m.instances)) {
+		instances = append(instances, m.instances[id])
+	}
+	return instances
+}
+
+func (m *model) install(name string, content *game.Content) *modelInstance {
 	in := &modelInstance{
 		Content: content, shared: m.shared, balances: exactAmounts{}, earned: exactAmounts{}, prestiged: whole(0),
 		generators: map[string]*modelGenerator{}, levels: map[string]int64{},
 		boosts: map[string][]int64{}, timers: map[string]int64{},
 		waiting: map[string]bool{}, reached: map[string]bool{}, offers: map[string]modelOffer{},
+		model: m, name: name, goals: map[string]modelGoal{},
+		spent: exactAmounts{}, done: exactAmounts{}, earnedBeforeRun: exactAmounts{},
 	}
+	m.instances[name] = in
 	in.ends, _ = closing(content.Schedule, m.now)
 	in.touch(m.now)
 	in.reset(m.now, func(game.Base) bool { return true })
-	in.reachGoals(m.now)
+	in.wake(m.now)
+	m.reachGoals()
 	return in
 }
 
@@ -83,7 +135,7 @@ func (in *modelInstance) touch(now int64) {
 func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 	for _, def := range in.Currencies {
 		if chosen(def.Base) {
-			in.balances[def.ID] = rat(def.Start)
+			in.balances[def.ID], in.earnedBeforeRun[def.ID] = rat(def.Start), in.earned.get(def.ID)
 		}
 	}
 	for _, def := range in.Generators {
@@ -111,7 +163,16 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 			}
 		}
 	}
-	in.wake(now)
+	for _, def := range in.Offers {
+		if chosen(def.Base) {
+			delete(in.offers, def.ID)
+		}
+	}
+	for _, def := range in.Goals {
+		if chosen(def.Base) {
+			in.resetGoal(def)
+		}
+	}
 }
 
 func (in *modelInstance) cancel(timer string) {
@@ -122,7 +183,7 @@ func (in *modelInstance) cancel(timer string) {
 func (m *model) advance(to int64) {
 	for m.now < to {
 		m.now++
-		for id, in := range m.instances {
+		for _, in := range m.sorted() {
 			in.fixed = in.inForce()
 			in.now = m.now
 			if in.away && in.awaySince == m.now-1 {
@@ -137,11 +198,15 @@ func (m *model) advance(to int64) {
 			in.fixed = nil
 			in.wake(m.now)
 			in.endBoosts(m.now)
+		}
+		for _, in := range m.sorted() {
 			in.endTimers(m.now)
-			in.reachGoals(m.now)
+		}
+		m.reachGoals()
+		for _, in := range m.sorted() {
 			if m.now == in.ends {
 				in.giveFinalRewards()
-				delete(m.instances, id)
+				delete(m.instances, in.name)
 			}
 			if !in.away && m.now == in.lastActivity+in.Offline.After {
 				in.away, in.awaySince = true, m.now
@@ -202,6 +267,7 @@ func (in *modelInstance) completeCycle(def *game.Generator, made exactAmounts) {
 			delete(payout, id)
 		}
 	}
+	in.drop(def)
 	switch {
 	case in.automated(def):
 		in.credit(payout)
@@ -254,11 +320,13 @@ func (in *modelInstance) endTimers(now int64) {
 }
 
 func (in *modelInstance) endTimer(def *game.Timer, now int64) {
+	reward := exactAmounts{}
+	if !def.Continuous {
+		reward = in.draw(in.amounts(def.Reward, def.RewardFormulas, 0))
+	}
 	in.cancel(def.ID)
 	in.expiredSince.add(def.ID, whole(1))
-	if !def.Continuous {
-		in.reward(now, exactAmountsOf(def.Reward), in.credit)
-	}
+	in.reward(now, reward, in.credit)
 }
 
 // reward gives items, and leaves the currencies among them to pay.
@@ -280,7 +348,7 @@ func (in *modelInstance) reward(now int64, items exactAmounts, pay func(exactAmo
 			if _, running := in.timers[id]; !running && n.Sign() > 0 {
 				in.timers[id] = now
 			}
-		case *game.Goal, *game.Offer: // nothing gives these
+		case *game.Goal, *game.Offer, *game.Table: // nothing gives these, and a table has been drawn from
 		}
 	}
 	in.fixed = nil

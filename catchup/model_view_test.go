@@ -41,13 +41,6 @@ func (in *modelInstance) report(now int64) *event.Report {
 		}
 	}
 	report.Filled, report.CappedSince = maps.Clone(in.filled), in.cappedSince
-	for _, def := range in.Timers {
-		gave := func(e game.Entry) bool { return !e.Amount.IsZero() && !report.Earned[e.ID].IsZero() }
-		if def.Repeat && !report.Expired[def.ID].IsZero() && !slices.ContainsFunc(def.Reward, gave) {
-			report.Idle = append(report.Idle, def.ID)
-		}
-	}
-	slices.Sort(report.Idle)
 	return report
 }
 
@@ -72,11 +65,15 @@ func (in *modelInstance) state(now int64) wire.Instance {
 	}
 	for _, def := range in.Generators {
 		g := in.generators[def.ID]
+		var refund amount.Map
+		if def.Refund != nil && in.sellable(def) > 0 {
+			refund = in.refund(def, 1).aboveZero()
+		}
 		state.Generators[def.ID] = wire.Generator{
 			Count: amountOf(g.count), Price: in.price(def.ID, def.Pricing, g.priced, 1).aboveZero(),
 			Payout: in.payout(def).aboveZero(),
 			Speed:  amountOf(in.speed(def)), Cycle: def.Cycle, Progress: amountOf(g.progress),
-			Running: g.running, Automated: in.automated(def), Held: g.held.aboveZero(),
+			Running: g.running, Automated: in.automated(def), Held: g.held.aboveZero(), Refund: refund,
 		}
 	}
 	for _, def := range in.Upgrades {
@@ -96,12 +93,14 @@ func (in *modelInstance) state(now int64) wire.Instance {
 			state.Timers[def.ID] = wire.Timer{Ends: start + def.Duration, Finish: in.finishPrice(def, now)}
 		}
 	}
-	in.showEconomy(&state, now)
+	in.showEconomy(&state)
+	in.showChance(&state)
 	in.showPrices(&state, now)
 	return state
 }
 
-func (in *modelInstance) showEconomy(state *wire.Instance, now int64) {
+func (in *modelInstance) showEconomy(state *wire.Instance) {
+	state.ActiveGoals, state.GoalResets = map[string]wire.Goal{}, map[string]int64{}
 	state.Ends, state.Offers, state.Locked = in.ends, map[string]wire.Offer{}, map[string]amount.Map{}
 	for id, raise := range in.raises() {
 		state.Max.Add(id, in.Item(id).(*game.Currency).Max.Add(amountOf(raise)))
@@ -109,49 +108,64 @@ func (in *modelInstance) showEconomy(state *wire.Instance, now int64) {
 	for _, def := range in.Goals {
 		if in.reached[def.ID] {
 			state.Goals = append(state.Goals, def.ID)
+		} else if in.goals[def.ID].earned != nil {
+			state.ActiveGoals[def.ID] = in.showGoal(def)
+		}
+		if def.Every != "" {
+			state.GoalResets[def.ID] = in.goals[def.ID].resets
 		}
 	}
 	for _, def := range in.Offers {
-		o, shown := in.offer(def.ID, now), wire.Offer{}
-		if def.DailyLimit > 0 {
-			shown.Left, shown.Resets = new(def.DailyLimit-o.used), o.dayEnds
-			if o.used == def.DailyLimit {
-				o.ready = max(o.ready, o.dayEnds)
-			}
-		}
-		if o.ready > now {
-			shown.Ready = o.ready
-		}
-		state.Offers[def.ID] = shown
+		state.Offers[def.ID] = in.showOffer(def)
 		if def.Double {
 			state.LastAbsence = in.absence.aboveZero()
 		}
 	}
 	for id := range in.ItemIDs() {
-		if missing := in.lacks(in.Item(id)); len(missing) > 0 {
-			state.Locked[id] = missing.all()
+		if item := in.Item(id); item.Kind() != "goal" && in.isLocked(item) {
+			state.Locked[id] = in.lacks(item).all()
 		}
+	}
+	in.model.missing = nil
+}
+
+func (in *modelInstance) showChance(state *wire.Instance) {
+	state.Tables = map[string]wire.Table{}
+	for _, def := range in.Tables {
+		key := in.ID + "." + def.ID
+		table := wire.Table{Draws: in.model.draws[key]}
+		if within := def.Entries[len(def.Entries)-1].Within; within > 0 {
+			table.Within = append(make([]int64, len(def.Entries)-1), within-in.model.misses[key])
+		}
+		state.Tables[def.ID] = table
 	}
 }
 
 func (in *modelInstance) showPrices(state *wire.Instance, now int64) {
-	state.Prices = map[string]amount.Map{}
-	show := func(id string, cost game.Bundle, isAtLimit bool) {
-		if len(cost) > 0 {
-			state.Prices[id] = in.flatPrice(id, cost).all()
+	state.Prices, state.Rewards = map[string]amount.Map{}, map[string]amount.Map{}
+	show := func(id string, price exactAmounts, isAtLimit bool) {
+		if len(price) > 0 {
+			state.Prices[id] = price.all()
 		}
 		if isAtLimit {
 			state.AtLimit = append(state.AtLimit, id)
 		}
 	}
 	for _, def := range in.Boosts {
-		show(def.ID, def.Cost, false)
+		show(def.ID, in.flatPrice(def.ID, def.Cost, nil), false)
 	}
 	for _, def := range in.Timers {
-		show(def.ID, def.Cost, def.Cost != nil && in.isBuilt(def))
+		show(def.ID, in.flatPrice(def.ID, def.Cost, def.CostFormulas), def.Cost != nil && in.isBuilt(def))
+		if def.Cost != nil && def.RewardFormulas != nil {
+			state.Rewards[def.ID] = in.amounts(def.Reward, def.RewardFormulas, 0).aboveZero()
+		}
 	}
 	for _, def := range in.Offers {
-		show(def.ID, def.Cost, in.isUseless(def, now))
+		isUsedUp := def.Limit.Count > 0 && def.Limit.Per == "" && in.offers[def.ID].used == def.Limit.Count
+		show(def.ID, in.flatPrice(def.ID, def.Cost, def.CostFormulas), isUsedUp || in.isUseless(def, now))
+		if def.RewardFormulas != nil {
+			state.Rewards[def.ID] = in.offerReward(def).aboveZero()
+		}
 	}
 	slices.Sort(state.AtLimit)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/studio/script"
 	"github.com/idlewell/idlewell/projector"
@@ -89,7 +90,7 @@ func TestCatchUpEqualsTheMillisecondLoop(t *testing.T) {
 			if got.Report != nil { // the model makes no events; TestAReportAccountsForEveryChange has these
 				report := *got.Report
 				report.Gained, report.Lost, report.Made = nil, nil, nil
-				report.Goals, report.Ended, report.Grants = nil, nil, nil
+				report.Goals, report.Ended, report.Grants, report.Idle = nil, nil, nil, nil
 				got.Report = &report
 			}
 			requireSame(t, want, got, "step %d", i)
@@ -141,7 +142,7 @@ type ledger struct {
 func (l *ledger) book(instance string, amounts amount.Map, sign int64) {
 	for id, n := range amounts {
 		key := instance + "/" + id
-		if id == "gems" || id == "keys" {
+		if id == "gems" || id == "keys" || id == "vip" {
 			key = "/" + id
 		}
 		l.sums.add(key, mul(rat(n), whole(sign)))
@@ -256,11 +257,19 @@ func TestABulkPurchaseCostsWhatSinglesDoInAnyGame(t *testing.T) {
 			buy, n := wire.Request{Action: wire.Buy, Item: pick(t, "g1", "g2", "g3", "u1", "u2")}, pick(t, 2, 3, 6)
 			bulk, singles := fork(sim), fork(sim)
 			var want, got amount.Map
+			var events []event.Event
 			for range n {
-				want.AddAll(spent(play(t, singles, script.Step{At: step.At, Request: buy})))
+				reply := play(t, singles, script.Step{At: step.At, Request: buy})
+				want.AddAll(spent(reply))
+				events = append(events, reply.Events...)
 			}
+			// A count waits with missions until its end, where singles may earn a discount on the way.
+			hasMission := slices.ContainsFunc(events, func(e event.Event) bool {
+				goal, ok := singles.Player.Rules.Contents[0].Item(e.Item).(*game.Goal)
+				return ok && (goal.When != nil || !goal.Since.IsZero())
+			})
 			buy.Count = strconv.Itoa(n)
-			if reply := play(t, bulk, script.Step{At: step.At, Request: buy}); reply.Error == nil {
+			if reply := play(t, bulk, script.Step{At: step.At, Request: buy}); reply.Error == nil && !hasMission {
 				got.AddAll(spent(reply))
 				requireSame(t, want, got, "%d of %s at %d", n, buy.Item, step.At)
 			}

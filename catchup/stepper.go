@@ -132,8 +132,7 @@ func (s *stepper) Warp(instance string, length int64) {
 // a warp, the run is interrupted. That is found by trying lengths on a copy.
 func (s *stepper) step(stretch *rules.Stretch, length int64) int64 {
 	mayChange := s.anyMechanic(rules.Mechanic.MayChangeRates)
-	mayInterrupt := stretch.Warped == "" && !s.Replaying &&
-		(s.awaited != nil || s.anyMechanic(rules.Mechanic.MayInterrupt))
+	mayInterrupt := stretch.Warped == "" && !s.Replaying && (s.awaited != nil || stretch.MayInterrupt(&s.Run, length))
 	if mayChange || mayInterrupt {
 		probe := length
 		if mayChange {

@@ -66,6 +66,16 @@ func (p *Player) BuyMax(ctx context.Context, item string, options ...Option) (*w
 	return p.Do(ctx, wire.Request{Action: wire.Buy, Item: item, Count: wire.CountMax}, options...)
 }
 
+// Sell sells units of a generator that has a refund.
+func (p *Player) Sell(ctx context.Context, item string, count int64, options ...Option) (*wire.Reply, error) {
+	return p.Do(ctx, wire.Request{Action: wire.Sell, Item: item, Count: strconv.FormatInt(count, 10)}, options...)
+}
+
+// SellMax sells all the units that were bought.
+func (p *Player) SellMax(ctx context.Context, item string, options ...Option) (*wire.Reply, error) {
+	return p.Do(ctx, wire.Request{Action: wire.Sell, Item: item, Count: wire.CountMax}, options...)
+}
+
 // Start starts a timer, or one cycle of a generator.
 func (p *Player) Start(ctx context.Context, item string, options ...Option) (*wire.Reply, error) {
 	return p.Do(ctx, wire.Request{Action: wire.Start, Item: item}, options...)
@@ -89,6 +99,16 @@ func (p *Player) Prestige(ctx context.Context, options ...Option) (*wire.Reply, 
 // Redeem pays for an offer and takes its reward.
 func (p *Player) Redeem(ctx context.Context, offer string, options ...Option) (*wire.Reply, error) {
 	return p.Do(ctx, wire.Request{Action: wire.Redeem, Item: offer}, options...)
+}
+
+// RedeemMany redeems an offer so many times, or not at all.
+func (p *Player) RedeemMany(ctx context.Context, offer string, count int64, options ...Option) (*wire.Reply, error) {
+	return p.Do(ctx, wire.Request{Action: wire.Redeem, Item: offer, Count: strconv.FormatInt(count, 10)}, options...)
+}
+
+// RedeemMax redeems an offer as often as would be accepted.
+func (p *Player) RedeemMax(ctx context.Context, offer string, options ...Option) (*wire.Reply, error) {
+	return p.Do(ctx, wire.Request{Action: wire.Redeem, Item: offer, Count: wire.CountMax}, options...)
 }
 
 // Finish pays to end a running timer now.

@@ -61,14 +61,16 @@ func parse(name string, source []byte, as reading) (*Game, error) {
 		return nil, mistakes.Err()
 	}
 	if !ok {
-		return nil, cmp.Or(explainTyping(name, source, typingFault, tabFault, formulaFault), mistakes.Err())
+		// YAML may stumble far from the cause.
+		anyLine := func(int) bool { return true }
+		return nil, cmp.Or(explainTyping(name, source, anyLine, typingFault, tabFault, formulaFault), mistakes.Err())
 	}
 	root.isStored = as == asStored
 	p := newGameParser(root)
 	p.Source = source
 	p.parse()
 	if err := mistakes.Err(); err != nil {
-		return nil, cmp.Or(explainTyping(name, source, typingFault, formulaFault), err)
+		return nil, cmp.Or(explainTyping(name, source, mistakes.IsOnLine, typingFault, formulaFault), err)
 	}
 	if as == asNew {
 		p.Warnings = p.warnings(name)

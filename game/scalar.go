@@ -40,8 +40,9 @@ func (n node) id() string {
 
 // name reads an id where null is more likely a gap in a generated file than a name.
 func (n node) name() string {
-	if n.present() && n.Value != "" && isNull(n.Node) {
-		n.forbidf("%s is null; give it an id", n.key)
+	if n.present() && n.Value != "" && isNull(n.Node) && !n.isStored {
+		n.failf("%s is null; give it an id", n.key)
+		return ""
 	}
 	return n.id()
 }

@@ -23,13 +23,18 @@ var (
 )
 
 // explainTyping is for a file that has mistakes. If it was typed in a way that
-// causes any number of misleading ones, it returns that one cause.
-func explainTyping(name string, source []byte, faults ...func(line []byte) (offset int, cause string)) error {
+// causes any number of misleading ones, it returns that one cause. It looks only at the lines that are suspect.
+func explainTyping(
+	name string, source []byte, isSuspect func(line int) bool, faults ...func(line []byte) (offset int, cause string),
+) error {
 	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
 	if bytes.HasPrefix(bytes.TrimSpace(source), []byte("{")) { // JSON may be indented with tabs
 		source = bytes.ReplaceAll(source, []byte("\t"), []byte(" "))
 	}
 	for i, line := range bytes.Split(source, []byte("\n")) {
+		if !isSuspect(i + 1) {
+			continue
+		}
 		bare := quotedOrComment.ReplaceAllFunc(line, func(text []byte) []byte {
 			if text[0] != '"' && text[0] != '\'' {
 				return nil

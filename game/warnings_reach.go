@@ -1,17 +1,24 @@
 package game
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/idlewell/idlewell/game/amount"
 )
 
-// everything is the Holdings of a player who has all that there is.
-type everything struct{}
+// everything is the Holdings of a player who has all that there is, but so many levels of one upgrade, if any.
+type everything struct {
+	but    *Upgrade
+	levels int64
+}
 
-func (everything) Quantity(item Item) amount.Amount {
+func (e everything) Quantity(item Item) amount.Amount {
 	if _, ok := item.(*Generator); ok {
 		return amount.Ceiling()
+	}
+	if item == e.but {
+		return amount.New(e.levels)
 	}
 	return amount.New(topQuantity(item))
 }
@@ -30,15 +37,34 @@ func (r reviewer) reviewPrices() {
 			if passesMax || highest.Cmp(amount.Ceiling()) == 0 {
 				continue
 			}
-			pricing := u.Discounted(everything{})
-			levels := sort.Search(int(u.MaxLevel), func(level int) bool {
-				n := amount.New(int64(level))
-				return pricing.Hopeless(n, one) || pricing.price(n, one)[i].Amount.Cmp(highest) > 0
-			})
-			if levels < int(u.MaxLevel) {
+			levels, highest := r.affordableLevels(u, i, highest)
+			if levels < u.MaxLevel {
 				r.warnf(u, "can never reach level %d, which costs more than the highest max of %q, %s; "+
 					"lower its max_level or its price, or raise that max", levels+1, cost.ID, highest.Short())
 			}
 		}
 	}
+}
+
+// affordableLevels returns the levels that the currency of the i-th part of a cost can hold the price of, and its max
+// then. The upgrade may itself raise that max, which helps only with the levels after.
+func (r reviewer) affordableLevels(u *Upgrade, i int, highest amount.Amount) (int64, amount.Amount) {
+	const rounds = 64
+	currency, pricing := r.Item(u.Cost[i].ID).(*Currency), u.Discounted(everything{})
+	raisesMax := slices.ContainsFunc(u.Effects, func(e Effect) bool { return e.Max.has(currency.ID) })
+	var levels int64
+	for range rounds {
+		if raisesMax {
+			highest = r.Limits(everything{u, levels}).Max(currency)
+		}
+		affordable := int64(sort.Search(int(u.MaxLevel), func(level int) bool {
+			n := amount.New(int64(level))
+			return pricing.Hopeless(n, one) || pricing.price(n, one)[i].Amount.Cmp(highest) > 0
+		}))
+		if affordable == levels || !raisesMax {
+			return affordable, highest
+		}
+		levels = affordable
+	}
+	return u.MaxLevel, highest // it is still climbing
 }

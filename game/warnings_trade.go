@@ -18,7 +18,7 @@ type trade struct {
 	gain float64
 }
 
-// reviewTrades looks for a trade, or a loop of them, that ends with more than it began.
+// reviewTrades looks for a trade, or a loop of them, that ends with more than it began, under all discounts.
 func reviewTrades(reviewers []reviewer) {
 	const remedy = "give it a cooldown or a daily_limit"
 	var trades []trade
@@ -26,7 +26,7 @@ func reviewTrades(reviewers []reviewer) {
 		for _, offer := range r.Offers {
 			switch {
 			case !offer.isUnlimited() || len(offer.Cost) == 0 || offer.CostFormulas != nil || offer.holdsItselfBack():
-			case exceeds(offer.Reward, offer.Cost):
+			case exceeds(offer.Reward, FlatPrice(offer, everything{})):
 				r.warnf(offer, "gives back more than it costs, without limit; %s", remedy)
 			case len(offer.Cost) == 1:
 				trades = append(trades, tradesOf(r, offer)...)
@@ -56,7 +56,7 @@ func exceeds(reward, cost Bundle) bool {
 }
 
 func tradesOf(r reviewer, offer *Offer) (trades []trade) {
-	cost := offer.Cost[0]
+	cost := FlatPrice(offer, everything{})[0]
 	net := cost.Amount.Sub(offer.Reward.Map()[cost.ID])
 	for _, given := range offer.Reward {
 		if given.ID != cost.ID && !given.Amount.IsZero() && !net.IsZero() {

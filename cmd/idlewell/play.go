@@ -94,7 +94,7 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 
 type actCommand struct {
 	Player string   `arg:"" help:"The player's id."`
-	Action []string `arg:"" help:"resume | pause | buy ITEM [COUNT|max] | start ITEM | stop ITEM | collect ITEM | prestige | redeem OFFER | finish TIMER | forecast ITEM [COUNT] | rules | a request in JSON"`
+	Action []string `arg:"" help:"resume | pause | buy ITEM [COUNT|max] | sell ITEM [COUNT|max] | start ITEM | stop ITEM | collect ITEM | prestige | redeem OFFER [COUNT|max] | finish TIMER | forecast ITEM [COUNT] | rules | a request in JSON"`
 	action
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/idlewell/idlewell/game"
@@ -19,6 +20,7 @@ type simulateCommand struct {
 	Game   string `arg:"" help:"The game file."`
 	Script string `arg:"" optional:"" help:"JSON Lines of requests that each have an \"at\", or - for standard input."`
 	JSON   bool   `help:"Print JSON with every digit: for a script, one reply a line."`
+	Seed   uint64 `default:"1" help:"Decides the draws and drops. The same seed gives the same ones."`
 
 	Bot    bool   `group:"With no script" help:"Let a bot play, and show when it first reaches each item, goal and prestige."`
 	Days   *int64 `group:"With no script" placeholder:"30" help:"For how many days it plays."`
@@ -68,6 +70,7 @@ func (c simulateCommand) playBot(ctx context.Context) error {
 	if c.Start == "" {
 		routine.Start = bots.DefaultStart(g)
 	}
+	routine.Seed = c.Seed
 	progress, err := bots.Simulate(ctx, g, routine)
 	if err != nil {
 		return err
@@ -97,6 +100,7 @@ func (c simulateCommand) playScript() error {
 		fmt.Fprintln(os.Stderr, misspelt)
 	}
 	out, simulation := bufio.NewWriter(os.Stdout), script.NewSimulation(g)
+	simulation.Rules.Seed = strconv.FormatUint(c.Seed, 10)
 	if c.JSON {
 		return errors.Join(simulation.PrintJSON(out, steps), out.Flush())
 	}

@@ -7,6 +7,15 @@ import (
 
 // Clone returns a copy that can be changed without changing p.
 func (p *Player) Clone() *Player {
+	c := p.copy()
+	for _, in := range c.Instances {
+		in.Levels, in.Goals = maps.Clone(in.Levels), maps.Clone(in.Goals)
+	}
+	return c
+}
+
+// copy is Clone for the rules themselves, which know what they never change in place.
+func (p *Player) copy() *Player {
 	c, _ := recycled.Get().(*Player)
 	if c == nil {
 		c = &Player{Instances: make([]*Instance, 0, len(p.Instances))}
@@ -40,10 +49,8 @@ func (in *Instance) copyTo(c *Instance) *Instance {
 	c.EarnedSince = copyMap(old.EarnedSince, in.EarnedSince)
 	c.ExpiredSince = copyMap(old.ExpiredSince, in.ExpiredSince)
 	c.Generators = copyMap(old.Generators, in.Generators)
-	c.Levels = copyMap(old.Levels, in.Levels)
 	c.Boosts = copyMap(old.Boosts, in.Boosts)
 	c.Timers = copyMap(old.Timers, in.Timers)
-	c.Goals = copyMap(old.Goals, in.Goals)
 	c.Missions = copyMap(old.Missions, in.Missions)
 	c.Offers = copyMap(old.Offers, in.Offers)
 	c.News.Gained = copyMap(old.News.Gained, in.News.Gained)

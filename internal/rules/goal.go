@@ -49,12 +49,16 @@ func holdsSince(goal *game.Goal, in *Instance, test holds) bool {
 		!fails(goal.Since.Earned, func(id string) amount.Amount { return in.Earned[id].Sub(mission.EarnedBefore[id]) })
 }
 
-// isDue reports whether a goal is to be reached now or, if it is not active, to become so.
+func unreached(in *Instance) []*game.Goal {
+	if in.unreached == nil && len(in.Content.Goals) > 0 {
+		in.unreached = slices.DeleteFunc(slices.Clone(in.Content.Goals), func(g *game.Goal) bool { return in.Goals[g.ID] })
+	}
+	return in.unreached
+}
+
+// isDue reports whether a goal that is not reached is to be so now or, if it is not active, to become so.
 func isDue(in *Instance, goal *game.Goal) bool {
-	switch {
-	case in.Goals[goal.ID]:
-		return false
-	case !isActive(in, goal):
+	if !isActive(in, goal) {
 		return !slices.ContainsFunc(goal.Requires, func(need game.Entry) bool {
 			return !isEnough(in.Quantity(in.Content.Item(need.ID)), need.Amount)
 		})
@@ -64,7 +68,7 @@ func isDue(in *Instance, goal *game.Goal) bool {
 
 // dueGoal returns the first goal that is due, or nil.
 func dueGoal(in *Instance) *game.Goal {
-	for _, goal := range in.Content.Goals {
+	for _, goal := range unreached(in) {
 		if isDue(in, goal) {
 			return goal
 		}
@@ -72,8 +76,26 @@ func dueGoal(in *Instance) *game.Goal {
 	return nil
 }
 
-func (goals) MayInterrupt(in *Instance) bool {
-	return slices.ContainsFunc(in.Content.Goals, func(goal *game.Goal) bool { return !in.Goals[goal.ID] })
+// mayInterrupt spares most actions a search, by holding what goals lack against all that the passage would pay.
+func (goals) mayInterrupt(p *passage) bool {
+	in, hasChains := p.in, len(p.in.Content.Chains) > 0
+	var yields game.Bundle
+	isInReach := func(needs game.Bundle, before amount.Map) bool {
+		return !slices.ContainsFunc(needs, func(need game.Entry) bool {
+			if indexOf(yields, need.ID) < 0 {
+				yields = append(yields, game.Entry{ID: need.ID, Amount: p.yield(need.ID, p.to-p.from)})
+			}
+			most := in.Earned[need.ID].Sub(before[need.ID]).Add(yields[indexOf(yields, need.ID)].Amount)
+			return !isEnough(most, need.Amount)
+		})
+	}
+	return slices.ContainsFunc(unreached(in), func(goal *game.Goal) bool {
+		if hasChains { // their yield over a long time is no cheaper than the search
+			return len(goal.Count)+len(goal.Earned)+len(goal.Since.Earned) > 0 && isActive(in, goal)
+		}
+		return len(goal.Earned)+len(goal.Since.Earned) > 0 && isActive(in, goal) &&
+			isInReach(goal.Earned, nil) && isInReach(goal.Since.Earned, in.Missions[goal.ID].EarnedBefore)
+	})
 }
 
 func (goals) Interrupts(in *Instance) bool { return dueGoal(in) != nil }
@@ -110,20 +132,26 @@ func (goals) applier(t event.Type, _ game.Item) applier {
 }
 
 func applyGoalReached(c *change) {
-	put(&c.in.Goals, c.Item, true)
-	c.in.forgetEffects()
+	c.in.Goals, c.in.unreached = with(c.in.Goals, c.Item, true), nil
+	forgetEffectsOf(c.in, c.item)
+}
+
+func forgetEffectsOf(in *Instance, item game.Item) {
+	if goal, ok := item.(*game.Goal); ok && len(goal.Effects) > 0 {
+		in.forgetEffects()
+	}
 }
 
 func (goals) reset(in *Instance, item game.Item, now int64) {
 	goal := item.(*game.Goal)
-	delete(in.Goals, goal.ID)
+	in.Goals, in.unreached = without(in.Goals, goal.ID), nil
 	delete(in.Missions, goal.ID)
 	fitMission(in, goal, now)
 }
 
 func (goals) hasState(in *Instance, id string) bool { return has(in.Goals, id) }
 
-func (goals) rename(in *Instance, from, to string) { move(in.Goals, from, to) }
+func (goals) rename(in *Instance, from, to string) { in.Goals = moved(in.Goals, from, to) }
 
 func (goals) quantity(in *Instance, item game.Item) amount.Amount {
 	if in.Goals[item.(*game.Goal).ID] {
@@ -174,8 +202,8 @@ func showGoal(in *Instance, goal *game.Goal) wire.Goal {
 
 func (goals) show(view *wire.Instance, _ *Player, in *Instance) {
 	view.Goals = reachedGoals(in)
-	for _, goal := range in.Content.Goals {
-		if !in.Goals[goal.ID] && isActive(in, goal) {
+	for _, goal := range unreached(in) {
+		if isActive(in, goal) {
 			put(&view.ActiveGoals, goal.ID, showGoal(in, goal))
 		}
 	}
@@ -185,8 +213,8 @@ func (goals) write(t jsonout.Text, _ *Player, in *Instance) jsonout.Text {
 	t = t.MaybeStrings("goals", reachedGoals(in))
 	start := len(t)
 	t = t.Open("active_goals")
-	for _, goal := range in.Content.Goals {
-		if !in.Goals[goal.ID] && isActive(in, goal) {
+	for _, goal := range unreached(in) {
+		if isActive(in, goal) {
 			shown := showGoal(in, goal)
 			t = t.Open(goal.ID).Amount("progress", shown.Progress).MaybeAmounts("earned", shown.Earned)
 			t = t.MaybeAmounts("spent", shown.Spent).MaybeAmounts("done", shown.Done).Close()

@@ -15,10 +15,10 @@ func (inert) Boundaries(found []Boundary, _ *Run, _ *Instance, _ Window) []Bound
 func (inert) Expire(*Run, Boundary, []Boundary)                                     {}
 func (inert) RatesHoldUntil(*Instance, int64) int64                                 { return Never }
 func (inert) MayChangeRates(*Instance) bool                                         { return false }
-func (inert) MayInterrupt(*Instance) bool                                           { return false }
 func (inert) Interrupts(*Instance) bool                                             { return false }
 func (inert) Conclude(*Run)                                                         {}
 
+func (inert) mayInterrupt(*passage) bool           { return false }
 func (inert) produce(*passage)                     {}
 func (inert) book(*passage)                        {}
 func (inert) followUp(*Run, *Instance, []Boundary) {}

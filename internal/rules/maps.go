@@ -25,6 +25,14 @@ func with[M ~map[string]V, V any](m M, id string, value V) M {
 	return m
 }
 
+func without[M ~map[string]V, V any](m M, id string) M {
+	if has(m, id) {
+		m = maps.Clone(m)
+		delete(m, id)
+	}
+	return m
+}
+
 func move[M ~map[string]V, V any](m M, from, to string) {
 	if value, ok := m[from]; ok {
 		m[to] = value

@@ -42,13 +42,13 @@ type Mechanic interface {
 	RatesHoldUntil(in *Instance, now int64) int64
 	// MayChangeRates reports whether production itself can change a rate. The stepper then searches for the instant.
 	MayChangeRates(in *Instance) bool
-	// MayInterrupt reports whether production can make Interrupts true. The stepper then searches for the instant.
-	MayInterrupt(in *Instance) bool
 	// Interrupts reports whether time must stop for Conclude. While rates hold, it must stay true once it is.
 	Interrupts(in *Instance) bool
 	// Conclude logs what has come about with no boundary.
 	Conclude(r *Run)
 
+	// mayInterrupt reports whether a passage can make Interrupts true. The stepper then searches for the instant.
+	mayInterrupt(p *passage) bool
 	// produce works out what a passage of time yields, and book then adds that to the state.
 	produce(p *passage)
 	book(p *passage)

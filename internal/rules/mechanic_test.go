@@ -42,7 +42,7 @@ func stringsOf[S ~string](values []S) (texts []string) {
 
 var oneOfEachKind = []game.Item{
 	&game.Currency{}, &game.Generator{Mode: game.ModeCollect}, &game.Upgrade{}, &game.Boost{}, &game.Timer{},
-	&game.Goal{}, &game.Offer{},
+	&game.Goal{}, &game.Offer{}, &game.Table{},
 }
 
 func TestEveryKindOfItemHasAMechanicInTheTable(t *testing.T) {

@@ -71,10 +71,10 @@ func (m *Meter) Clone(p *Player) *Player {
 	entries := 0
 	for _, in := range p.Instances {
 		entries += 4*len(in.Balances) + 2*len(in.Generators)
-		entries += len(in.Levels) + len(in.Boosts) + len(in.Timers) + len(in.Goals) + len(in.Offers) + len(in.Missions)
+		entries += len(in.Boosts) + len(in.Timers) + len(in.Offers) + len(in.Missions)
 	}
 	m.spend(copyCost*(1+len(p.Instances)) + entryCost*entries)
-	return p.Clone()
+	return p.copy()
 }
 
 func costOfTerm(n *big.Int) int { return termCost + wordCost*len(n.Bits()) }

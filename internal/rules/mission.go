@@ -86,7 +86,7 @@ func applyGoalActivated(c *change) {
 
 func applyGoalReset(c *change) {
 	goals{}.reset(c.in, c.item, c.At)
-	c.in.forgetEffects()
+	forgetEffectsOf(c.in, c.item)
 }
 
 // note counts what an event spent and did, before any reset that it makes.
@@ -94,8 +94,8 @@ func (missions) note(c *change) {
 	if c.in.Missions == nil {
 		return
 	}
-	for _, goal := range c.in.Content.Goals {
-		if len(goal.Since.Spent)+len(goal.Since.Done) == 0 || c.in.Goals[goal.ID] || !isActive(c.in, goal) {
+	for _, goal := range unreached(c.in) {
+		if len(goal.Since.Spent)+len(goal.Since.Done) == 0 || !isActive(c.in, goal) {
 			continue
 		}
 		mission := c.in.Missions[goal.ID]

@@ -214,6 +214,7 @@ func (d *decision) resetAndReward(offer *game.Offer, reward amount.Map) {
 	if len(offer.Reset) > 0 || e.Taken != nil {
 		addBalanceResets(e, in, offer.Reset)
 		// Either may lower a level or a max, so a copy of the player goes through both.
+		d.Meter.spend(len(offer.Reset) * (itemCost + entryCost*(len(in.Levels)+len(in.Goals))))
 		p := d.Meter.Clone(d.Player)
 		defer Recycle(p)
 		c := &change{Event: e, player: p, in: p.Instance(in.ID)}

@@ -100,7 +100,8 @@ type Instance struct {
 	EarnedSince  amount.Map           `json:"earned_since"`
 	ExpiredSince amount.Map           `json:"expired_since"`
 	Generators   map[string]Generator `json:"generators"`
-	Levels       map[string]int64     `json:"levels"`
+	// Levels is never changed in place. It is large, and few actions change it.
+	Levels map[string]int64 `json:"levels"`
 	// Boosts holds the sorted ends of each active boost. The slices are never changed in place.
 	Boosts map[string][]int64 `json:"boosts"`
 	Timers map[string]Timer   `json:"timers"`
@@ -109,7 +110,7 @@ type Instance struct {
 	KnownTimers []string `json:"known_timers"`
 	// Ends is when a limited-time event ends, or 0.
 	Ends int64 `json:"ends,omitempty"`
-	// Goals holds those that are reached.
+	// Goals holds those that are reached. It is never changed in place.
 	Goals map[string]bool `json:"goals,omitempty"`
 	// Missions holds the state of goals that have requires, since or every.
 	Missions map[string]Mission `json:"missions,omitempty"`
@@ -128,10 +129,12 @@ type Instance struct {
 	upgradePrices   []game.Bundle
 	// values holds those of steady formulas, by slot. It is as long as has been needed.
 	values []*amount.Amount
+	// unreached lists the goals that are not reached.
+	unreached []*game.Goal
 }
 
 func (in *Instance) bind(p *Player, content *game.Content) {
-	in.player, in.Content, in.limits, in.values = p, content, nil, nil
+	in.player, in.Content, in.limits, in.values, in.unreached = p, content, nil, nil, nil
 	if content != nil {
 		in.rates = make([]*game.Rate, len(content.Generators))
 		in.generatorPrices = make([]game.Bundle, len(content.Generators))

@@ -38,17 +38,12 @@ type passage struct {
 
 // Pass lets a length of the stretch pass, and reports whether production has then changed a rate.
 func (s *Stretch) Pass(r *Run, length int64) (changedRate bool) {
-	now, isWarp := r.Player.At, s.Warped != ""
+	isWarp := s.Warped != ""
 	for in := range r.Player.Active {
 		if isWarp && in.ID != s.Warped {
 			continue
 		}
-		r.Meter.spend(itemCost * (1 + len(in.Content.Generators) + len(in.Content.Timers) + len(in.Content.Goals)))
-		p := &s.passage
-		*p = passage{run: r, stretch: s, in: in, from: now, to: now + length, isWarp: isWarp, paid: p.paid[:0]}
-		if !isWarp {
-			p.isAway, p.isCapped = IsAway(in, now), IsCapped(in, now)
-		}
+		p := s.begin(r, in, length)
 		for _, m := range Mechanics {
 			m.produce(p)
 		}
@@ -62,6 +57,30 @@ func (s *Stretch) Pass(r *Run, length int64) (changedRate bool) {
 	}
 	r.ChargeFormulas()
 	return changedRate
+}
+
+// MayInterrupt reports whether a length of the stretch can give some mechanic something to conclude.
+func (s *Stretch) MayInterrupt(r *Run, length int64) bool {
+	for in := range r.Player.Active {
+		p := s.begin(r, in, length)
+		for _, m := range Mechanics {
+			if m.mayInterrupt(p) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// begin returns the passage of one instance. It holds until the next call.
+func (s *Stretch) begin(r *Run, in *Instance, length int64) *passage {
+	r.Meter.spend(itemCost * (1 + len(in.Content.Generators) + len(in.Content.Timers) + len(unreached(in))))
+	p, now := &s.passage, r.Player.At
+	*p = passage{run: r, stretch: s, in: in, from: now, to: now + length, isWarp: s.Warped != "", paid: p.paid[:0]}
+	if !p.isWarp {
+		p.isAway, p.isCapped = IsAway(in, now), IsCapped(in, now)
+	}
+	return p
 }
 
 // end returns the time at which the passage's yield is booked.

@@ -42,12 +42,12 @@ func (upgrades) applier(t event.Type, item game.Item) applier {
 }
 
 func (upgrades) reset(in *Instance, item game.Item, _ int64) {
-	delete(in.Levels, item.(*game.Upgrade).ID)
+	in.Levels = without(in.Levels, item.(*game.Upgrade).ID)
 }
 
 func (upgrades) hasState(in *Instance, id string) bool { return has(in.Levels, id) }
 
-func (upgrades) rename(in *Instance, from, to string) { move(in.Levels, from, to) }
+func (upgrades) rename(in *Instance, from, to string) { in.Levels = moved(in.Levels, from, to) }
 
 func (upgrades) quantity(in *Instance, item game.Item) amount.Amount {
 	return amount.New(in.Levels[item.(*game.Upgrade).ID])
@@ -60,13 +60,13 @@ func (upgrades) fit(in *Instance, item game.Item, n amount.Amount, _ int64) amou
 
 func (upgrades) give(in *Instance, item game.Item, n amount.Amount, _ int64) {
 	def := item.(*game.Upgrade)
-	in.Levels[def.ID] += n.UnitsUpTo(def.MaxLevel)
+	in.Levels = with(in.Levels, def.ID, in.Levels[def.ID]+n.UnitsUpTo(def.MaxLevel))
 	in.forgetEffects()
 }
 
 func (upgrades) take(in *Instance, item game.Item, n amount.Amount, _ int64) {
 	id := item.(*game.Upgrade).ID
-	in.Levels[id] -= n.UnitsUpTo(in.Levels[id])
+	in.Levels = with(in.Levels, id, in.Levels[id]-n.UnitsUpTo(in.Levels[id]))
 	in.forgetEffects()
 }
 

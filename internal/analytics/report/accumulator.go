@@ -137,13 +137,21 @@ func (a *Accumulator) note(p *player, e *event.Event) {
 	}
 	p.events++
 	for id, amounts := range e.Produced {
-		p.addFlows(p.instance(id).content, amounts, flow{cause: produced})
+		for currency, n := range amounts {
+			if id == e.Instance { // that part has its offer as its source
+				n = n.Sub(e.Earned[currency])
+			}
+			if !n.IsZero() {
+				add(p.flows, flow{currency: Name{p.instance(id).content, currency}, cause: produced}, n)
+			}
+		}
 	}
 	source := flow{cause: e.Type, item: e.Item}
 	if e.Version == 1 { // it carries the shared start values, whatever its type
 		source = flow{cause: event.Installed}
 	}
 	p.addFlows(in.content, e.Gained, source)
+	p.addFlows(in.content, e.Earned, source)
 	p.addFlows(in.content, e.Spent, flow{sink: true, cause: e.Type, item: e.Item})
 	p.addFlows(in.content, e.Lost, flow{sink: true, cause: e.Type, item: e.Item})
 	addAll(p.given, in.content, e.Items)

@@ -33,7 +33,7 @@ type Options struct {
 }
 
 // Groups names the groups of lines.
-var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "history", "greed", "signin"}
+var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "examples", "history", "greed", "signin"}
 
 type run struct {
 	Options
@@ -56,6 +56,7 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 			{"cluster", true, func() error { return r.threeNodes(ctx, players) }},
 			{"workers", first, func() error { return r.moreWorkers(ctx, players) }},
 			{"catchup", first, func() error { return r.catchUp(ctx) }},
+			{"examples", first, func() error { return r.examples(ctx) }},
 			{"history", first, func() error { return r.longHistory(ctx) }},
 			{"greed", first, func() error { return r.greed(ctx) }},
 			{"signin", first, func() error { return r.signIn(ctx) }},

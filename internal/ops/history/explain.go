@@ -100,6 +100,7 @@ func (x *explainer) before(p *projector.Player, e *event.Event) {
 		}
 		if e.Instance == in.ID {
 			deduct(reward, e.Windfall)
+			deduct(reward, e.Earned)
 		}
 		a.AwaySince, a.To = in.AwayAt, e.At
 		switch {

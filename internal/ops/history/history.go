@@ -4,6 +4,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -161,6 +162,7 @@ func redo(
 	last := &entry.Events[len(entry.Events)-1]
 	now := last.At - skipOf(entry) - skipped
 	rules.AllowSkip, rules.Callback = true, recordedCallbacks(entry)
+	rules.Seed = cmp.Or(entry.Seed, rules.Seed)
 	if entry.Request == nil {
 		outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
 		return outcome, request, nil

@@ -148,7 +148,9 @@ func (t *twin) play(entry *eventlog.Entry) error {
 }
 
 func (l *life) play(entry *eventlog.Entry, skipped int64) (*wire.Error, wire.Request, error) {
-	outcome, request, err := redo(catchup.Rules{Timeline: l.rules}, l.player, entry, skipped, func(r *wire.Request) {
+	// Both lives have the same luck. It is the player's own if they had a seed from the start.
+	rules := catchup.Rules{Timeline: l.rules, Seed: l.player.ID}
+	outcome, request, err := redo(rules, l.player, entry, skipped, func(r *wire.Request) {
 		r.Rules, r.Receipt = "", ""
 		l.names.translate(r, l.player, l.rules[0].Game)
 	})

@@ -71,14 +71,38 @@ func (v value) parts() (parts []value) {
 		}
 		return parts
 	}
-	members, _, _ := protocol.ReadObject(v.meaning) // the same
+	members, _, _ := protocol.ReadObject(v.meaning)              // the same
+	if v.written != nil && v.written.Kind == yaml.SequenceNode { // a table in its short form
+		written = map[string]*yaml.Node{"entries": v.written}
+	}
 	for _, m := range members {
-		// Months show in the key that they were written under.
-		if key, isMonths := strings.CutSuffix(m.Key, "_months"); isMonths && v.key == "schedule" {
-			parts[indexOf(parts, key)].meaning = fmt.Appendf(nil, `"%smo"`, m.Value)
-			continue
+		part := value{m.Key, m.Value, written[m.Key]}
+		if part.written != nil && part.written.Kind == yaml.SequenceNode && (m.Key == "target" || m.Key == "reset") {
+			part.written = nil // its tags are spelt out, so the entries are not those of the file
 		}
-		parts = append(parts, value{m.Key, m.Value, written[m.Key]})
+		if part.written != nil || m.Key != "odds" { // those follow from the weights
+			parts = addPart(parts, part, written)
+		}
+	}
+	return parts
+}
+
+// addPart puts months and formulas under the key that they were written under.
+func addPart(parts []value, part value, written map[string]*yaml.Node) []value {
+	key, form, _ := strings.Cut(part.key, "_")
+	if part.written != nil || written[key] == nil || !slices.Contains([]string{"months", "formula", "formulas"}, form) {
+		return append(parts, part)
+	}
+	if indexOf(parts, key) < 0 {
+		parts = append(parts, value{key, nil, written[key]})
+	}
+	switch plain := &parts[indexOf(parts, key)]; {
+	case form == "months":
+		plain.meaning = fmt.Appendf(nil, `"%smo"`, part.meaning)
+	case form == "formulas" && len(plain.meaning) > len("{}"):
+		plain.meaning = slices.Concat(plain.meaning[:len(plain.meaning)-1], []byte(","), part.meaning[1:])
+	default:
+		plain.meaning = part.meaning
 	}
 	return parts
 }
@@ -117,7 +141,11 @@ func diff(found []Difference, path string, old, current value) []Difference {
 	case old.isList() && current.isList():
 		return diffLists(found, path, old.parts(), current.parts())
 	}
-	return append(found, Difference{path, old.show(), current.show()})
+	changed := Difference{path, old.show(), current.show()}
+	if changed.Old == changed.New { // as a schedule's start in another time zone, or a tag with other items
+		changed.New += ", which now means something else"
+	}
+	return append(found, changed)
 }
 
 func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
@@ -184,7 +212,7 @@ func (v value) show() string {
 	text := protocol.Member{Value: v.meaning}.Scalar()
 	// Of the keys that have a default, only counts and durations are plain numbers.
 	ms, err := strconv.ParseInt(string(v.meaning), 10, 64)
-	if err == nil && v.key != "max_level" && v.key != "max_stacks" {
+	if err == nil && !slices.Contains([]string{"max_level", "max_stacks", "daily_limit", "count"}, v.key) {
 		return duration.Format(ms)
 	}
 	if a, err := amount.Parse(text); err == nil && a.Cmp(amount.Ceiling()) == 0 {

@@ -49,3 +49,26 @@ func TestDiffGivesValuesAsTheFileHasThem(t *testing.T) {
 		assert.Equal(t, "["+c[2]+"]", fmt.Sprint(Diff(old, edited)))
 	}
 }
+
+func TestDiffGivesFormulasAndTablesAsTheFileHasThem(t *testing.T) {
+	const file = `{game: g, timezone: UTC, contents: {main: {currencies: {cash: {tags: [lap]}, gems: {}},
+		effects: [{payout: "=1 + gems"}], tables: {box: [{weight: 9}, {weight: 1, reward: {gems: 1}}]},
+		offers: {o: {cost: {gems: 7, cash: "=2 * o"}, reset: [lap], limit: {count: 3, per: day},
+			schedule: {start: 2027-01-02T18:00, duration: 1h}}}}}}`
+	old, err := game.Parse("g", []byte(file))
+	require.NoError(t, err)
+	for _, c := range [][3]string{
+		{"2 * o", "3 * o", "~ contents.main.offers.o.cost.cash: =2 * o → =3 * o"},
+		{`"=2 * o"`, "4", "~ contents.main.offers.o.cost.cash: =2 * o → 4"},
+		{`"=1 + gems"`, "2", "~ contents.main.effects.0.payout: =1 + gems → 2"},
+		{"weight: 9", "weight: 8", "~ contents.main.tables.box.entries.0.weight: 9 → 8"},
+		{"count: 3", "count: 4", "~ contents.main.offers.o.daily_limit: 3 → 4"},
+		{"[lap], limit", "[lap, gems], limit", "+ contents.main.offers.o.reset.1: gems"},
+		{"UTC", "Asia/Tokyo", "~ contents.main.offers.o.schedule.start: 2027-01-02T18:00 → 2027-01-02T18:00, " +
+			"which now means something else + timezone: Asia/Tokyo"},
+	} {
+		edited, err := game.Parse("g", []byte(strings.Replace(file, c[0], c[1], 1)))
+		require.NoError(t, err)
+		assert.Equal(t, "["+c[2]+"]", fmt.Sprint(Diff(old, edited)))
+	}
+}

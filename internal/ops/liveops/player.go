@@ -12,13 +12,14 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/internal/text/ident"
 	"github.com/idlewell/idlewell/projector"
 )
 
-// Export is all that is stored about a player.
+// Export is all that is stored about a player, but for their seed. It may be handed to them.
 type Export struct {
 	Format int    `json:"format"`
 	Game   string `json:"game"`
@@ -44,7 +45,7 @@ func (g Game) Export(ctx context.Context, id string) (*Export, error) {
 		if err != nil {
 			return nil, err
 		}
-		export.Records = append(export.Records, entry.Record)
+		export.Records = append(export.Records, withoutSeed(entry.Record))
 	}
 	if !p.Erased {
 		export.State = history.Present(h.Timeline(), p, time.Now().UnixMilli()).State()
@@ -53,13 +54,44 @@ func (g Game) Export(ctx context.Context, id string) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
-	if export.Snapshot, err = snapshots.Raw(ctx, id); err != nil {
+	snapshot, err := snapshots.Raw(ctx, id)
+	if err != nil {
 		return nil, err
-	} else if export.Snapshot != nil && !json.Valid(export.Snapshot) {
-		export.Snapshot, _ = json.Marshal([]byte(export.Snapshot)) // a damaged one, in base64
 	}
+	export.Snapshot = exportedSnapshot(snapshot, p)
 	export.Projections, err = projector.Projected(ctx, g.JS, g.Log.Game(), id)
 	return export, err
+}
+
+func withoutSeed(record eventlog.Record) eventlog.Record {
+	record.Seed, record.State = "", snapshotWithoutSeed(record.State)
+	return record
+}
+
+// snapshotWithoutSeed returns nil for a snapshot that is damaged, or absent.
+func snapshotWithoutSeed(snapshot []byte) []byte {
+	p := rules.DecodeSnapshot(snapshot)
+	if p == nil {
+		return nil
+	}
+	if p.Chance.Seed == "" {
+		return snapshot
+	}
+	p.Chance.Seed = ""
+	snapshot, _ = p.MarshalSnapshot() // it was just decoded
+	return snapshot
+}
+
+// exportedSnapshot gives a damaged snapshot as it is, in base64 unless it is JSON, if it can hold no seed.
+func exportedSnapshot(snapshot []byte, p *projector.Player) []byte {
+	switch {
+	case snapshot == nil || p.Chance.Seed != "":
+		return snapshotWithoutSeed(snapshot)
+	case json.Valid(snapshot):
+		return snapshot
+	}
+	encoded, _ := json.Marshal(snapshot) // any bytes encode
+	return encoded
 }
 
 // Erase replaces all that is stored about a player with a tombstone. If it is

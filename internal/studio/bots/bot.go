@@ -130,7 +130,7 @@ func unlessRefused(err error) error {
 // appeal is the weight with which each kind of move is drawn.
 var appeal = map[kind]float64{
 	collect: 12, runCycle: 6, takeOffer: 4, buyFirstUnit: 12, buyUpgrade: 20, startTimer: 1,
-	finishTimer: 0.5, buyBoost: 1, trade: 1, buyUnits: 2, prestige: 2, grantBoost: 0.5,
+	finishTimer: 0.5, buyBoost: 1, trade: 1, buyUnits: 2, prestige: 2, grantBoost: 0.5, sellUnit: 0.1,
 }
 
 func (b *bot) choose(in wire.Instance) (chosen wire.Request, found bool) {

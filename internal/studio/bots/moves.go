@@ -15,7 +15,7 @@ type content struct {
 	Generators     map[string]struct{ Mode string }
 	Boosts, Timers map[string]struct{ Cost amount.Map }
 	Offers         map[string]struct {
-		Cost            amount.Map
+		Reset           []string
 		Backend, Double bool
 	}
 }
@@ -45,6 +45,7 @@ const (
 	buyUnits
 	prestige
 	grantBoost
+	sellUnit
 )
 
 type move struct {
@@ -56,8 +57,8 @@ type move struct {
 // moves lists what the state of an instance seems to allow. The rules may still refuse it.
 func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 	add := func(possible bool, k kind, request wire.Request, price amount.Map) {
-		for currency, cost := range price {
-			possible = possible && in.Balances[currency].Add(shared[currency]).Cmp(cost) >= 0
+		for id, cost := range price { // an id has one kind, so at most one term is not 0
+			possible = possible && in.Balances[id].Add(shared[id]).Add(in.Generators[id].Count).Cmp(cost) >= 0
 		}
 		if possible {
 			moves = append(moves, move{k, request, price})
@@ -68,7 +69,7 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 	}
 	// discounted returns the price of what has a cost in the rules, or nil.
 	discounted := func(id string, cost amount.Map) amount.Map {
-		if len(cost) == 0 {
+		if cost == nil || in.Prices[id] == nil {
 			return cost
 		}
 		return in.Prices[id]
@@ -82,6 +83,7 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 		buy.Count = wire.CountMax
 		add(sold(id, g.Price), buyUnits, buy, g.Price)
 		add(c.Generators[id].Mode == "start" && !g.Running, runCycle, wire.Request{Action: wire.Start, Item: id}, nil)
+		add(g.Refund != nil, sellUnit, wire.Request{Action: wire.Sell, Item: id}, nil)
 		add(len(g.Held) > 0, collect, wire.Request{Action: wire.Collect, Item: id}, nil)
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Upgrades)) {
@@ -102,13 +104,18 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Offers)) {
 		o, k, request := c.Offers[id], takeOffer, wire.Request{Action: wire.Redeem, Item: id}
+		state := in.Offers[id]
 		if o.Backend {
 			request.Action = wire.Award
+		} else if state.Charges != nil {
+			request.Count = wire.CountMax
 		}
-		if len(o.Cost) > 0 {
+		if len(o.Reset) > 0 {
+			k = prestige
+		} else if len(in.Prices[id]) > 0 {
 			k = trade
 		}
-		isReady := in.Offers[id].Ready == 0 && (!o.Double || len(in.LastAbsence) > 0)
+		isReady := state.Ready == 0 && !state.Closed && (!o.Double || len(in.LastAbsence) > 0)
 		add(isReady && sold(id, amount.Map{}), k, request, in.Prices[id])
 	}
 	add(!in.PrestigeGain.IsZero(), prestige, wire.Request{Action: wire.Prestige}, nil)

@@ -91,8 +91,13 @@ func (p *Progress) noteEvent(e *event.Event) {
 		prestige := Thing{Content: e.Instance, Kind: prestigeKind}
 		p.Reached = append(p.Reached, Step{prestige, e.At - p.Routine.Start, p.visit, e.Count})
 		delete(p.waiting, [2]string{e.Instance, " " + prestigeKind})
+	case event.GoalActivated, event.GoalReset:
+		return
 	}
 	p.reach(e.Instance, e.Item, e.At)
+	for id := range e.Drawn {
+		p.reach(e.Instance, id, e.At)
+	}
 	for id := range e.Items {
 		p.reach(e.Instance, id, e.At)
 	}

@@ -33,6 +33,8 @@ type Routine struct {
 	Days   int64 `json:"days"`
 	Visits int64 `json:"visits"`
 	Length int64 `json:"length"`
+	// Seed decides its draws and drops.
+	Seed uint64 `json:"seed,omitempty"`
 }
 
 // DefaultStart returns when the game's first limited-time event opens, so that a bot meets it, or else 0.
@@ -65,16 +67,16 @@ func (r Routine) Check() error {
 	return nil
 }
 
-// solo is one player who follows the strategy in docs/learn/command-line.md, with no broker and no chance.
+// solo is one player who follows the strategy in docs/learn/command-line.md, with no broker.
 type solo struct {
 	game     *game.Game
 	contents map[string]content
 	player   *projector.Player
 	now      int64
 	progress *Progress
-	// tried holds the moves that have been made, and prestiged the gains so far by content.
+	// tried holds the moves that have been made, and prestiged the gains so far, by content and offer.
 	tried     map[attempt]bool
-	prestiged amount.Map
+	prestiged map[attempt]amount.Amount
 }
 
 type attempt struct {
@@ -85,6 +87,23 @@ type attempt struct {
 // Simulate plays a game by a routine, and returns when each thing was first reached.
 // The same arguments give the same result.
 func Simulate(ctx context.Context, g *game.Game, routine Routine) (*Progress, error) {
+	s, err := playSolo(ctx, g, routine)
+	if err != nil {
+		return nil, err
+	}
+	return s.progress, nil
+}
+
+// PlayerAfter returns the player that Simulate ends with.
+func PlayerAfter(ctx context.Context, g *game.Game, routine Routine) (*projector.Player, error) {
+	s, err := playSolo(ctx, g, routine)
+	if err != nil {
+		return nil, err
+	}
+	return s.player, nil
+}
+
+func playSolo(ctx context.Context, g *game.Game, routine Routine) (*solo, error) {
 	if err := routine.Check(); err != nil {
 		return nil, err
 	}
@@ -94,6 +113,7 @@ func Simulate(ctx context.Context, g *game.Game, routine Routine) (*Progress, er
 	}
 	s := &solo{
 		game: g, player: &projector.Player{ID: "bot"}, progress: newProgress(g, routine), tried: map[attempt]bool{},
+		prestiged: map[attempt]amount.Amount{},
 	}
 	if s.contents, err = readContents(file); err != nil {
 		return nil, err
@@ -105,7 +125,7 @@ func Simulate(ctx context.Context, g *game.Game, routine Routine) (*Progress, er
 		}
 	}
 	s.progress.finish(g)
-	return s.progress, nil
+	return s, nil
 }
 
 func (s *solo) visit(ctx context.Context, start, length int64) error {
@@ -153,22 +173,42 @@ func (s *solo) look(c *game.Content, mayPrestige bool) error {
 			s.tried[attempt{c.ID, m.request.Item, m.kind}] = true
 		}
 		if accepted && m.kind == prestige {
-			s.prestiged.Add(c.ID, in.PrestigeGain)
+			key := attempt{c.ID, m.request.Item, prestige}
+			s.prestiged[key] = s.prestiged[key].Add(gainOf(in, m))
 		}
 	}
 	return nil
 }
 
+// gainOf returns what a prestige gives, or the most that an offer which resets gives of anything by a formula.
+func gainOf(in wire.Instance, m move) (gain amount.Amount) {
+	if m.request.Item == "" {
+		return in.PrestigeGain
+	}
+	for _, n := range in.Rewards[m.request.Item] {
+		if n.Cmp(gain) > 0 {
+			gain = n
+		}
+	}
+	return gain
+}
+
 func (s *solo) wants(c *game.Content, in wire.Instance, m move) bool {
+	offer, _ := c.Item(m.request.Item).(*game.Offer)
+	// A backend's offer with no cost or limit is a purchase with real money.
+	if offer != nil && offer.Backend && len(m.price) == 0 && offer.Cooldown == 0 && offer.Allowance().Count == 0 {
+		return false
+	}
 	switch m.kind {
-	case grantBoost:
+	case grantBoost, sellUnit:
 		return false
 	case prestige:
-		return in.PrestigeGain.Cmp(amount.New(leastPrestige)) >= 0 && in.PrestigeGain.Cmp(s.prestiged[c.ID]) >= 0
-	case takeOffer:
-		// A backend's offer with no limit is a purchase with real money.
-		o := c.Item(m.request.Item).(*game.Offer)
-		return !o.Backend || o.Cooldown > 0 || o.DailyLimit > 0
+		gain := gainOf(in, m)
+		doubles := !gain.IsZero() && gain.Cmp(s.prestiged[attempt{c.ID, m.request.Item, prestige}]) >= 0
+		if offer != nil {
+			return doubles || offer.RewardFormulas == nil
+		}
+		return doubles && gain.Cmp(amount.New(leastPrestige)) >= 0
 	case startTimer, finishTimer, buyBoost, trade:
 		// What does not last would use up the shared currency that the rest needs.
 		premium := slices.ContainsFunc(s.game.Currencies, func(c *game.Currency) bool {
@@ -185,7 +225,8 @@ func (s *solo) send(request wire.Request) (bool, error) {
 	if request.Action == wire.Award {
 		request.ID = strconv.FormatInt(s.player.Version, 10)
 	}
-	outcome := catchup.Decide(catchup.Rules{Timeline: game.Timeline{{Game: s.game}}}, s.player, request, s.now)
+	rules := catchup.Rules{Timeline: game.Timeline{{Game: s.game}}, Seed: strconv.FormatUint(s.progress.Routine.Seed, 10)}
+	outcome := catchup.Decide(rules, s.player, request, s.now)
 	if outcome.Record == nil {
 		return false, nil
 	}

@@ -15,10 +15,10 @@ type Simulation struct {
 	Log    []*eventlog.Entry
 }
 
-// NewSimulation returns a simulation whose player has not acted yet.
+// NewSimulation returns a simulation whose player has not acted yet. Its seed is always the same.
 func NewSimulation(g *game.Game) *Simulation {
 	return &Simulation{
-		Rules:  catchup.Rules{Timeline: game.Timeline{{Game: g}}, AllowSkip: true},
+		Rules:  catchup.Rules{Timeline: game.Timeline{{Game: g}}, AllowSkip: true, Seed: "1"},
 		Player: &projector.Player{ID: "player"},
 	}
 }

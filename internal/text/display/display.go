@@ -50,8 +50,17 @@ func Amounts(m amount.Map) string {
 func Event(e *event.Event) string {
 	words := []string{strings.ReplaceAll(string(e.Type), "_", " ")}
 	switch e.Type {
-	case event.Bought:
+	case event.Bought, event.Sold:
 		words = append(words, e.Count.Short(), e.Item)
+	case event.Redeemed:
+		words = append(words, e.Item)
+		if !e.Count.IsZero() {
+			words = append(words, "×"+e.Count.Short())
+		}
+	case event.GoalActivated:
+		words = []string{"goal", e.Item, "is active"}
+	case event.GoalReset:
+		words = []string{"goal", e.Item, "starts over"}
 	case event.BoostExpired, event.TimerExpired:
 		words = []string{e.Item, "ended"}
 		if e.Count.Cmp(amount.New(1)) > 0 {
@@ -84,12 +93,15 @@ func Event(e *event.Event) string {
 	if e.Warp > 0 {
 		text += "; ran " + duration.Format(e.Warp) + " at once"
 	}
+	for _, table := range slices.Sorted(maps.Keys(e.Drawn)) {
+		text += "; " + Count(len(e.Drawn[table]), "draw") + " from " + table
+	}
 	for _, part := range []struct {
 		verb    string
 		amounts amount.Map
 	}{
-		{"spent", e.Spent}, {"lost", e.Lost}, {"gained", e.Gained}, {"got", e.Items}, {"took", e.Taken},
-		{"short of", e.Shortfall},
+		{"spent", e.Spent}, {"lost", e.Lost}, {"gained", e.Gained}, {"earned", e.Earned}, {"got", e.Items},
+		{"took", e.Taken}, {"short of", e.Shortfall},
 	} {
 		if len(part.amounts) > 0 {
 			text += "; " + part.verb + " " + part.amounts.Short()

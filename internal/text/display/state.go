@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,13 +61,18 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 		fmt.Fprintf(t, "  timer %s ends in %s%s\n", id, Span(in.Timers[id].Ends-now), finish)
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Locked)) {
-		fmt.Fprintf(t, "  %s is locked: it lacks %s\n", id, in.Locked[id].Short())
+		if lacks := in.Locked[id]; len(lacks) > 0 {
+			fmt.Fprintf(t, "  %s is locked: it lacks %s\n", id, lacks.Short())
+		} else {
+			fmt.Fprintf(t, "  %s is locked by its when\n", id)
+		}
 	}
 	if len(in.AtLimit) > 0 {
 		fmt.Fprintf(t, "  these would give nothing now: %s\n", strings.Join(in.AtLimit, ", "))
 	}
 	shop(t, in)
 	offers(t, in, now)
+	activeGoals(t, in, now)
 }
 
 func shop(t io.Writer, in wire.Instance) {
@@ -88,19 +94,42 @@ func shop(t io.Writer, in wire.Instance) {
 
 func offers(t io.Writer, in wire.Instance, now int64) {
 	if len(in.Offers) > 0 {
-		fmt.Fprint(t, "\n  OFFER\tREADY\tLEFT TODAY\tCOSTS\n")
+		fmt.Fprint(t, "\n  OFFER\tREADY\tLEFT\tCOSTS\tBY ITS FORMULA, GIVES\n")
 	}
 	for _, id := range slices.Sorted(maps.Keys(in.Offers)) {
-		offer, ready, left := in.Offers[id], "now", "-"
-		if in.Locked[id] != nil {
-			ready = "locked"
-		} else if offer.Ready > now {
-			ready = "in " + Span(offer.Ready-now)
-		}
+		offer, left := in.Offers[id], "-"
 		if offer.Left != nil {
 			left = strconv.FormatInt(*offer.Left, 10)
 		}
-		fmt.Fprintf(t, "  %s\t%s\t%s\t%s\n", id, ready, left, orDash(in.Prices[id]))
+		fmt.Fprintf(t, "  %s\t%s\t%s\t%s\t%s\n",
+			id, readiness(in, id, now), left, orDash(in.Prices[id]), orDash(in.Rewards[id]))
+	}
+}
+
+func readiness(in wire.Instance, id string, now int64) string {
+	switch offer := in.Offers[id]; {
+	case in.Locked[id] != nil:
+		return "locked"
+	case offer.Ready > now:
+		return "in " + Span(offer.Ready-now)
+	case offer.Closed || offer.Left != nil && *offer.Left == 0:
+		return "no more"
+	case offer.Charges != nil:
+		return fmt.Sprintf("now ×%d", *offer.Charges)
+	}
+	return "now"
+}
+
+func activeGoals(t io.Writer, in wire.Instance, now int64) {
+	if len(in.ActiveGoals) > 0 {
+		fmt.Fprint(t, "\n  GOAL\tDONE\tSTARTS OVER\n")
+	}
+	for _, id := range slices.Sorted(maps.Keys(in.ActiveGoals)) {
+		percent, resets := in.ActiveGoals[id].Progress.Times(big.NewInt(100)).Units(), "-"
+		if at := in.GoalResets[id]; at != 0 {
+			resets = "in " + Span(at-now)
+		}
+		fmt.Fprintf(t, "  %s\t%d%%\t%s\n", id, percent, resets)
 	}
 }
 

@@ -34,6 +34,11 @@ func (l *List) Add(line, column int, cause string) {
 // Full reports whether further mistakes would go unreported.
 func (l *List) Full() bool { return len(l.found) >= maxReported }
 
+// IsOnLine reports whether a line has a mistake.
+func (l *List) IsOnLine(line int) bool {
+	return slices.ContainsFunc(l.found, func(m mistake) bool { return m.line == line })
+}
+
 // Err returns nil, or an error of one FILE:LINE:COLUMN line per mistake, in the
 // order of the file.
 func (l *List) Err() error {

@@ -1,0 +1,96 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/rules"
+	"github.com/idlewell/idlewell/internal/studio/bots"
+	"github.com/idlewell/idlewell/internal/text/duration"
+	"github.com/idlewell/idlewell/projector"
+)
+
+// veteran is a player of an example game after the bot's first ten days. They have just left.
+type veteran struct {
+	rules  catchup.Rules
+	player *projector.Player
+}
+
+func (r run) veteran(ctx context.Context, example string) (veteran, error) {
+	g, err := game.Load(filepath.Join(filepath.Dir(r.File), example+".yaml"))
+	if err != nil {
+		return veteran{}, err
+	}
+	routine := bots.Routine{Start: bots.DefaultStart(g), Days: 10, Visits: 3, Length: 5 * duration.Minute}
+	player, err := bots.PlayerAfter(ctx, g, routine)
+	return veteran{catchup.Rules{Timeline: game.Timeline{{Game: g}}}, player}, err
+}
+
+// decide makes a decision so long after the player's last, as a worker does, and returns the player after it.
+func (v veteran) decide(request wire.Request, after int64) (veteran, error) {
+	outcome := catchup.Decide(v.rules, v.player, request, v.player.At+after)
+	if outcome.Refusal != nil {
+		return v, outcome.Refusal
+	}
+	return veteran{v.rules, outcome.Next}, nil
+}
+
+// cost times one decision, again and again.
+func (v veteran) cost(ctx context.Context, calls int, request wire.Request, after int64) sample {
+	return meanMicroseconds(calls, func() error {
+		next, err := v.decide(request, after)
+		if err != nil {
+			return err
+		}
+		rules.Recycle(next.player)
+		return ctx.Err()
+	})
+}
+
+// examples measures decisions alone, with no broker and no reply.
+func (r run) examples(ctx context.Context) error {
+	resume := wire.Request{Action: wire.Resume}
+	for _, example := range []string{"clicker", "ranks"} {
+		v, err := r.veteran(ctx, example)
+		if err != nil {
+			return err
+		}
+		l := line{name: "catch-up of ten years on " + example + ".yaml, against one day", unit: " µs", atMost: 1.5}
+		years, day := v.cost(ctx, 200, resume, 3650*duration.Day), v.cost(ctx, 200, resume, duration.Day)
+		if _, err := r.compare(l, years, day); err != nil {
+			return err
+		}
+	}
+	purchase, err := r.action(ctx, "lemonade", "cash", wire.Request{Action: wire.Buy, Item: "lemonade"})
+	if err != nil {
+		return err
+	}
+	for _, request := range []wire.Request{{Action: wire.Buy, Item: "bee"}, {Action: wire.Redeem, Item: "tap"}} {
+		action, err := r.action(ctx, "clicker", "honey", request)
+		if err != nil {
+			return err
+		}
+		name := fmt.Sprintf("%s %s on clicker.yaml, against a purchase on lemonade.yaml", request.Action, request.Item)
+		if _, err := r.compare(line{name: name, unit: " µs", atMost: 2}, action, purchase); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// action times a request of a veteran who is present and has enough of a currency, a second after their last.
+func (r run) action(ctx context.Context, example, currency string, request wire.Request) (sample, error) {
+	v, err := r.veteran(ctx, example)
+	grant := wire.Request{Action: wire.Grant, Items: amount.Map{currency: amount.MustParse("1e25")}}
+	for _, before := range []wire.Request{grant, {Action: wire.Resume}, request} {
+		if err == nil {
+			v, err = v.decide(before, duration.Second)
+		}
+	}
+	return v.cost(ctx, 20_000, request, duration.Second), err
+}
