@@ -10,6 +10,7 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/studio/script"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
@@ -55,7 +56,7 @@ func TestADayInNewYorkWhenTheClocksGoBack(t *testing.T) {
 		assert.Zero(t, accepts(at))
 	}
 	assert.Equal(t, wire.ErrAtLimit, codeOf(send(t, sim, next-1, act("award", "ad"))))
-	assert.Equal(t, wire.Offer{Ready: next, Left: new(int64(0)), Resets: next},
+	assert.Equal(t, wire.Offer{Ready: next, Left: new(int64(0)), Resets: next, Redeemed: amount.New(12), Streak: 2},
 		mainOf(play(t, sim, read(next-1))).Offers["ad"])
 	assert.Equal(t, 6, accepts(next))
 }

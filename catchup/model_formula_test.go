@@ -75,7 +75,9 @@ func init() {
 }
 
 // value works a formula out. n is its n or its streak.
-func (in *modelInstance) value(f *game.Formula, n int64) *big.Rat { return floor6(meanings[f.String()](in, n)) }
+func (in *modelInstance) value(f *game.Formula, n int64) *big.Rat {
+	return floor6(meanings[f.String()](in, n))
+}
 
 // amounts works out a cost or a reward.
 func (in *modelInstance) amounts(fixed game.Bundle, formulas game.Formulas, n int64) exactAmounts {

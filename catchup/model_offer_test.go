@@ -122,14 +122,22 @@ func (in *modelInstance) redeemOne(def *game.Offer) wire.Code {
 		in.absence = nil
 		in.reset(now, func(item game.Base) bool { return slices.Contains(def.Reset, item.ID) })
 	}
+	earned := exactAmounts{}
 	in.reward(now, reward, func(gift exactAmounts) {
 		for id, n := range gift {
-			if def.Earns {
-				in.earned.add(id, in.fitting(id, n))
-			}
+			earned.add(id, in.fitting(id, n))
 		}
 		in.gain(gift)
 	})
+	for _, id := range def.Reset { // what was released just now counts as earned before
+		in.earnedBeforeRun[id] = in.earned.get(id)
+		if goal, ok := in.Item(id).(*game.Goal); ok {
+			in.resetGoal(goal)
+		}
+	}
+	if def.Earns {
+		in.earned.addAll(earned)
+	}
 	return accepted
 }
 

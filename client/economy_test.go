@@ -23,9 +23,9 @@ contents:
   main:
     offline: {after: 30m, rate: 0}
     currencies: {ore: {}}
-    generators: {miner: {start: 1, cycle: 1h, pays: {ore: 1}, cost: {ore: 5}}}
+    generators: {miner: {start: 1, cycle: 1h, pays: {ore: 1}, cost: {ore: 5}, refund: 1}}
     timers: {build: {cost: {}, duration: 8h, finish: {cost: {ore: 1}}}}
-    offers: {tap: {reward: {ore: 1}}, ad: {backend: true, cooldown: 1d}}
+    offers: {tap: {cooldown: 1d, charges: 30, reward: {ore: 1}}, ad: {backend: true, cooldown: 1d}}
 `))
 	require.NoError(t, err)
 	ctx, nc := t.Context(), natstest.Start(t, 1).Connect(t)
@@ -57,4 +57,14 @@ contents:
 	require.NoError(t, err)
 	assert.Equal(t, event.TimerExpired, finished.Events[len(finished.Events)-1].Type)
 	assert.NotNil(t, client.Report(finished))
+
+	counted := func(reply *wire.Reply, err error) string {
+		require.NoError(t, err)
+		return reply.Events[len(reply.Events)-1].Count.String()
+	}
+	assert.Equal(t, "9", counted(player.Redeem(ctx, "tap", client.WithCount(9))))
+	assert.Equal(t, "20", counted(player.RedeemMax(ctx, "tap")))
+	assert.Equal(t, "5", counted(player.BuyMax(ctx, "miner")))
+	assert.Equal(t, "2", counted(player.Sell(ctx, "miner", 2)))
+	assert.Equal(t, "3", counted(player.SellMax(ctx, "miner")))
 }

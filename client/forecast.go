@@ -22,7 +22,7 @@ func When(when wire.When) Option {
 	return func(r *wire.Request) error { r.When = when; return nil }
 }
 
-// WithCount has a forecast wait until so many are affordable at once.
+// WithCount has a forecast wait until so many are affordable at once, or an offer be redeemed so many times.
 func WithCount(count int64) Option {
 	return func(r *wire.Request) error { r.Count = strconv.FormatInt(count, 10); return nil }
 }

@@ -96,14 +96,9 @@ func (p *Player) Prestige(ctx context.Context, options ...Option) (*wire.Reply, 
 	return p.Do(ctx, wire.Request{Action: wire.Prestige}, options...)
 }
 
-// Redeem pays for an offer and takes its reward.
+// Redeem pays for an offer and takes its reward. WithCount has it do so several times, or not at all.
 func (p *Player) Redeem(ctx context.Context, offer string, options ...Option) (*wire.Reply, error) {
 	return p.Do(ctx, wire.Request{Action: wire.Redeem, Item: offer}, options...)
-}
-
-// RedeemMany redeems an offer so many times, or not at all.
-func (p *Player) RedeemMany(ctx context.Context, offer string, count int64, options ...Option) (*wire.Reply, error) {
-	return p.Do(ctx, wire.Request{Action: wire.Redeem, Item: offer, Count: strconv.FormatInt(count, 10)}, options...)
 }
 
 // RedeemMax redeems an offer as often as would be accepted.

@@ -84,6 +84,7 @@ func (c contentParser) parseFormula(n node, at place) *Formula {
 		}
 		if cause := c.faultOfRead(read, at, n.Value[read.Offset:]); cause != "" {
 			c.failInFormula(n, read.Offset, cause)
+			break // the next may only follow from this one, as with an id that has a -
 		}
 	}
 	c.formulas = append(c.formulas, placedFormula{parsed, at, n})

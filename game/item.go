@@ -87,7 +87,7 @@ func (c contentParser) parseBase(b *Base, f fields, cost amounts) {
 	b.unitCosts = cost.units
 	b.Requires = c.parseRequires(f.optional("requires"), func(key node) {
 		if key.Value == b.ID || cost.has(key.Value) {
-			key.forbidf("%s cannot require itself, or something that it costs", b.ID)
+			key.forbidf("%s cannot require itself, or a generator or a currency that it costs", b.ID)
 		}
 	})
 	b.When = c.parseWhen(f.optional("when"), place{owner: b.ID, readsAnything: true})

@@ -112,6 +112,12 @@ func (c *change) postEarned() {
 	}
 }
 
+// earnedBefore returns what the instance had earned before the event's own reward. Call it once generators have
+// settled: a fold books what they release at the start of the event, so that must count as before in a decision too.
+func (c *change) earnedBefore(currency string) amount.Amount {
+	return c.in.Earned[currency].Sub(c.Earned[currency])
+}
+
 // produce finds the millisecond in which each currency reaches its max, for the report.
 func (currencies) produce(p *passage) {
 	if p.only != "" || p.isWarp {
@@ -226,14 +232,6 @@ func (currencies) rename(in *Instance, from, to string) {
 	move(in.Balances, from, to)
 	move(in.Earned, from, to)
 	in.EarnedBeforeRun = moved(in.EarnedBeforeRun, from, to)
-}
-
-// reset begins the currency's next run.
-func (currencies) reset(in *Instance, item game.Item, _ int64) {
-	id := item.(*game.Currency).ID
-	if !in.player.isFirstEdition() && !in.Earned[id].IsZero() {
-		in.EarnedBeforeRun = with(in.EarnedBeforeRun, id, in.Earned[id])
-	}
 }
 
 func (currencies) quantity(in *Instance, item game.Item) amount.Amount {

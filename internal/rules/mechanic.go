@@ -22,7 +22,7 @@ import (
 // take turns in order of id.
 var Stages = [][]Mechanic{
 	{formulas{}, currencies{}, drops{}, chains{}, generators{}},
-	{upgrades{}, sales{}, offers{}, tables{}, prestiges{}, requirements{}, prices{}, grants{}},
+	{upgrades{}, sales{}, offers{}, tables{}, prestiges{}, resets{}, requirements{}, prices{}, grants{}},
 	{boosts{}, timers{}},
 	{goals{}, missions{}},
 	{limitedTime{}},
@@ -96,7 +96,7 @@ type itemMechanic interface {
 	// takeable returns how much of n can be taken, and take takes that much.
 	takeable(in *Instance, item game.Item, n amount.Amount, now int64) amount.Amount
 	take(in *Instance, item game.Item, n amount.Amount, now int64)
-	// reset returns the item to its installed state, but for a balance, which is the ledger's.
+	// reset returns the item to its installed state. It is not called for a currency.
 	reset(in *Instance, item game.Item, now int64)
 
 	// questions lists what a forecast may ask of the item. The first is the default.

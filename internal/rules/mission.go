@@ -38,17 +38,28 @@ func fitMission(in *Instance, goal *game.Goal, now int64) {
 		return
 	}
 	mission := in.Missions[goal.ID]
-	for _, need := range goal.Since.Earned {
-		if isActive(in, goal) && !has(mission.EarnedBefore, need.ID) {
-			mission.EarnedBefore = with(mission.EarnedBefore, need.ID, in.Earned[need.ID])
-		}
-	}
 	if goal.Every != "" {
 		if ends := in.player.Rules.Next(goal.Every, now); mission.Resets == 0 || ends < mission.Resets {
 			mission.Resets = ends
 		}
 	}
 	put(&in.Missions, goal.ID, mission)
+}
+
+// settle has a goal that has just become active count its earnings from here.
+func (missions) settle(c *change) {
+	if c.in.Missions == nil {
+		return
+	}
+	for _, goal := range unreached(c.in) {
+		for _, need := range goal.Since.Earned {
+			mission := c.in.Missions[goal.ID]
+			if !has(mission.EarnedBefore, need.ID) && isActive(c.in, goal) {
+				mission.EarnedBefore = with(mission.EarnedBefore, need.ID, c.earnedBefore(need.ID))
+				c.in.Missions[goal.ID] = mission
+			}
+		}
+	}
 }
 
 func (missions) install(in *Instance, now int64) {

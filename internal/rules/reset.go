@@ -6,10 +6,28 @@ import (
 	"github.com/idlewell/idlewell/game/amount"
 )
 
-// A prestige and an offer both return items to their installed state. Balances go through the event's ledger.
+// resets return items to their installed state, for a prestige or an offer. Balances go through the event's ledger.
+type resets struct{ inert }
 
-// resetting is what a reset took and gave of items other than currencies, for the report.
-type resetting struct{ lost, gained amount.Map }
+// resetting is what an event has reset.
+type resetting struct {
+	currencies []string
+	// lost and gained are of the other items, for the report.
+	lost, gained amount.Map
+}
+
+// settle begins the next run of each currency that was reset.
+func (resets) settle(c *change) {
+	if c.reset == nil || c.player.isFirstEdition() {
+		return
+	}
+	for _, id := range c.reset.currencies {
+		if earned := c.earnedBefore(id); !earned.IsZero() {
+			c.in.EarnedBeforeRun = with(c.in.EarnedBeforeRun, id, earned)
+			c.in.forgetReadersOf(id)
+		}
+	}
+}
 
 // addBalanceResets puts the reset of the currencies among some items into an event that has its cost.
 func addBalanceResets(e *event.Event, in *Instance, ids []string) {
@@ -25,6 +43,10 @@ func (c *change) resetItems(ids []string) {
 	c.reset = new(resetting)
 	for _, id := range ids {
 		item := c.in.Content.Item(id)
+		if isCurrency(item) {
+			c.reset.currencies = append(c.reset.currencies, id)
+			continue
+		}
 		mechanic, before := mechanicOf(item), c.in.Quantity(item)
 		mechanic.reset(c.in, item, c.At)
 		if mechanic.isGivable() {

@@ -17,6 +17,8 @@ export interface Frame {
 export interface InstanceFrame {
   balances: Amounts;
   generators: Record<string, GeneratorFrame>;
+  /** How many each offer with `charges` holds. The fraction is how far the next one is. */
+  charges?: Record<string, number>;
 }
 
 export interface GeneratorFrame {
@@ -42,7 +44,7 @@ export function animate(player: Player, draw: (frame: Frame, state: State) => vo
   return () => void (stopped = true);
 }
 
-/** Runs a state's generators and continuous timers for `elapsed` milliseconds, at its present rates. */
+/** Runs a state's generators and continuous timers for `elapsed` milliseconds, at its present rates. It counts no drop. */
 export function project(state: State, rules: Rules, elapsed: number): Frame {
   const at = state.at + Math.max(0, Math.floor(elapsed));
   const shared = mapValues(state.balances, (balance) => balance);
@@ -65,9 +67,18 @@ export function project(state: State, rules: Rules, elapsed: number): Frame {
       const until = Math.min(at, timer.repeat ? Infinity : ends, instance.ends ?? Infinity);
       credit(timer.reward, BigInt(Math.max(0, ticks(until) - ticks(state.at))));
     }
-    return { balances, generators };
+    return { balances, generators, charges: charges(instance, content, at) };
   });
   return { at, balances: shared, instances };
+}
+
+function charges(instance: InstanceState, content: Content | undefined, at: number): Record<string, number> {
+  const held = Object.entries(instance.offers).filter(([, offer]) => offer.charges !== undefined);
+  return mapValues(Object.fromEntries(held), ({ charges = 0, recharges }, id) => {
+    const { cooldown, charges: most = charges } = content?.offers[id] ?? {};
+    if (recharges === undefined || cooldown === undefined) return charges;
+    return Math.max(charges, Math.min(charges + 1 + (at - recharges) / cooldown, most));
+  });
 }
 
 /** Rates may fall when a boost ends or the player is away, so generators wait there for the next state. */

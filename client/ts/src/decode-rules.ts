@@ -5,28 +5,45 @@ const effects = list(object<R.Effect>({
   payout: amount, bonus: amount, speed: amount, cost: optional(amount), max: amounts, offline_rate: optional(amount),
 }));
 const milestones = list(object<R.Milestone>({ at: amount, effects }));
-const item = { requires: amounts, cost: optional(amounts) };
+const formulas = optional(map(String));
+const label = { meta: (json: unknown) => json };
+const item = { ...label, requires: amounts, cost: optional(amounts), cost_formulas: formulas };
+const reward = { reward: amounts, reward_formulas: formulas };
+const schedule = optional(object<NonNullable<R.Content["schedule"]>>({}));
+const drops = optional(list(object<NonNullable<R.GeneratorRules["drops"]>[number]>({ reward: amounts })));
+const since = optional(object<NonNullable<R.GoalRules["since"]>>({ earned: amounts, spent: amounts, done: amounts }));
+const entries = list(object<R.TableEntry>({ ...label, ...reward, weight: amount }));
 
 const content = object<R.Content>({
+  ...label,
   offline: object<R.Content["offline"]>({ rate: amount }),
-  currencies: map(object<R.CurrencyRules>({ start: amount, max: amount, effects })),
-  generators: map(object<R.GeneratorRules>({ ...item, growth: amount, start: amount, pays: amounts, holds: amount, milestones })),
+  currencies: map(object<R.CurrencyRules>({ ...label, start: amount, max: amount, effects })),
+  generators: map(object<R.GeneratorRules>({
+    ...item, growth: amount, start: amount, pays: amounts, holds: amount, milestones, refund: optional(amount), drops,
+  })),
   upgrades: map(object<R.UpgradeRules>({ ...item, growth: amount, effects })),
   boosts: map(object<R.BoostRules>({ ...item, effects })),
   timers: map(object<R.TimerRules>({
-    ...item, reward: amounts, finish: optional(object<NonNullable<R.TimerRules["finish"]>>({ cost: amounts })),
+    ...item, ...reward, finish: optional(object<NonNullable<R.TimerRules["finish"]>>({ cost: amounts })),
   })),
-  goals: map(object<R.GoalRules>({ earned: amounts, count: amounts, effects, reward: amounts })),
-  offers: map(object<R.OfferRules>({ requires: amounts, cost: amounts, reward: amounts })),
+  goals: map(object<R.GoalRules>({
+    ...label, ...reward, earned: amounts, count: amounts, effects, requires: optional(amounts), since,
+  })),
+  offers: map(object<R.OfferRules>({
+    ...item, ...reward, cost: amounts, schedule, limit: optional(object<NonNullable<R.OfferRules["limit"]>>({})),
+  })),
+  tables: optional(map(object<R.TableRules>({ ...label, entries }))),
+  effects: optional(effects),
   prestige: optional(object<NonNullable<R.Content["prestige"]>>({ scale: amount, divisor: amount })),
   milestones,
   requires: amounts,
-  schedule: optional(object<NonNullable<R.Content["schedule"]>>({})),
+  schedule,
   final: list(object<R.Content["final"][number]>({ earned: amounts, count: amounts, reward: amounts })),
 });
 
 const game = object<Omit<R.Rules, "hash" | "firstContent">>({
-  currencies: map(object<R.Rules["currencies"][string]>({ start: amount })),
+  ...label,
+  currencies: map(object<R.Rules["currencies"][string]>({ ...label, start: amount })),
   contents: map(content),
 });
 

@@ -6,7 +6,7 @@ export type EventType =
   | "resumed" | "paused" | "bought" | "started" | "stopped" | "collected" | "prestiged" | "redeemed" | "finished"
   | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased" | "restored"
   | "boost_expired" | "timer_expired" | "goal_reached" | "ended" | "rules_changed" | "items_installed"
-  | "renamed" | "rescheduled"
+  | "renamed" | "rescheduled" | "sold" | "goal_activated" | "goal_reset"
   | (string & {});
 
 /** One stored thing that happened to a player. */
@@ -34,6 +34,10 @@ export interface GameEvent {
   items: Amounts;
   taken: Amounts;
   shortfall: Amounts;
+  /** The part of `produced` that is the reward of an offer with `earns`. */
+  earned?: Amounts;
+  /** By table, the entries that were drawn, counting from 0. */
+  drawn?: Record<string, number[]>;
   report?: Report;
   callback?: Callback;
 }
@@ -124,6 +128,8 @@ export const decodeEvent = object<GameEvent>({
   items: amounts,
   taken: amounts,
   shortfall: amounts,
+  earned: optional(amounts),
+  drawn: optional(map(list(Number))),
   report: optional(decodeReport),
   callback: optional(object<Callback>({ staged: amounts })),
 });

@@ -7,4 +7,6 @@ export type { ConnectOptions, Status, TokenSource } from "./link.js";
 export { Player, type ActionOptions, type Count, type Forecast, type ForecastOptions, type Outcome, type PlayerEvents } from "./player.js";
 export { keepPresent, type Page, type PresenceOptions } from "./presence.js";
 export type * from "./rules.js";
-export type { BoostState, GeneratorState, InstanceState, OfferState, State, TimerState, UpgradeState } from "./state.js";
+export type {
+  BoostState, GeneratorState, GoalState, InstanceState, OfferState, State, TableState, TimerState, UpgradeState,
+} from "./state.js";

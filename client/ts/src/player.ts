@@ -166,9 +166,15 @@ export class Player extends Emitter<PlayerEvents> {
     return this.#act({ action: "prestige" }, options);
   }
 
-  /** Pays for an offer and takes its reward. */
-  redeem(item: string, options?: ActionOptions): Promise<Outcome> {
-    return this.#act({ action: "redeem", item }, options);
+  /** Sells units of a generator that has a refund. */
+  sell(item: string, count: Count | "max" = 1, options?: ActionOptions): Promise<Outcome> {
+    return this.#act({ action: "sell", item, count: String(count) }, options);
+  }
+
+  /** Pays for an offer and takes its reward, `count` times or not at all. The options may stand in place of the count. */
+  redeem(item: string, count?: Count | "max" | ActionOptions, options?: ActionOptions): Promise<Outcome> {
+    if (count === undefined || typeof count === "object") return this.#act({ action: "redeem", item }, count ?? options);
+    return this.#act({ action: "redeem", item, count: String(count) }, options);
   }
 
   /** Pays to end a running timer now. */

@@ -1,18 +1,31 @@
 // The game file in force, with its defaults filled in. Durations are milliseconds.
 import type { Amount, Amounts } from "./amount.js";
 
-export interface Rules {
+/** What the game file says for clients to show. */
+export interface Label {
+  name?: string;
+  meta?: unknown;
+}
+
+/** The text of each amount that is a formula, by id. The state has what they come to. */
+export type Formulas = Record<string, string>;
+
+export type Period = "day" | "week" | "month";
+
+export interface Rules extends Label {
   hash: string;
   /** The default instance. */
   firstContent: string;
   game: string;
   tick: number;
   timezone?: string;
-  currencies: Record<string, { start: Amount } & Renamable>;
+  /** When a day begins, after local midnight. */
+  day_starts?: number;
+  currencies: Record<string, { start: Amount; was?: string; name?: string; meta?: unknown }>;
   contents: Record<string, Content>;
 }
 
-export interface Content {
+export interface Content extends Label {
   offline: { after: number; rate: Amount; cap?: number };
   currencies: Record<string, CurrencyRules>;
   generators: Record<string, GeneratorRules>;
@@ -21,6 +34,8 @@ export interface Content {
   timers: Record<string, TimerRules>;
   goals: Record<string, GoalRules>;
   offers: Record<string, OfferRules>;
+  tables?: Record<string, TableRules>;
+  effects?: Effect[];
   prestige?: { currency: string; from: string; scale: Amount; divisor: Amount; power: string };
   milestones: Milestone[];
   groups?: string[];
@@ -30,19 +45,22 @@ export interface Content {
   final: { earned: Amounts; count: Amounts; reward: Amounts }[];
 }
 
-interface Renamable {
+interface AnyItem extends Label {
   /** The id whose state the item takes over. */
   was?: string;
+  tags?: string[];
 }
 
-export interface ItemRules extends Renamable {
+export interface ItemRules extends AnyItem {
   keep: boolean;
   requires: Amounts;
   /** Absent if the item is not for sale. */
   cost?: Amounts;
+  cost_formulas?: Formulas;
+  when?: string;
 }
 
-export interface CurrencyRules extends Renamable {
+export interface CurrencyRules extends AnyItem {
   keep: boolean;
   start: Amount;
   max: Amount;
@@ -57,6 +75,8 @@ export interface GeneratorRules extends ItemRules {
   mode: "auto" | "start" | "collect";
   holds: Amount;
   milestones: Milestone[];
+  refund?: Amount;
+  drops?: { one_in: number; reward: Amounts }[];
 }
 
 export interface UpgradeRules extends ItemRules {
@@ -76,6 +96,7 @@ export interface BoostRules extends ItemRules {
 export interface TimerRules extends ItemRules {
   duration: number;
   reward: Amounts;
+  reward_formulas?: Formulas;
   continuous: boolean;
   repeat: boolean;
   autostart: boolean;
@@ -85,14 +106,19 @@ export interface TimerRules extends ItemRules {
   finish?: { cost: Amounts; per?: number };
 }
 
-export interface GoalRules extends Renamable {
+export interface GoalRules extends AnyItem {
   earned: Amounts;
   count: Amounts;
   effects: Effect[];
   reward: Amounts;
+  reward_formulas?: Formulas;
+  requires?: Amounts;
+  since?: { earned: Amounts; spent: Amounts; done: Amounts };
+  when?: string;
+  every?: Period;
 }
 
-export interface OfferRules extends Renamable {
+export interface OfferRules extends AnyItem {
   requires: Amounts;
   cost: Amounts;
   reward: Amounts;
@@ -101,6 +127,28 @@ export interface OfferRules extends Renamable {
   backend?: boolean;
   warp?: number;
   double?: boolean;
+  cost_formulas?: Formulas;
+  reward_formulas?: Formulas;
+  when?: string;
+  /** A limit for each day is in `daily_limit`. */
+  limit?: { count: number; per?: Period };
+  charges?: number;
+  schedule?: Content["schedule"];
+  earns?: boolean;
+  reset?: string[];
+}
+
+export interface TableRules extends AnyItem {
+  entries: TableEntry[];
+}
+
+export interface TableEntry extends Label {
+  weight: Amount;
+  /** Its share of the weights, as a decimal such as "0.05". `within` makes it come more often. */
+  odds: string;
+  within?: number;
+  reward: Amounts;
+  reward_formulas?: Formulas;
 }
 
 export interface Milestone {
@@ -119,4 +167,7 @@ export interface Effect {
   max: Amounts;
   offline_cap?: number;
   offline_rate?: Amount;
+  payout_formula?: string;
+  bonus_formula?: string;
+  speed_formula?: string;
 }

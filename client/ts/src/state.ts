@@ -34,12 +34,34 @@ export interface InstanceState {
   goals?: string[];
   /** What doubling would give. */
   last_absence: Amounts;
-  /** What each locked item is missing. */
+  /** What each locked item is missing. That is empty if only its `when` is 0. */
   locked: Record<string, Amounts>;
   /** What each boost, timer and offer that is not free would cost now, after discounts. */
   prices?: Record<string, Amounts>;
-  /** The timers and offers that would give nothing now, and so are refused. */
+  /** The timers and offers that would give nothing now, or are used up for good, and so are refused. */
   at_limit?: string[];
+  /** What each timer and offer whose reward has a formula would give now. */
+  rewards?: Record<string, Amounts>;
+  /** The goals that can be reached, and are not yet. */
+  active_goals?: Record<string, GoalState>;
+  /** The end of each goal's period. The first action after it resets the goal. */
+  goal_resets?: Record<string, number>;
+  tables?: Record<string, TableState>;
+}
+
+export interface GoalState {
+  /** From 0 to `ONE`. */
+  progress: Amount;
+  /** What its `since` has counted. */
+  earned: Amounts;
+  spent: Amounts;
+  done: Amounts;
+}
+
+export interface TableState {
+  draws: number;
+  /** For each entry, the draws within which it must now come, or 0. */
+  within?: number[];
 }
 
 export interface GeneratorState {
@@ -54,6 +76,8 @@ export interface GeneratorState {
   running: boolean;
   automated: boolean;
   held: Amounts;
+  /** What selling one would give; absent if there is none to sell. */
+  refund?: Amounts;
 }
 
 export interface UpgradeState {
@@ -77,6 +101,15 @@ export interface OfferState {
   ready?: number;
   left?: number;
   resets?: number;
+  redeemed?: Amount;
+  /** The periods in a row in which it was redeemed, up to this one or the last. */
+  streak?: number;
+  /** How many it holds, if it can hold several, and when the next comes. */
+  charges?: number;
+  recharges?: number;
+  /** It is outside its schedule. Within it, `closes` is when that ends. */
+  closed?: boolean;
+  closes?: number;
 }
 
 const price = optional(amounts);
@@ -87,14 +120,20 @@ export const decodeState = object<State>({
     balances: amounts,
     earned: amounts,
     prestige_gain: amount,
-    generators: map(object<GeneratorState>({ count: amount, price, payout: amounts, speed: amount, progress: amount, held: amounts })),
+    generators: map(object<GeneratorState>({
+      count: amount, price, payout: amounts, speed: amount, progress: amount, held: amounts, refund: price,
+    })),
     upgrades: map(object<UpgradeState>({ price })),
     boosts: map(object<BoostState>({})),
     timers: map(object<TimerState>({ finish: price })),
-    offers: map(object<OfferState>({})),
+    offers: map(object<OfferState>({ redeemed: optional(amount) })),
     max: amounts,
     last_absence: amounts,
     locked: map(amounts),
     prices: optional(map(amounts)),
+    rewards: optional(map(amounts)),
+    active_goals: optional(map(object<GoalState>({ progress: amount, earned: amounts, spent: amounts, done: amounts }))),
+    goal_resets: optional(map(Number)),
+    tables: optional(map(object<TableState>({}))),
   })),
 });

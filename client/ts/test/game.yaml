@@ -1,5 +1,5 @@
 game: test
-currencies: {gems: {start: 10}}
+currencies: {gems: {start: 10, meta: {contents: {decoy: {}}}}}
 contents:
   main:
     currencies: {cash: {start: 100}, ore: {}, oil: {max: 50}, gas: {}, mana: {}}
@@ -19,3 +19,10 @@ contents:
     prestige: {currency: mana, from: gas, power: 1}
   "2":
     currencies: {constructor: {start: 1}}
+  luck:
+    name: Lucky dip
+    currencies: {coins: {start: 100}}
+    generators: {slot: {cost: {coins: "=10 * (n + 1)"}, refund: 0.5, cycle: 1000h, pays: {coins: 1}}}
+    tables: {box: [{weight: 3, reward: {coins: 2}}, {weight: 1, within: 5, reward: {coins: "=1 + 1"}}]}
+    offers: {dip: {cooldown: 1h, charges: 10, earns: true, reward: {box: "=1"}}}
+    goals: {dips: {every: month, since: {done: {dip: 16}}}}

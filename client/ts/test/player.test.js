@@ -50,6 +50,25 @@ test("every action and read", async () => {
   assert.deepEqual(events.map((event) => event.version), Array.from({ length: player.state.version }, (_, i) => i + 1));
 });
 
+test("formulas, counts, sales, goals and draws", async () => {
+  const player = await server.connect("luck");
+  const within = { instance: "luck" };
+  const { name, tables, generators } = player.rules.contents.luck;
+  assert.deepEqual([name, tables.box.entries[0].odds, generators.slot.cost_formulas.coins], ["Lucky dip", "0.75", "=10 * (n + 1)"]);
+  assert.deepEqual(player.rules.currencies.gems.meta, { contents: { decoy: {} } });
+
+  assert.equal((await player.buy("slot", 3, within)).state.instances.luck.generators.slot.refund.coins, 15n * ONE);
+  assert.equal((await player.sell("slot", "max", within)).events.at(-1).gained.coins, 30n * ONE);
+  await player.redeem("dip", within);
+  const { events, state } = await player.redeem("dip", 3, within);
+  assert.deepEqual([events.at(-1).earned.coins, events.at(-1).drawn.box.length], [6n * ONE, 3]);
+  const { active_goals: goals, offers, rewards, tables: drawn } = state.instances.luck;
+  assert.deepEqual([goals.dips.progress, offers.dip.redeemed, rewards.dip.box, drawn.box.draws], [ONE / 4n, 4n * ONE, ONE, 4]);
+
+  const held = (elapsed) => project(state, player.rules, offers.dip.recharges - state.at + elapsed).instances.luck.charges.dip;
+  assert.deepEqual([held(-1_800_000), held(0), held(36_000_000)], [6.5, 7, 10]);
+});
+
 test("a lost reply is retried with the same id, before the next action is sent", async () => {
   const network = lossyNetwork();
   const player = await server.connect("retry", { connect: network.connect });

@@ -129,7 +129,9 @@ func TestUnreadableRecordIsReported(t *testing.T) {
 func TestEveryFieldHasAColumn(t *testing.T) {
 	for field := range reflect.TypeFor[event.Event]().Fields() {
 		_, found := reflect.TypeFor[row]().FieldByName(field.Name)
-		assert.Equal(t, field.Name != "Marks", found, field.Name) // only a fold needs those
+		// The columns are those of the release, so that a file of its can be continued.
+		isOnlyInJSON := slices.Contains([]string{"Marks", "Steps", "Earned", "Drawn"}, field.Name)
+		assert.Equal(t, !isOnlyInJSON, found, field.Name)
 	}
 }
 

@@ -164,7 +164,7 @@ func diffObjects(found []Difference, path string, old, current []value) []Differ
 			found = diff(found, join(path, part.key), value{}, part)
 		}
 	}
-	if len(found) == before {
+	if len(found) == before && !slices.EqualFunc(old, current, func(a, b value) bool { return a.key == b.key }) {
 		found = append(found, Difference{join(path, "*"), "one order", "another"})
 	}
 	return found

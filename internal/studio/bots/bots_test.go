@@ -23,6 +23,7 @@ func TestBotsPlayTheWholeGame(t *testing.T) {
 			event.BoostExpired, event.TimerExpired)
 	})
 	t.Run("mine", func(t *testing.T) { play(t, "mine", event.Redeemed, event.Awarded, event.GoalReached) })
+	t.Run("ranks", func(t *testing.T) { play(t, "ranks", event.Bought, event.GoalActivated, event.GoalReset) })
 }
 
 func play(t *testing.T, example string, want ...event.Type) {

@@ -15,7 +15,7 @@ import (
 
 func simulate(t *testing.T, g *game.Game, days int64) *bots.Progress {
 	progress, err := bots.Simulate(t.Context(), g, bots.Routine{
-		Start: bots.DefaultStart(g), Days: days, Visits: 3, Length: 5 * duration.Minute,
+		Start: bots.DefaultStart(g), Days: days, Visits: 3, Length: 5 * duration.Minute, Seed: 1,
 	})
 	require.NoError(t, err)
 	return progress
@@ -33,6 +33,26 @@ func TestTheExamplesLastAndCanBeFinished(t *testing.T) {
 			}),
 				"something is left for the third week")
 			assert.Equal(t, simulate(t, g, 2), simulate(t, g, 2))
+		})
+	}
+}
+
+func TestTheGenreExamplesHaveSomethingNewEachWeek(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a bot plays each for a month")
+	}
+	for _, name := range []string{"clicker", "ranks"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g, err := game.Load("../../../examples/" + name + ".yaml")
+			require.NoError(t, err)
+			progress := simulate(t, g, 30)
+			assert.Empty(t, progress.Never)
+			var last int64
+			for _, step := range append(progress.Reached, bots.Step{After: 30 * duration.Day}) {
+				assert.Less(t, step.After-last, 7*duration.Day, "before %+v", step)
+				last = step.After
+			}
 		})
 	}
 }

@@ -68,6 +68,10 @@ func requireMatch(t *testing.T, want, got any, path, key string) {
 		}
 		require.IsType(t, want, got, path)
 		require.Len(t, got, len(want), path)
+		if key == "goals" {
+			require.ElementsMatch(t, want, got, path)
+			return
+		}
 		for i, entry := range got.([]any) {
 			requireMatch(t, want[i], entry, fmt.Sprintf("%s[%d]", path, i), "")
 		}

@@ -27,7 +27,7 @@ func jsonObjects(t *testing.T, tree fs.FS) (named, asPromised []string) {
 		switch {
 		case err != nil:
 			return err
-		case entry.Name() == "node_modules", entry.Name() == "testdata", entry.Name() == ".git":
+		case entry.IsDir() && slices.Contains([]string{"node_modules", "testdata", ".git"}, entry.Name()):
 			return fs.SkipDir
 		case path.Ext(file) != ".go", strings.HasSuffix(file, "_test.go"):
 			return nil

@@ -11,8 +11,9 @@ type Amounts = Record<string, string>;
 /** A reply has only the fields that answer its request. */
 interface Reply { events: GameEvent[]; state: State; rules: string; game: Game }
 
-interface Game { currencies?: Record<string, Item>; contents: Record<string, Content> }
-interface Content extends Partial<Record<"currencies" | "generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals", Record<string, Item>>> {
+interface Game { name?: string; currencies?: Record<string, Item>; contents: Record<string, Content> }
+interface Content extends Partial<Record<"currencies" | "generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals" | "tables", Record<string, Item>>> {
+  name?: string;
   offline: { after: number };
   prestige?: { currency: string; from: string };
   requires?: Amounts;
@@ -22,32 +23,38 @@ interface Item extends Partial<Record<"cost" | "pays" | "reward" | "earned" | "c
   effects?: Effect[]; max?: string; mode?: string; stacking?: string;
   max_level?: number; duration?: number; cooldown?: number; warp?: number;
   repeat?: boolean; continuous?: boolean; backend?: boolean; double?: boolean;
+  name?: string; when?: string; every?: string; charges?: number; reset?: string[]; limit?: { per?: string };
+  reward_formulas?: Record<string, string>; since?: Partial<Record<"earned" | "spent" | "done", Amounts>>; requires?: Amounts;
+  drops?: { one_in: number; reward: Amounts }[]; entries?: (Item & { odds: string; within?: number })[];
 }
 interface Effect {
   target?: string[]; payout: string; bonus: string; speed: string; automate: boolean;
   cost?: string; max?: Amounts; offline_cap?: number; offline_rate?: string;
+  payout_formula?: string; bonus_formula?: string; speed_formula?: string;
 }
 
 interface State { player: string; version: number; at: number; rules: string; balances: Amounts; instances: Record<string, Instance> }
 interface Instance {
   content: string; last_activity: number; away: boolean; ends?: number; prestige_gain: string; goals?: string[];
   balances: Amounts; earned?: Amounts; max?: Amounts; last_absence?: Amounts; locked?: Record<string, Amounts>;
-  prices?: Record<string, Amounts>; at_limit?: string[];
+  prices?: Record<string, Amounts>; at_limit?: string[]; rewards?: Record<string, Amounts>;
+  active_goals?: Record<string, { progress: string }>; goal_resets?: Record<string, number>;
+  tables?: Record<string, { draws: number; within?: number[] }>;
   generators?: Record<string, GeneratorState>;
   upgrades?: Record<string, { level: number; price?: Amounts }>;
   boosts?: Record<string, { ends: number[] }>;
   timers?: Record<string, { ends: number; finish?: Amounts }>;
-  offers?: Record<string, { ready?: number; left?: number }>;
+  offers?: Record<string, { ready?: number; left?: number; charges?: number; streak?: number; closed?: boolean }>;
 }
 interface GeneratorState {
   count: string; speed: string; cycle: number; progress: string; running: boolean; automated: boolean;
-  price?: Amounts; payout?: Amounts; held?: Amounts;
+  price?: Amounts; payout?: Amounts; held?: Amounts; refund?: Amounts;
 }
 
-interface GameEvent extends Partial<Record<"spent" | "gained" | "lost" | "items" | "taken" | "shortfall", Amounts>> {
+interface GameEvent extends Partial<Record<"spent" | "gained" | "earned" | "lost" | "items" | "taken" | "shortfall", Amounts>> {
   type: string; version: number; at: number; instance?: string; item?: string; count?: string; reason?: string;
   duration?: number; warp?: number; doubled?: boolean; revision?: number;
-  produced?: Record<string, Amounts>;
+  produced?: Record<string, Amounts>; drawn?: Record<string, number[]>;
   callback?: { failed?: string };
   report?: AbsenceReport;
 }

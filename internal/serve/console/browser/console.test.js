@@ -185,3 +185,30 @@ test("without --allow-skip it opens on the search, and Play says how to turn it 
   await page.getByText("idlewell bots").waitFor();
   assert.deepEqual(faults, []);
 });
+
+test("a clicker is played by its names: taps, a draw, a sale, a goal and a reset", options, async (t) => {
+  const { page, faults, cli } = await open(t, browser, "clicker", "--allow-skip");
+  await press(item(page, "Dip the spoon"), "Max");
+  await press(item(page, "Worker bee"), /^Buy/);
+  await press(item(page, "Worker bee"), /^Sell/);
+  await item(page, "Worker bee").getByText("each pays").waitFor();
+  assert.equal(await item(page, "A busy day").locator("progress").evaluate((bar) => /** @type {HTMLProgressElement} */ (bar).value), 0.6);
+  await item(page, "Luck").getByText("sure within 15").waitFor();
+  await item(page, "Luck").getByText("35%", { exact: true }).waitFor();
+  await press(item(page, "Golden bloom"), "Redeem");
+  await item(page, "Golden bloom").getByText(/^ready in/).waitFor();
+  await item(page, "Crown a new queen").getByText("still needs (earned(honey)").waitFor();
+
+  const player = (await page.getByRole("link", { name: /^Open guest/ }).innerText()).slice("Open ".length);
+  await cli("admin", player, "grant", "swarm=100");
+  await cli("admin", player, "skip", "1h");
+  await page.getByRole("dialog", { name: "Welcome back" }).getByRole("button", { name: "Keep playing" }).click();
+  await press(item(page, "Crown a new queen"), "Redeem…");
+  await press(page.getByRole("dialog"), "Redeem");
+  await item(page, "Succession").getByText("reached").waitFor();
+  await item(page, "Star swarm").getByText("each pays").waitFor();
+
+  await page.getByRole("link", { name: /^Open guest/ }).click();
+  await region(page, "Event log").getByText("Crown a new queen").waitFor();
+  assert.deepEqual(faults, []);
+});

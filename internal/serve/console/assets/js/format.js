@@ -63,8 +63,23 @@ export const count = (n) => n.toLocaleString("en-US", { maximumFractionDigits: 2
 /** @param {number} share */
 export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${Number((share * 100).toFixed(1))}%`);
 
+export const kinds = /** @type {const} */ (["currencies", "generators", "upgrades", "boosts", "timers", "offers", "goals", "tables"]);
+
+/** What the game file calls its contents and items. @type {Map<string, string>} */
+const names = new Map();
+
+/** Where two contents have one id, the name is that in the content at hand. @param {Game} game @param {Content} [atHand] */
+export function learnNames(game, atHand = Object.values(game.contents)[0]) {
+  const items = [...Object.values(game.contents), atHand].flatMap((content) => kinds.map((kind) => content[kind]));
+  names.clear();
+  for (const [id, { name }] of [game.contents, game.currencies, ...items].flatMap((some) => Object.entries(some ?? {}))) {
+    if (name) names.set(id, name);
+    else names.delete(id);
+  }
+}
+
 /** @param {string} id */
-export const words = (id) => id.replaceAll("_", " ");
+export const words = (id) => names.get(id) ?? id.replaceAll("_", " ");
 
 /** @param {string} id */
 export const title = (id) => words(id).replace(/^./, (first) => first.toUpperCase());

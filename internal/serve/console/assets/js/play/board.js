@@ -1,20 +1,20 @@
 // Draws one instance as a game. A button that looks out of reach still asks: the server decides.
 import { entries, h, join, own } from "../dom.js";
-import { atLeast, countdown, duration, ratio, short, title, words } from "../format.js";
+import { atLeast, countdown, duration, kinds, short, title, words } from "../format.js";
 import { amount, amounts, bar, card, stats, tag } from "../parts.js";
 import { describe } from "./describe.js";
 
 /**
  * @import {Child} from "../dom.js"
- * @typedef {{state: State, instance: Instance, content: Content, prestige: () => void, grant: (item: string) => void,
+ * @typedef {{state: State, instance: Instance, content: Content, prestige: () => void, reset: (offer: string) => void, grant: (item: string) => void,
  *   act: (request: {action: string, item: string, count?: string}) => void}} Table
  */
 
 /** @param {Table} t @param {string} id */
-const balance = (t, id) => own(t.instance.balances, id) ?? own(t.state.balances, id) ?? "0";
+const balance = (t, id) => own(t.instance.balances, id) ?? own(t.state.balances, id) ?? own(t.instance.generators, id)?.count ?? "0";
 
-/** @param {Table} t @param {string} verb @param {string} action @param {string} item @param {{price?: Amounts, ready?: boolean, count?: string}} [options] */
-function button(t, verb, action, item, { price: listed, ready = true, count } = {}) {
+/** @param {Table} t @param {string} verb @param {string} action @param {string} item @param {{price?: Amounts, ready?: boolean, count?: string, onclick?: () => void}} [options] */
+function button(t, verb, action, item, { price: listed, ready = true, count, onclick = () => t.act({ action, item, count }) } = {}) {
   if (["start", "redeem", "award"].includes(action) && t.instance.at_limit?.includes(item)) {
     return h("button", { "aria-disabled": true, title: "It would give nothing now." }, "Done");
   }
@@ -22,7 +22,7 @@ function button(t, verb, action, item, { price: listed, ready = true, count } = 
   const locked = ["buy", "start", "redeem"].includes(action) && price && own(t.instance.locked, item);
   const open = ready && !locked && entries(price).every(([id, cost]) => atLeast(balance(t, id), cost));
   const shown = !count && entries(price).length > 0;
-  return h("button", { class: count ? "" : "primary", "aria-disabled": !open, onclick: () => t.act({ action, item, count }) },
+  return h("button", { class: count ? "" : "primary", "aria-disabled": !open, onclick },
     h("span", "", verb, shown && [" · ", amounts(price)]));
 }
 
@@ -44,11 +44,15 @@ export function animate(root, now) {
   }
 }
 
+/** @param {Content} content @param {string} id */
+const itemOf = (content, id) => kinds.map((kind) => own(content[kind], id)).find(Boolean);
+
 /** @param {Table} t @param {string} id @param {{tags?: Child, text: Child, buttons?: Child, progress?: Child, kind?: string}} parts */
 function row(t, id, { tags, text, buttons, progress, kind = "" }) {
   const missing = own(t.instance.locked, id);
+  const needs = missing && amounts(missing, itemOf(t.content, id)?.when?.slice(1));
   return h("li", { class: `item ${kind} ${missing ? "locked" : ""}`, role: "group", "aria-label": title(id) },
-    h("div", "", h("h3", "", title(id), " ", tags, missing && [" ", tag("locked")]), h("p", "soft", join([text, missing && ["still needs ", amounts(missing)]], " · "))),
+    h("div", "", h("h3", "", title(id), " ", tags, missing && [" ", tag("locked")]), h("p", "soft", join([text, needs && ["still needs ", needs]], " · "))),
     h("div", "row end", buttons), progress);
 }
 
@@ -59,10 +63,12 @@ function generator(t, id, item) {
   const [owned, speed] = [g.count !== "0", Number(g.speed)];
   return row(t, id, {
     tags: owned && [tag(["×", amount(g.count)]), " ", g.automated && tag("automatic", "good")],
-    text: [owned ? amounts(g.payout, "nothing") : ["each pays ", amounts(item.pays)], ` every ${duration(g.cycle / speed)}`, g.held && [" · holds ", amounts(g.held)]],
+    text: [owned ? amounts(g.payout, "nothing") : ["each pays ", amounts(item.pays)], ` every ${duration(g.cycle / speed)}`, g.held && [" · holds ", amounts(g.held)],
+      item.drops?.map((drop) => [" · drops ", amounts(drop.reward), ` once in ${short(String(drop.one_in))} cycles`])],
     buttons: [
       owned && !g.automated && item.mode === "start" && button(t, "Run", "start", id, { ready: !g.running }),
       owned && item.mode === "collect" && (!g.automated || g.held) && button(t, "Collect", "collect", id, { ready: Boolean(g.held) }),
+      g.refund && h("button", { onclick: () => t.act({ action: "sell", item: id }) }, h("span", "", "Sell · ", amounts(g.refund, "nothing"))),
       g.price && [button(t, "Buy", "buy", id, { price: g.price }), button(t, "Max", "buy", id, { price: g.price, count: "max" })],
     ],
     progress: owned && (g.running
@@ -101,7 +107,7 @@ function timer(t, id, item) {
   const length = item.duration ?? 0;
   return row(t, id, {
     tags: running && tag(`${countdown(running.ends - t.state.at)} left`, "good"),
-    text: describe(item),
+    text: describe(item, own(t.instance.rewards, id)),
     buttons: running
       ? [running.finish && button(t, "Finish", "finish", id, { price: running.finish }),
         item.cost && h("button", { title: "There is no refund.", onclick: () => t.act({ action: "stop", item: id }) }, "Stop")]
@@ -112,25 +118,48 @@ function timer(t, id, item) {
 
 /** @param {Table} t @param {string} id @param {Item} item */
 function offer(t, id, item) {
-  const { ready, left } = own(t.instance.offers, id) ?? {};
+  const { ready, left, charges, streak, closed } = own(t.instance.offers, id) ?? {};
+  const period = item.limit ? item.limit.per && ` this ${item.limit.per}` : " today";
+  const options = { price: item.cost ?? {}, ready: !ready && !closed };
   return row(t, id, {
-    tags: ready ? tag(`ready in ${countdown(ready - t.state.at)}`) : left !== undefined && tag(`${left} left today`),
-    text: [describe(item), item.double && t.instance.last_absence && [": ", amounts(t.instance.last_absence)]],
-    buttons: button(t, item.backend ? "Award as backend" : "Redeem", item.backend ? "award" : "redeem", id, { price: item.cost ?? {}, ready: !ready }),
+    tags: join([
+      ready ? tag(`ready in ${countdown(ready - t.state.at)}`) : closed ? tag("over") : left !== undefined && tag(`${left} left${period ?? ""}`),
+      charges !== undefined && tag(`holds ${charges}`),
+      streak !== undefined && streak > 1 && tag(`streak of ${streak}`, "good"),
+    ], " "),
+    text: [describe(item, own(t.instance.rewards, id)), item.double && t.instance.last_absence && [": ", amounts(t.instance.last_absence)]],
+    buttons: item.backend ? button(t, "Award as backend", "award", id, options) : [
+      button(t, item.reset ? "Redeem…" : "Redeem", "redeem", id, { ...options, onclick: item.reset && (() => t.reset(id)) }),
+      charges !== undefined && !item.reset && button(t, "Max", "redeem", id, { ...options, count: "max" }),
+    ],
   });
 }
 
 /** @param {Table} t @param {string} id @param {Item} item */
 function goal(t, id, item) {
-  const reached = t.instance.goals?.includes(id);
-  const shares = [
-    ...entries(item.earned).map(([of, need]) => ratio(own(t.instance.earned, of) ?? "0", need)),
-    ...entries(item.count).map(([of, need]) => ratio(own(t.instance.generators, of)?.count ?? "0", need)),
-  ];
+  const [reached, active] = [t.instance.goals?.includes(id), own(t.instance.active_goals, id)];
+  const resets = own(t.instance.goal_resets, id);
+  /** @param {string} verb @param {Amounts} [needs] */
+  const need = (verb, needs) => needs && [`${verb} `, amounts(needs)];
   return row(t, id, {
-    tags: reached && tag("reached", "good"),
-    text: join([item.earned && ["earn ", amounts(item.earned)], item.count && ["own ", amounts(item.count)], describe(item)], " · "),
-    progress: !reached && bar(Math.min(1, ...shares)),
+    kind: reached || active ? "" : "locked",
+    tags: join([reached && tag("reached", "good"), resets !== undefined && tag(`starts over in ${countdown(Math.max(resets - t.state.at, 0))}`)], " "),
+    text: join([
+      !reached && !active && need("begins with", item.requires), need("earn", item.earned), need("own", item.count),
+      need("earn", item.since?.earned), need("spend", item.since?.spent), need("do", item.since?.done), item.when?.slice(1), describe(item),
+    ], " · "),
+    progress: active && bar(Number(active.progress)),
+  });
+}
+
+/** Shows a table's odds, as a store requires of a game. @param {Table} t @param {string} id @param {Item} item */
+function odds(t, id, item) {
+  const within = own(t.instance.tables, id)?.within;
+  return row(t, id, {
+    text: item.entries?.map((entry, i) => [
+      i > 0 && h("br", ""),
+      join([h("strong", "", `${Number((100 * Number(entry.odds)).toPrecision(4))}%`), entry.name, describe(entry), within?.[i] ? `sure within ${within[i]}` : ""], " · "),
+    ]),
   });
 }
 
@@ -145,7 +174,7 @@ export function wallet(t) {
 
 /** @param {Table} t */
 export function board(t) {
-  /** @param {"generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals"} kind @param {typeof generator} draw */
+  /** @param {typeof kinds[number]} kind @param {typeof generator} draw */
   const section = (kind, draw) => entries(t.content[kind]).length > 0
     && card(title(kind), "", h("ul", "", entries(t.content[kind]).map(([id, item]) => draw(t, id, item))));
   const { prestige } = t.content;
@@ -154,5 +183,5 @@ export function board(t) {
       prestige && card("Prestige", "", h("div", "item",
         h("p", "soft", "Start over, and gain ", amount(t.instance.prestige_gain), ` ${words(prestige.currency)} for the ${words(prestige.from)} that you have earned.`),
         h("button", { "aria-disabled": t.instance.prestige_gain === "0", onclick: t.prestige }, "Prestige…")))),
-    h("div", "stack", section("boosts", boost), section("offers", offer), section("upgrades", upgrade)));
+    h("div", "stack", section("boosts", boost), section("offers", offer), section("tables", odds), section("upgrades", upgrade)));
 }

@@ -10,6 +10,9 @@ function effect(e) {
     e.payout !== "1" && `×${short(e.payout)} payout`,
     e.bonus !== "0" && `+${percent(Number(e.bonus))} payout`,
     e.speed !== "1" && `×${short(e.speed)} speed`,
+    e.payout_formula && `×(${e.payout_formula.slice(1)}) payout`,
+    e.bonus_formula && `+(${e.bonus_formula.slice(1)}) of the payout`,
+    e.speed_formula && `×(${e.speed_formula.slice(1)}) speed`,
     e.cost && `×${short(e.cost)} cost`,
   ].filter(Boolean).join(", ");
   return join([
@@ -21,14 +24,29 @@ function effect(e) {
   ], ", ");
 }
 
-/** Says what an upgrade, boost, timer, offer or goal does. @param {Item} item */
-export function describe(item) {
+/** @param {Item} item @param {Amounts} [now] */
+function reward(item, now) {
+  if (now) return amounts(now, "nothing yet");
+  const formulas = entries(item.reward_formulas).map(([id, formula]) => `(${formula.slice(1)}) ${words(id)}`);
+  return (item.reward || formulas.length > 0) && join([item.reward && amounts(item.reward), ...formulas], ", ");
+}
+
+/** @param {string[]} ids */
+const some = (ids) => ids.slice(0, 3).map(words).join(", ") + (ids.length > 3 ? ` and ${ids.length - 3} more` : "");
+
+/**
+ * Says what an upgrade, boost, timer, offer, goal or a table's entry does.
+ * @param {Item} item @param {Amounts} [rewardNow] what its reward's formulas come to
+ */
+export function describe(item, rewardNow) {
+  const gives = reward(item, rewardNow);
   return join([
     ...(item.effects ?? []).map(effect),
-    item.reward && ["gives ", amounts(item.reward), item.continuous && " each tick"],
+    item.reset && `resets ${some(item.reset)}`,
+    gives && ["gives ", gives, item.continuous && " each tick"],
     item.warp ? `runs the generators for ${duration(item.warp)} at once` : "",
     item.double && "pays the last absence again",
     item.duration ? `${item.repeat ? "every" : item.stacking || item.continuous ? "lasts" : "takes"} ${duration(item.duration)}` : "",
-    item.cooldown ? `once in ${duration(item.cooldown)}` : "",
+    item.cooldown ? `${item.charges ? "a charge" : "once"} in ${duration(item.cooldown)}` : "",
   ], " · ");
 }

@@ -2,7 +2,7 @@
 import { hasCode, poll, randomID, read, send } from "../api.js";
 import { confirm } from "../dialog.js";
 import { entries, fill, h, own, patch } from "../dom.js";
-import { countdown, duration, title, words } from "../format.js";
+import { countdown, duration, learnNames, title, words } from "../format.js";
 import { amounts, empty, heading, message, playerLink, problem, time, toast } from "../parts.js";
 import { askToGrant } from "../player/actions.js";
 import { animate, board, wallet } from "./board.js";
@@ -56,11 +56,16 @@ export async function playPage({ root, signal, info, reload }) {
     const instance = own(state.instances, chosen);
     const content = instance && own(game.contents, instance.content);
     if (!instance || !content) return patch(view, empty("This content is not installed", h("button", { onclick: reload }, "Install it")));
+    learnNames(game, content);
     /** @type {import("./board.js").Table} */
     const table = {
       state, instance, content,
       act: (request) => attempt(session.act({ ...request, instance: chosen }, request.action === "award" ? "admin" : "act")),
       grant: (item) => askToGrant(player, session.game, () => attempt(session.refresh()), `${chosen}/${item}`),
+      reset: (item) => confirm({
+        name: `${title(item)}?`, verb: "Redeem", body: h("p", "", "This resets some of your progress."),
+        act: () => session.act({ action: "redeem", item, instance: chosen }),
+      }),
       prestige: () => confirm({
         name: "Start over?", verb: "Prestige", body: h("p", "", "This resets all that the game file does not keep."),
         act: () => session.act({ action: "prestige", instance: chosen }),
@@ -81,7 +86,7 @@ export async function playPage({ root, signal, info, reload }) {
   session.onChange = draw;
   session.onReturn = (returns) => signal.aborted || welcomeBack(player, returns);
   fill(root, heading("The game goes on while you are away",
-    `Idlewell is a backend for idle games. This is “${info.game}”, drawn from its game file alone. The server works out every figure, and catches up on a month away without ticking through it.`),
+    `Idlewell is a backend for idle games. This is “${session.game.name ?? info.game}”, drawn from its game file alone. The server works out every figure, and catches up on a month away without ticking through it.`),
   trouble, view);
   draw();
   session.welcome(first.events);

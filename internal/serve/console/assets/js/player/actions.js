@@ -5,7 +5,7 @@ import { entries, h } from "../dom.js";
 import { short, title, words } from "../format.js";
 import { toast } from "../parts.js";
 
-const grantable = /** @type {const} */ (["currencies", "generators", "upgrades", "boosts", "timers"]);
+const grantable = /** @type {const} */ (["currencies", "generators", "upgrades", "boosts", "timers", "tables"]);
 
 /** @param {string} player @param {Game} game @param {() => unknown} done @param {string} [suggested] as "instance/item" */
 export function askToGrant(player, game, done, suggested) {

@@ -4,7 +4,7 @@ import { entries, h } from "../dom.js";
 import { duration, title, words } from "../format.js";
 import { amount, amounts, card, empty, loader, table, time } from "../parts.js";
 
-const ledger = /** @type {const} */ (["spent", "gained", "lost", "items", "taken", "shortfall"]);
+const ledger = /** @type {const} */ (["spent", "gained", "earned", "lost", "items", "taken", "shortfall"]);
 
 /** @param {GameEvent} e */
 function details(e) {
@@ -15,6 +15,7 @@ function details(e) {
     ["doubled", e.doubled && "the last absence"],
     ["to revision", e.revision],
     ["back after", e.report?.away_since !== undefined && duration(e.report.to - e.report.away_since)],
+    ...entries(e.drawn).map(([id, drawn]) => [`draws from ${words(id)}`, drawn.length]),
     ...ledger.map((key) => [key, amounts(e[key])]),
     ...entries(e.produced).map(([instance, map]) => [instance === e.instance ? "produced" : `${instance} produced`, amounts(map)]),
     ["callback failed", e.callback?.failed],

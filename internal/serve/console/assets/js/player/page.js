@@ -1,7 +1,7 @@
 // The Player page: a search, or all about one player.
 import { get, hasCode, playerPath, read } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count } from "../format.js";
+import { count, learnNames } from "../format.js";
 import { card, empty, form, heading, loader, message, playerLink, time } from "../parts.js";
 import { absenceCard } from "./absence.js";
 import { askToErase, askToExport, askToGrant } from "./actions.js";
@@ -23,6 +23,7 @@ export async function playerPage(visit) {
   }
   /** @type {[PlayerHistory, Reply]} */
   const [history, { game }] = await Promise.all([get(playerPath(id, "history")), read(id, "rules")]);
+  learnNames(game);
   const absence = absenceCard(id, history.absences, query);
   fill(root,
     heading(id, [`${count(state.version)} events. Their clock reads `, time(state.at), " UTC."], h("div", "row",
