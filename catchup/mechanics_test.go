@@ -40,7 +40,7 @@ func TestACountStopsAtAThousandUnlessItIsATrade(t *testing.T) {
 func TestTheCostliestActionIsWithinTheBoundOnWork(t *testing.T) {
 	const file = `{game: g, contents: {main: {currencies: {x: {start: 1e3000}, cash: {}},
 		offers: {o: {cooldown: 1s, charges: 1000, reward: {cash: "=1 + 0 * (1%s)"}}}}}}`
-	withTerms := func(n int) string { return fmt.Sprintf(file, strings.Repeat(" + 0.9 ^ (x / 1e2995)", n)) }
+	withTerms := func(n int) string { return fmt.Sprintf(file, strings.Repeat(" + 0.9 ^ (x / 1e2995 + o)", n)) }
 	terms := sort.Search(90, func(n int) bool {
 		_, err := game.Parse("g", []byte(withTerms(n+1)))
 		return err != nil
