@@ -121,7 +121,8 @@ func (s *stepper) act(request wire.Request) (refusal *wire.Error) {
 		return s.Act(request)
 	}
 	if !s.Meter.Within(MaxWork, func() { refusal = s.Act(request) }) {
-		return protocol.Refuse(wire.ErrAtLimit, "so many %s take more work than one request may; ask for fewer", request.Item)
+		return protocol.Refuse(wire.ErrAtLimit, "so many %s take more work than one request may; ask for fewer",
+			request.Item)
 	}
 	return refusal
 }

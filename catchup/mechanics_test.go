@@ -22,11 +22,13 @@ func lastOf(reply wire.Reply) event.Event { return reply.Events[len(reply.Events
 
 func TestACountStopsAtAThousandUnlessItIsATrade(t *testing.T) {
 	sim := begin(t, `currencies: {cash: {start: 1e9}, logs: {max: 4001}},
-		generators: {g: {cycle: 1h, pays: {}, cost: {cash: "=1"}, refund: 1}, h: {cycle: 1h, pays: {}, cost: {cash: 1}}},
+		generators: {g: {cycle: 1h, pays: {}, cost: {cash: "=1"}, refund: 1},
+			h: {cycle: 1h, pays: {}, cost: {cash: 1}}},
 		offers: {tap: {cooldown: 1s, charges: 9000, reward: {cash: 1}}, trade: {cost: {cash: 1}, reward: {logs: 2}},
 			merge: {cost: {h: 2}, reward: {g: 1}}}`)
 	do(t, sim, 0, counted("buy", "h", 5000))
-	for _, request := range [][2]string{{"buy", "g"}, {"buy", "g"}, {"sell", "g"}, {"redeem", "tap"}, {"redeem", "merge"}} {
+	requests := [][2]string{{"buy", "g"}, {"buy", "g"}, {"sell", "g"}, {"redeem", "tap"}, {"redeem", "merge"}}
+	for _, request := range requests {
 		assert.Equal(t, wire.ErrAtLimit, codeOf(send(t, sim, 0, counted(request[0], request[1], 1001))), request)
 		last := lastOf(do(t, sim, 0, counted(request[0], request[1], "max")))
 		assert.Equal(t, "1000", last.Count.String(), request)
@@ -114,10 +116,12 @@ func TestRenamingKeepsRunsStreaksMissionsAndDraws(t *testing.T) {
 }
 
 func TestALateWasTakesOverWhatIsUntouched(t *testing.T) {
-	const file = `{game: g, currencies: {%s}, contents: {main: {currencies: {%s}, generators: {%s cycle: 1h, pays: {}}}}}}`
+	const file = `{game: g, currencies: {%s},
+		contents: {main: {currencies: {%s}, generators: {%s cycle: 1h, pays: {}}}}}}`
 	sim := changing(t, fmt.Sprintf(file, "gem: {}", "tok: {}, kept: {}", "mill: {"),
 		fmt.Sprintf(file, "gem2: {}", "tok2: {start: 2}, kept2: {}", "mill2: {"), 1)
-	late := fmt.Sprintf(file, "gem2: {was: gem}", "tok2: {start: 2, was: tok}, kept2: {was: kept}", "mill2: {was: mill,")
+	late := fmt.Sprintf(file, "gem2: {was: gem}", "tok2: {start: 2, was: tok}, kept2: {was: kept}",
+		"mill2: {was: mill,")
 	sim.Rules.Timeline = append(sim.Rules.Timeline, changing(t, late, late, 3).Rules.Timeline[1])
 	do(t, sim, 0, `{"action": "grant", "items": {"gem": 3, "tok": 9, "kept": 4, "mill": 5}}`)
 	do(t, sim, 2, `{"action": "grant", "items": {"kept2": 1}}`)
@@ -127,7 +131,8 @@ func TestALateWasTakesOverWhatIsUntouched(t *testing.T) {
 }
 
 func TestATimerWhoseStoreWasFullThroughoutIsNoNews(t *testing.T) {
-	const drips = `currencies: {ore: {max: 10}}, timers: {drip: {duration: 10m, repeat: true, autostart: true, reward: {ore: 1}}}`
+	const drips = `currencies: {ore: {max: 10}},
+		timers: {drip: {duration: 10m, repeat: true, autostart: true, reward: {ore: 1}}}`
 	idle := func(content string) []string {
 		return lastOf(do(t, begin(t, content), 8*duration.Hour, resume)).Report.Idle
 	}

@@ -218,7 +218,7 @@ func (in *modelInstance) buy(item game.Item, count string, now int64) wire.Code 
 			return wire.ErrCannotAfford
 		}
 		in.boosts[def.ID] = ends
-		in.noteDone(def.ID, 1)
+		in.noteDone(def.ID)
 	case nil, *game.Currency, *game.Timer, *game.Goal, *game.Offer, *game.Table:
 		return wire.ErrWrongItem
 	}
@@ -254,7 +254,7 @@ func (in *modelInstance) buyUnits(item game.Item, p game.Pricing, n, room int64,
 			return code
 		}
 		add()
-		in.noteDone(id, 1)
+		in.noteDone(id)
 	}
 	return accepted
 }
@@ -317,7 +317,7 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 			return wire.ErrCannotAfford
 		}
 		in.timers[def.ID] = now
-		in.noteDone(def.ID, 1)
+		in.noteDone(def.ID)
 		return accepted
 	}
 	switch def, ok := item.(*game.Generator); {
@@ -329,7 +329,7 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 		return wire.ErrAlreadyRunning
 	default:
 		in.generators[def.ID].running = true
-		in.noteDone(def.ID, 1)
+		in.noteDone(def.ID)
 		return accepted
 	}
 }

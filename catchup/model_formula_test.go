@@ -22,7 +22,9 @@ func truth(is bool) *big.Rat {
 
 var (
 	factors = map[string]modelFormula{
-		"=1 + u1 / 3": func(in *modelInstance, _ int64) *big.Rat { return add(whole(1), quo(in.quantity("u1"), whole(3))) },
+		"=1 + u1 / 3": func(in *modelInstance, _ int64) *big.Rat {
+			return add(whole(1), quo(in.quantity("u1"), whole(3)))
+		},
 		"=[1, 1.5, 2][trophies]": func(in *modelInstance, _ int64) *big.Rat {
 			return big.NewRat(2+min(units(in.sum("trophies")), 2), 2)
 		},
@@ -30,7 +32,8 @@ var (
 			return lesser(quo(add(whole(1), in.quantity("vip")), whole(2)), whole(2))
 		},
 		"=if(bought(g1) > o1 + b1 + t1, 2, 0.5)": func(in *modelInstance, _ int64) *big.Rat {
-			if whole(in.generators["g1"].priced).Cmp(add(in.quantity("o1"), add(in.quantity("b1"), in.quantity("t1")))) > 0 {
+			if whole(in.generators["g1"].priced).Cmp(add(in.quantity("o1"),
+				add(in.quantity("b1"), in.quantity("t1")))) > 0 {
 				return whole(2)
 			}
 			return big.NewRat(1, 2)
@@ -47,7 +50,9 @@ var (
 		"=min(run(cash) / 7, 5)": func(in *modelInstance, _ int64) *big.Rat {
 			return lesser(quo(sub(in.earned.get("cash"), in.earnedBeforeRun.get("cash")), whole(7)), whole(5))
 		},
-		"=min(1 + o1, 3)": func(in *modelInstance, _ int64) *big.Rat { return lesser(add(whole(1), in.quantity("o1")), whole(3)) },
+		"=min(1 + o1, 3)": func(in *modelInstance, _ int64) *big.Rat {
+			return lesser(add(whole(1), in.quantity("o1")), whole(3))
+		},
 	}
 	steadyConditions = map[string]modelFormula{
 		"=vip >= 2": func(in *modelInstance, _ int64) *big.Rat { return truth(in.quantity("vip").Cmp(whole(2)) >= 0) },
@@ -56,9 +61,13 @@ var (
 		},
 	}
 	anyConditions = map[string]modelFormula{
-		"=works < 9":         func(in *modelInstance, _ int64) *big.Rat { return truth(in.sum("works").Cmp(whole(9)) < 0) },
-		"=earned(cash) >= 5": func(in *modelInstance, _ int64) *big.Rat { return truth(in.earned.get("cash").Cmp(whole(5)) >= 0) },
-		"=not b1":            func(in *modelInstance, _ int64) *big.Rat { return truth(in.quantity("b1").Sign() == 0) },
+		"=works < 9": func(in *modelInstance, _ int64) *big.Rat {
+			return truth(in.sum("works").Cmp(whole(9)) < 0)
+		},
+		"=earned(cash) >= 5": func(in *modelInstance, _ int64) *big.Rat {
+			return truth(in.earned.get("cash").Cmp(whole(5)) >= 0)
+		},
+		"=not b1": func(in *modelInstance, _ int64) *big.Rat { return truth(in.quantity("b1").Sign() == 0) },
 	}
 	streaks = map[string]modelFormula{
 		"=[1, 5][streak - 1]": func(_ *modelInstance, streak int64) *big.Rat { return whole(1 + 4*min(streak-1, 1)) },
@@ -69,7 +78,8 @@ var (
 var meanings = map[string]modelFormula{}
 
 func init() {
-	for _, some := range []map[string]modelFormula{factors, prices, anyAmounts, steadyConditions, anyConditions, streaks} {
+	for _, some := range []map[string]modelFormula{factors, prices, anyAmounts, steadyConditions, anyConditions,
+		streaks} {
 		maps.Copy(meanings, some)
 	}
 }

@@ -29,10 +29,11 @@ func (in *modelInstance) resetGoal(def *game.Goal) {
 }
 
 func (in *modelInstance) activate(def *game.Goal) {
-	in.goals[def.ID] = modelGoal{maps.Clone(in.earned), maps.Clone(in.spent), maps.Clone(in.done), in.goals[def.ID].resets}
+	in.goals[def.ID] = modelGoal{maps.Clone(in.earned), maps.Clone(in.spent), maps.Clone(in.done),
+		in.goals[def.ID].resets}
 }
 
-func (in *modelInstance) noteDone(id string, count int64) { in.done.add(id, whole(count)) }
+func (in *modelInstance) noteDone(id string) { in.done.add(id, whole(1)) }
 
 // renewGoals comes before a player's action.
 func (in *modelInstance) renewGoals() {

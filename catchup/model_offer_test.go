@@ -153,13 +153,14 @@ func (in *modelInstance) noteRedemption(def *game.Offer, o modelOffer) {
 	o.used++
 	o.total++
 	in.offers[def.ID] = o
-	in.noteDone(def.ID, 1)
+	in.noteDone(def.ID)
 }
 
 // isUseless says whether an offer would take a price, and give nothing.
 func (in *modelInstance) isUseless(def *game.Offer, now int64) bool {
 	price := in.flatPrice(def.ID, def.Cost, def.CostFormulas)
-	if len(price) == 0 || len(def.Reward)+len(def.RewardFormulas) == 0 || def.Warp > 0 || def.Double || len(def.Reset) > 0 {
+	if len(price) == 0 || len(def.Reward)+len(def.RewardFormulas) == 0 || def.Warp > 0 || def.Double ||
+		len(def.Reset) > 0 {
 		return false
 	}
 	for id := range in.offerReward(def).aboveZero() {

@@ -124,7 +124,7 @@ func variant(item game.Item) string {
 		}
 		return map[bool]string{false: "once", true: "repeating"}[def.Repeat] +
 			map[bool]string{true: " continuous"}[def.Continuous]
-	case *game.Currency, *game.Goal, *game.Offer: // these have one variety
+	case *game.Currency, *game.Goal, *game.Offer, *game.Table: // these have one variety
 	}
 	return ""
 }

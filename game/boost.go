@@ -32,7 +32,7 @@ type Boost struct {
 // Kind returns "boost".
 func (*Boost) Kind() string { return "boost" }
 
-func (b *Boost) flatCost() (Bundle, Formulas) { return b.Cost, nil }
+func (b *Boost) flatCost() (Bundle, Formulas) { return b.Cost, nil } //nolint:unparam // as flatPriced has it
 
 func (c contentParser) parseBoost(b *Boost, n node) {
 	f := c.itemFields(b, n,

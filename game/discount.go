@@ -107,7 +107,8 @@ func (c contentParser) checkDiscounts() {
 					c.place(e).forbidf("buying %q could itself set this discount on it off, so that ten at once "+
 						"would cost more than ten singly; give the effect another target", item.base().ID)
 				}
-				if slices.ContainsFunc(e.counted, func(g *Generator) bool { return slices.Contains(pricing.units, g.ID) }) {
+				isPaid := func(g *Generator) bool { return slices.Contains(pricing.units, g.ID) }
+				if slices.ContainsFunc(e.counted, isPaid) {
 					c.place(e).forbidf("paying for %q could itself end this discount on it, so that ten at once "+
 						"would cost less than ten singly; give the effect another target", item.base().ID)
 				}

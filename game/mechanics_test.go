@@ -23,65 +23,68 @@ const farm = "farm: {cycle: 1s, pays: {cash: 1}, cost: {cash: 5}, tags: [works]"
 func TestMistakesOfTheMechanics(t *testing.T) {
 	generators := "generators: {" + farm + "}}\n    "
 	// The | marks where the one mistake is, if that matters.
-	for marked, want := range map[string]string{
-		`offers: {o: {reward: {cash: "=1 + |cahs"}}}`:                                                                `unknown name "cahs"; did you mean "cash"?`,
-		`offers: {o: {when: '=(1 + 2|'}}`:                                                                            "expected )",
-		"offers:\n      o:\n        when: =2 * |gold-ore":                                                            "write {gold-ore}",
-		"offers:\n      o:\n        when: >\n          =1 +\n          |lapp":                                        `did you mean "lap"?`,
-		`offers: {o: {when: "=rate(|lap)"}}`:                                                                         "only a currency",
-		`offers: {o: {when: "=bought(|cash)"}}`:                                                                      "only a generator",
-		`offers: {o: {when: "=|n > 1"}}`:                                                                             "n stands only in the cost",
-		`offers: {o: {limit: 3, when: "=|streak > 1"}}`:                                                              "limit per day",
-		`offers: {o: {when: |"cash > 1"}}`:                                                                           "begins with =",
-		`offers: {o: {when: |=max(1, cash)}}`:                                                                        "in quotes",
-		`upgrades: {u: {cost: {cash: |=[1, 2][n]}}}`:                                                                 "in quotes",
-		`offers: {o: {when: |“=cash > 1”}}`:                                                                          "curly quote",
-		`upgrades: {u: {cost: {cash: "=n + |stars"}}}`:                                                               "reads only n",
-		`upgrades: {u: {cost: {cash: "=n"}, growth: 2}}`:                                                             "has no growth",
-		`boosts: {b: {duration: 1s, cost: {cash: |"=1"}}}`:                                                           "a formula cannot stand here",
-		`generators: {g: {cycle: 1s, pays: {cash: |"=1"}}}`:                                                          "a formula cannot stand here",
-		generators + `effects: [{payout: "=1 + |cash"}]`:                                                             `"cash" is paid over time by the generator "farm"`,
-		generators + `effects: [{speed: "=1 + run(|cash)"}]`:                                                         "not steady",
-		generators + `effects: [{bonus: "=|lap"}]`:                                                                   "not steady",
-		`effects: [{bonus: "=|dust"}]`:                                                                               `by the generator "mill"`,
-		`goals: {g: {when: "=rate(|cash) > 5"}}`:                                                                     "not steady",
-		generators + `goals: {g: {requires: {|cash: 1}}}`:                                                            "only what is steady",
-		generators + `upgrades: {u: {cost: {farm: 2}, growth: 2}}`:                                                   "units are whole",
-		generators + `upgrades: {u: {cost: {farm: |1.5}}}`:                                                           "whole number",
-		`generators: {g: {cycle: 1s, pays: {}, cost: {g: 1}}}`:                                                       "cannot cost itself",
-		`generators: {a: {cycle: 1s, pays: {b: 1}}, b: {cycle: 1s, pays: {}}}` + "\n    effects: [{payout: \"=2\"}]": "fraction of a generator",
-		`generators: {a: {cycle: 1s, pays: {b: 1}}, b: {cycle: 1s, pays: {}}}` + "\n    effects: [{target: a, speed: \"=2\"}]": "whole chain",
+	for _, mistake := range [][2]string{
+		{`offers: {o: {reward: {cash: "=1 + |cahs"}}}`, `unknown name "cahs"; did you mean "cash"?`},
+		{`offers: {o: {when: '=(1 + 2|'}}`, "expected )"},
+		{"offers:\n      o:\n        when: =2 * |gold-ore", "write {gold-ore}"},
+		{"offers:\n      o:\n        when: >\n          =1 +\n          |lapp", `did you mean "lap"?`},
+		{`offers: {o: {when: "=rate(|lap)"}}`, "only a currency"},
+		{`offers: {o: {when: "=bought(|cash)"}}`, "only a generator"},
+		{`offers: {o: {when: "=|n > 1"}}`, "n stands only in the cost"},
+		{`offers: {o: {limit: 3, when: "=|streak > 1"}}`, "limit per day"},
+		{`offers: {o: {when: |"cash > 1"}}`, "begins with ="},
+		{`offers: {o: {when: |=max(1, cash)}}`, "in quotes"},
+		{`upgrades: {u: {cost: {cash: |=[1, 2][n]}}}`, "in quotes"},
+		{`offers: {o: {when: |“=cash > 1”}}`, "curly quote"},
+		{`upgrades: {u: {cost: {cash: "=n + |stars"}}}`, "reads only n"},
+		{`upgrades: {u: {cost: {cash: "=n"}, growth: 2}}`, "has no growth"},
+		{`boosts: {b: {duration: 1s, cost: {cash: |"=1"}}}`, "a formula cannot stand here"},
+		{`generators: {g: {cycle: 1s, pays: {cash: |"=1"}}}`, "a formula cannot stand here"},
+		{generators + `effects: [{payout: "=1 + |cash"}]`, `"cash" is paid over time by the generator "farm"`},
+		{generators + `effects: [{speed: "=1 + run(|cash)"}]`, "not steady"},
+		{generators + `effects: [{bonus: "=|lap"}]`, "not steady"},
+		{`effects: [{bonus: "=|dust"}]`, `by the generator "mill"`},
+		{`goals: {g: {when: "=rate(|cash) > 5"}}`, "not steady"},
+		{generators + `goals: {g: {requires: {|cash: 1}}}`, "only what is steady"},
+		{generators + `upgrades: {u: {cost: {farm: 2}, growth: 2}}`, "units are whole"},
+		{generators + `upgrades: {u: {cost: {farm: |1.5}}}`, "whole number"},
+		{`generators: {g: {cycle: 1s, pays: {}, cost: {g: 1}}}`, "cannot cost itself"},
+		{`generators: {a: {cycle: 1s, pays: {b: 1}}, b: {cycle: 1s, pays: {}}}` + "\n    effects: [{payout: \"=2\"}]",
+			"fraction of a generator"},
+		{`generators: {a: {cycle: 1s, pays: {b: 1}}, b: {cycle: 1s, pays: {}}}` +
+			"\n    effects: [{target: a, speed: \"=2\"}]", "whole chain"},
 
-		`upgrades: {u: {tags: [|cash]}}`:                                              "cannot be a tag",
-		`effects: [{target: |lap, payout: 2}]`:                                        `the tag "lap" has no generator`,
-		generators + `effects: [{target: |wroks, payout: 2}]`:                         `did you mean "works"?`,
-		`upgrades: {u: {requires: {|lap: 1}}}`:                                        "only a target, a reset and a formula",
-		`offers: {o: {reset: [|gems]}}`:                                               "cannot be reset",
-		`offers: {o: {charges: 3}}`:                                                   "need a cooldown",
-		`offers: {o: {limit: 1, daily_limit: 1}}`:                                     "not both",
-		`offers: {o: {limit: {count: 1, per: |weak}}}`:                                `did you mean "week"?`,
-		`goals: {g: {earned: {cash: 1}, every: day}}`:                                 "met again at once",
-		"goals: {g: {earned: {cash: 1}, tags: [lap]}}\n    offers: {o: {reset: lap}}": "met again at once",
-		`goals: {g: {reward: {cash: 1}}}`:                                             "a goal needs one of",
-		`goals: {g: {since: {done: {|cash: 1}}}}`:                                     "never bought",
+		{`upgrades: {u: {tags: [|cash]}}`, "cannot be a tag"},
+		{`effects: [{target: |lap, payout: 2}]`, `the tag "lap" has no generator`},
+		{generators + `effects: [{target: |wroks, payout: 2}]`, `did you mean "works"?`},
+		{`upgrades: {u: {requires: {|lap: 1}}}`, "only a target, a reset and a formula"},
+		{`offers: {o: {reset: [|gems]}}`, "cannot be reset"},
+		{`offers: {o: {charges: 3}}`, "need a cooldown"},
+		{`offers: {o: {limit: 1, daily_limit: 1}}`, "not both"},
+		{`offers: {o: {limit: {count: 1, per: |weak}}}`, `did you mean "week"?`},
+		{`goals: {g: {earned: {cash: 1}, every: day}}`, "met again at once"},
+		{"goals: {g: {earned: {cash: 1}, tags: [lap]}}\n    offers: {o: {reset: lap}}", "met again at once"},
+		{`goals: {g: {reward: {cash: 1}}}`, "a goal needs one of"},
+		{`goals: {g: {since: {done: {|cash: 1}}}}`, "never bought"},
 
-		"generators: {" + farm + ", refund: 1.1}}": "mint money",
-		"generators: {" + farm + ", refund: 0.5}}\n    boosts: {b: {duration: 1s, stacking: stack, max_stacks: 2, " +
-			"effects: [{cost: 0.7}]}}": "lower it to 0.49",
-		"generators: {" + farm + ", refund: 1}}\n    upgrades: {u: {effects: [{cost: 0.9}]}}\n    " +
-			"offers: {o: {reset: u}}": "mint money",
+		{"generators: {" + farm + ", refund: 1.1}}", "mint money"},
+		{"generators: {" + farm + ", refund: 0.5}}\n    boosts: {b: {duration: 1s, stacking: stack, max_stacks: 2, " +
+			"effects: [{cost: 0.7}]}}", "lower it to 0.49"},
+		{"generators: {" + farm + ", refund: 1}}\n    upgrades: {u: {effects: [{cost: 0.9}]}}\n    " +
+			"offers: {o: {reset: u}}", "mint money"},
 
-		`tables: {a: [{reward: {b: 1}}], b: [{reward: {a: "=1"}}]}`:                         "leads back to itself",
-		`tables: {a: [{weight: 0}]}`:                                                        "above 0",
-		`tables: {a: [{within: 1}, {within: 5}]}`:                                           "could come late",
-		"tables: {a: [{}]}\n    offers: {o: {reward: {a: 0.5}}}":                            "whole number",
-		"tables: {a: [{}]}\n    offers: {o: {reset: a}}":                                    "rolled again",
-		"tables: {a: [{}]}\n    offers: {o: {when: \"=|a\"}}":                               "nobody has",
-		"generators: {" + farm + ", mode: start, drops: [{one_in: 2, reward: {cash: 1}}]}}": "must be auto",
-		"name: " + strings.Repeat("é", 201):                                                 "at most 200",
-		"meta: " + strings.Repeat("[", 40) + strings.Repeat("]", 40):                        "nests at most",
-		`offers: {o: {when: "=2` + strings.Repeat(" / 1.1 ^ cash", 140) + `"}}`:             "more work than one request may",
+		{`tables: {a: [{reward: {b: 1}}], b: [{reward: {a: "=1"}}]}`, "leads back to itself"},
+		{`tables: {a: [{weight: 0}]}`, "above 0"},
+		{`tables: {a: [{within: 1}, {within: 5}]}`, "could come late"},
+		{"tables: {a: [{}]}\n    offers: {o: {reward: {a: 0.5}}}", "whole number"},
+		{"tables: {a: [{}]}\n    offers: {o: {reset: a}}", "rolled again"},
+		{"tables: {a: [{}]}\n    offers: {o: {when: \"=|a\"}}", "nobody has"},
+		{"generators: {" + farm + ", mode: start, drops: [{one_in: 2, reward: {cash: 1}}]}}", "must be auto"},
+		{"name: " + strings.Repeat("é", 201), "at most 200"},
+		{"meta: " + strings.Repeat("[", 40) + strings.Repeat("]", 40), "nests at most"},
+		{`offers: {o: {when: "=2` + strings.Repeat(" / 1.1 ^ cash", 140) + `"}}`, "more work than one request may"},
 	} {
+		marked, want := mistake[0], mistake[1]
 		source := withMechanics(marked)
 		_, err := Parse("g", []byte(strings.Replace(source, "|", "", 1)))
 		require.ErrorContains(t, err, want, marked)
@@ -97,7 +100,8 @@ func TestWhatTheMechanicsAllow(t *testing.T) {
 	for _, keys := range []string{
 		"generators: {" + farm + ", refund: 1}}\n    upgrades: {u: {effects: [{cost: 0.9}]}}\n    " +
 			"prestige: {currency: stars, from: cash, power: 1}",
-		"generators: {" + farm + "}}\n    effects: [{target: [farm, works], payout: \"=gems + stars + works + {gold-ore}\"}]",
+		"generators: {" + farm +
+			"}}\n    effects: [{target: [farm, works], payout: \"=gems + stars + works + {gold-ore}\"}]",
 		"offers: {o: {tags: lap, reset: lap, limit: 1}, p: {requires: {o: 1}}}",
 		"tables: {t: {name: Chest, tags: lap, entries: [{weight: 0, within: 3}, {}]}}\n    offers: {o: {reset: lap}}",
 	} {
@@ -134,8 +138,8 @@ func TestAnUpgradeCannotPayForItselfWithItsOwnRoom(t *testing.T) {
 }
 
 func TestAHintOnTypingHidesNoOtherMistake(t *testing.T) {
-	_, err := Parse("g", []byte("name: this // that\ngame: g\ncontents: {main: {currencies: {a: {strat: 1}}}}"))
-	assert.ErrorContains(t, err, `unknown key "strat"`)
+	_, err := Parse("g", []byte("name: this // that\ngame: g\ncontents: {main: {currencies: {a: {begin: 1}}}}"))
+	assert.ErrorContains(t, err, `unknown key "begin"`)
 }
 
 func TestTheRulesPassOnLabelsFormulasAndOdds(t *testing.T) {
@@ -152,7 +156,8 @@ func TestTheRulesPassOnLabelsFormulasAndOdds(t *testing.T) {
 	assert.JSONEq(t, `"Main <b>"`, string(main["name"]))
 	assert.Equal(t, `{"a":{"b":1.50},"z":["1e400","0x1F","7",true,null,"2027-01-02"]}`, string(main["meta"]))
 	assert.JSONEq(t, `{"t": {"keep": false, "entries": [{"weight": "2", "odds": "0.666666666666666667", "name": "Dust"},
-		{"weight": "1", "odds": "0.333333333333333333", "reward_formulas": {"cash": "=1 + stars"}}]}}`, string(main["tables"]))
+		{"weight": "1", "odds": "0.333333333333333333",
+			"reward_formulas": {"cash": "=1 + stars"}}]}}`, string(main["tables"]))
 }
 
 func TestSpellingOfAnOfferDoesNotChangeTheHash(t *testing.T) {

@@ -58,7 +58,8 @@ func (c *Content) canLapse(discount *sourcedEffect, of *Generator) bool {
 func (c *Content) isSpent(g *Generator) bool {
 	for _, item := range c.items {
 		timer, _ := item.(*Timer)
-		if slices.Contains(item.base().unitCosts, g.ID) || timer != nil && timer.Finish != nil && timer.Finish.Cost.has(g.ID) {
+		if slices.Contains(item.base().unitCosts, g.ID) ||
+			timer != nil && timer.Finish != nil && timer.Finish.Cost.has(g.ID) {
 			return true
 		}
 	}

@@ -114,7 +114,8 @@ func (c *Content) whyNotSteady(read formula.Read, moving map[Item]Item) string {
 // trendOf says how what is read can move while no rate changes.
 func (c *Content) trendOf(read formula.Read, moving map[Item]Item) formula.Trend {
 	isFedPayer := func(g *Generator) bool { return g.Fed && g.Pays.has(read.ID) }
-	if c.whyNotSteady(read, moving) == "" || read.Kind == formula.Rate && !slices.ContainsFunc(c.Generators, isFedPayer) {
+	if c.whyNotSteady(read, moving) == "" ||
+		read.Kind == formula.Rate && !slices.ContainsFunc(c.Generators, isFedPayer) {
 		return formula.Constant
 	}
 	return formula.Rising

@@ -86,7 +86,8 @@ func (p *parser) refuseCharacter(rest string, offset int) {
 func (p *parser) number(t token) Number {
 	const maxExponent = 3000
 	if word := nameSyntax.FindString(p.source[t.offset+len(t.text):]); word != "" {
-		p.failAt(t.offset, "%.40q is not a number; write * to multiply, and braces around an id that begins with a digit",
+		p.failAt(t.offset,
+			"%.40q is not a number; write * to multiply, and braces around an id that begins with a digit",
 			t.text+word)
 	}
 	text := strings.ReplaceAll(strings.ToLower(t.text), "_", "")

@@ -32,7 +32,9 @@ func (r *Run) EnsureSeed() bool {
 }
 
 func hasChance(c *game.Content) bool {
-	return len(c.Tables) > 0 || slices.ContainsFunc(c.Generators, func(g *game.Generator) bool { return len(g.Drops) > 0 })
+	return len(c.Tables) > 0 || slices.ContainsFunc(c.Generators, func(g *game.Generator) bool {
+		return len(g.Drops) > 0
+	})
 }
 
 // roll returns the n-th number of a named series, from 0 to just under a limit. Stored records depend on its digits.

@@ -51,7 +51,9 @@ func holdsSince(goal *game.Goal, in *Instance, test holds) bool {
 
 func unreached(in *Instance) []*game.Goal {
 	if in.unreached == nil && len(in.Content.Goals) > 0 {
-		in.unreached = slices.DeleteFunc(slices.Clone(in.Content.Goals), func(g *game.Goal) bool { return in.Goals[g.ID] })
+		in.unreached = slices.DeleteFunc(slices.Clone(in.Content.Goals), func(g *game.Goal) bool {
+			return in.Goals[g.ID]
+		})
 	}
 	return in.unreached
 }

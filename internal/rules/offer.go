@@ -54,7 +54,8 @@ func (d *decision) wantedRedemptions(offer *game.Offer) (amount.Amount, *wire.Er
 	isUnbounded := !hasCost(offer) && offer.Cooldown == 0 && offer.Allowance().Count == 0
 	switch {
 	case isUnbounded && d.event.Count.Cmp(one) > 0:
-		return zero, refuse(wire.ErrAtLimit, "%s has no cost, limit or cooldown, so it is redeemed one at a time", offer.ID)
+		return zero,
+			refuse(wire.ErrAtLimit, "%s has no cost, limit or cooldown, so it is redeemed one at a time", offer.ID)
 	case isUnbounded:
 		return one, nil
 	case !d.blindCount.IsZero():

@@ -21,7 +21,8 @@ type Offer struct {
 	// Used counts the redemptions of the period that ends at Resets.
 	Used   int64 `json:"used,omitempty"`
 	Resets int64 `json:"resets,omitempty"`
-	// Total counts all redemptions, and Streak the periods in a row up to that of Resets. The first release kept neither.
+	// Total counts all redemptions, and Streak the periods in a row up to that of Resets. The first release kept
+	// neither.
 	Total  amount.Amount `json:"total,omitzero"`
 	Streak int64         `json:"streak,omitempty"`
 }
@@ -52,7 +53,8 @@ func (d *decision) checkOfferOpen(offer *game.Offer) *wire.Error {
 	case opens == Never:
 		return refuse(wire.ErrNotOpen, "%s is over", offer.ID)
 	default:
-		return refuse(wire.ErrNotOpen, "%s next opens at %s", offer.ID, time.UnixMilli(opens).UTC().Format(time.RFC3339))
+		return refuse(wire.ErrNotOpen, "%s next opens at %s", offer.ID,
+			time.UnixMilli(opens).UTC().Format(time.RFC3339))
 	}
 }
 

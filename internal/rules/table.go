@@ -61,7 +61,8 @@ func (r *Run) mayDrawEarly(request wire.Request) bool {
 		return false
 	}
 	in := r.Player.Instance(request.Instance)
-	if in == nil || in.Content == nil || slices.ContainsFunc(in.Content.Goals, func(g *game.Goal) bool { return isStale(in, g) }) {
+	isStaleHere := func(g *game.Goal) bool { return isStale(in, g) }
+	if in == nil || in.Content == nil || slices.ContainsFunc(in.Content.Goals, isStaleHere) {
 		return true
 	}
 	offer, ok := in.Content.Item(request.Item).(*game.Offer)

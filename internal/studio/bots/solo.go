@@ -225,7 +225,8 @@ func (s *solo) send(request wire.Request) (bool, error) {
 	if request.Action == wire.Award {
 		request.ID = strconv.FormatInt(s.player.Version, 10)
 	}
-	rules := catchup.Rules{Timeline: game.Timeline{{Game: s.game}}, Seed: strconv.FormatUint(s.progress.Routine.Seed, 10)}
+	rules := catchup.Rules{Timeline: game.Timeline{{Game: s.game}},
+		Seed: strconv.FormatUint(s.progress.Routine.Seed, 10)}
 	outcome := catchup.Decide(rules, s.player, request, s.now)
 	if outcome.Record == nil {
 		return false, nil
