@@ -113,8 +113,10 @@ func TestWhatTheMechanicsAllow(t *testing.T) {
 
 func TestWarningsOfTheMechanics(t *testing.T) {
 	for keys, want := range map[string]string{
-		`offers: {o: {reward: {cash: "=rate(cash)"}}}`:                                   "give it a cooldown and charges",
-		"tables: {t: [{reward: {gems: 1}}]}\n    offers: {o: {reward: {t: 1}}}":          `pays the shared currency "gems"`,
+		`offers: {o: {reward: {cash: "=rate(cash)"}}}`: "give it a cooldown and charges",
+
+		"tables: {t: [{reward: {gems: 1}}]}\n    offers: {o: {reward: {t: 1}}}": `pays the shared currency "gems"`,
+
 		"offers: {o: {limit: 1, reward: {gems: 1}}, p: {reset: o}}":                      `resets the offer "o"`,
 		"upgrades: {u: {cost: {gems: 5}}}\n    offers: {o: {cost: {cash: 1}, reset: u}}": "leave it out of the reset",
 		"offers: {o: {cost: {cash: 10}, reward: {stars: 10}}, p: {cost: {stars: 10}, reward: {cash: 9}}}\n    " +
