@@ -117,6 +117,29 @@ func TestNoRefusalDependsOnADraw(t *testing.T) {
 	do(t, sim, 0, act("buy", "hat"))
 }
 
+func TestNoRefusalShowsADropOrAGoalsDraw(t *testing.T) {
+	g := rulesOf(t, `currencies: {ore: {start: 999}, ruby: {}, gems: {}},
+		generators: {rock: {start: 1, cycle: 1h, drops: [{one_in: 100, reward: {ruby: 1}}]}},
+		tables: {chest: [{}, {reward: {gems: 5}}]}, goals: {login: {every: day, count: {rock: 1}, reward: {chest: 1}}},
+		offers: {dig: {cost: {ore: 1}, when: "=ruby < 1", warp: 1h}, alms: {when: "=gems < 5", daily_limit: 1}}`)
+	for seed := range 20 {
+		sim := script.NewSimulation(g)
+		sim.Rules.Seed = strconv.Itoa(seed)
+		assert.Len(t, drawnIn(do(t, sim, 0, counted("redeem", "alms", 1))), 1)
+		dug := do(t, sim, 0, counted("redeem", "dig", 200))
+		assert.Equal(t, "1", mainOf(dug).Balances["ruby"].String())
+	}
+}
+
+func TestAnEntrysFormulaIsWorkedOutOnceForAllDraws(t *testing.T) {
+	work := func(reward string) int64 {
+		sim := begin(t, `currencies: {cash: {start: 7}, x: {}}, generators: {g: {cycle: 1s, pays: {cash: 1}}},
+			tables: {chest: [{reward: {x: "`+reward+`"}}]}, offers: {open: {cooldown: 1s, reward: {chest: 1000}}}`)
+		return catchup.Decide(sim.Rules, sim.Player, wire.Request{Action: wire.Redeem, Item: "open"}, 0).Work
+	}
+	assert.Less(t, work("=cash ^ 0.3"), 2*work("1"))
+}
+
 func TestDrawsAreBounded(t *testing.T) {
 	sim := begin(t, `tables: {chest: [{}], box: [{weight: 999}, {reward: {chest: "=9"}}]},
 		offers: {open: {cooldown: 1s, charges: 5000, reward: {box: 1}}},

@@ -2,6 +2,7 @@ package catchup
 
 import (
 	"crypto/rand"
+	"slices"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
@@ -89,7 +90,7 @@ func (s *stepper) decide(request wire.Request, now int64) Outcome {
 	// what came of that is about to be relied on, and could differ the next time.
 	var passive Outcome
 	if s.MustStore {
-		passive.Record, passive.Next = s.Record(s.logged), s.logged
+		passive.Record, passive.Next = s.record(s.logged), s.logged
 		storedVersion = s.logged.Version
 	}
 	sender, body := protocol.SenderOf(request.Action), canonical(request)
@@ -110,7 +111,7 @@ func (s *stepper) decide(request wire.Request, now int64) Outcome {
 		return passive
 	}
 	s.finishInstant()
-	record := s.Record(s.Player)
+	record := s.record(s.Player)
 	record.ID, record.Backend, record.Request = request.ID, sender == protocol.Backend, body
 	return Outcome{Record: record, Next: s.Player, Present: s.Player}
 }
@@ -125,6 +126,27 @@ func (s *stepper) act(request wire.Request) (refusal *wire.Error) {
 			request.Item)
 	}
 	return refusal
+}
+
+// record returns the record of the events so far, after which the player is p. While they are present, it has them
+// woken for the next try that will be accepted, or the next halt. A copy of them goes ahead to find that.
+func (s *stepper) record(p *projector.Player) *eventlog.Record {
+	record := s.Record(p)
+	until, isWorthWaking := rules.WorthWaking(p)
+	if record.Due != 0 {
+		until = min(until, record.Due+p.Skipped)
+	}
+	if until <= p.At || s.isRedoing {
+		return record
+	}
+	future := s.fork(p)
+	defer rules.Recycle(future.Player)
+	future.stopsAt = isWorthWaking
+	future.Advance(until)
+	if slices.ContainsFunc(future.Events, isWorthWaking) {
+		record.Due = future.Player.At - p.Skipped
+	}
+	return record
 }
 
 // screen makes the checks of the protocol, which come before those of the rules.
@@ -166,7 +188,7 @@ func Expire(given Rules, p *projector.Player, now int64) (*eventlog.Record, *pro
 	if len(s.Events) == 0 || p.Erased {
 		return nil, nil
 	}
-	return s.Record(s.logged), s.logged
+	return s.record(s.logged), s.logged
 }
 
 // begin starts a run on a copy of p, and returns now on the player's clock, which never goes back.

@@ -60,7 +60,7 @@ type gameDraw struct {
 	upgrades, rewards, required []string
 	stores                      []string // the currencies with a max, but for energy
 	capped, hasChance           bool
-	discounts                   *[]object
+	discounts, tries            *[]object
 }
 
 func drawGame(t *rapid.T) *game.Game { return gameDraw{t: t, hasChance: true}.game() }
@@ -70,7 +70,7 @@ func drawGameWithoutChance(t *rapid.T) *game.Game { return gameDraw{t: t}.game()
 func (d gameDraw) game() *game.Game {
 	t := d.t
 	d.tick, d.shared = pick(t, 1, 2, 5), pick(t, []string{"gems"}, []string{"gems", "keys"})
-	d.discounts = new([]object)
+	d.discounts, d.tries = new([]object), new([]object)
 	contents := object{"main": d.content()}
 	if chance(t, 60) {
 		contents["side"] = d.access(d.content())
@@ -84,6 +84,9 @@ func (d gameDraw) game() *game.Game {
 	for {
 		source := encode(t, file)
 		g, err := game.Parse("drawn", []byte(source))
+		if err != nil && d.replaceRefusedTry(err) {
+			continue
+		}
 		if err == nil || len(*d.discounts) == 0 || !strings.Contains(err.Error(), " discount") {
 			t.Log(source)
 			require.NoError(t, err)
@@ -119,6 +122,10 @@ func (d gameDraw) content() object {
 		d.chain = d.generators[roll(t, n-1):]
 	}
 	d.spendable = append(slices.Clone(d.currencies), "energy")
+	hasWork := chance(t, 50)
+	if hasWork {
+		d.spendable = append(d.spendable, "s1", "s2", "logs")
+	}
 	d.rewards = slices.Concat(d.spendable, d.generators, d.upgrades, boosts, []string{"angels", "vip"})
 	d.required = slices.Concat(d.rewards, timers, goals)
 	currencies, offline := section(own, d.currency), object{"after": ms(pick(t, 10, 1, 25, 1000))}
@@ -152,6 +159,12 @@ func (d gameDraw) content() object {
 		}
 	}
 	d.enrich(content)
+	if hasWork {
+		d.addWork(content)
+	}
+	if chance(t, 50) {
+		d.addActingTimers(content)
+	}
 	return content
 }
 

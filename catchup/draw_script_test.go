@@ -97,16 +97,19 @@ func drawRequest(t *rapid.T, g *game.Game) wire.Request {
 	}
 	switch r.Action {
 	case wire.Buy:
-		r.Item, r.Count = item("g", "u", "b", "b"), pick(t, "", "", "1", "2", "5", wire.CountMax)
+		r.Item, r.Count = item("g", "g", "u", "u", "b", "b", "b", "f", "d"),
+			pick(t, "", "", "1", "2", "5", wire.CountMax)
 	case wire.Start:
-		r.Item = item("g", "t")
+		r.Item = item("g", "t", "r", "r", "f")
 	case wire.Sell:
 		r.Item, r.Count = item("g"), pick(t, "", "2", wire.CountMax)
 	case wire.Redeem:
 		r.Item, r.Count = item("o"), pick(t, "", "", "2", "5", wire.CountMax)
 	case wire.Award:
 		r.Item = item("o")
-	case wire.Stop, wire.Finish:
+	case wire.Stop:
+		r.Item = item("t", "t", "r", "f", "d")
+	case wire.Finish:
 		r.Item = item("t")
 	case wire.Collect:
 		r.Item = item("g")

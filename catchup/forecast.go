@@ -70,7 +70,7 @@ func (s *stepper) checkPurchase(question rules.Question, try func(*projector.Pla
 		return nil
 	}
 	return protocol.Refuse(wire.ErrWrongItem,
-		"waiting may also lock this item or raise its price, by its formulas, so it cannot be forecast")
+		"this item cannot be forecast, as its formulas do not show that waiting never locks it or raises its price")
 }
 
 // await advances to the first time at which what is awaited is so and the item is open, and returns that or nil.

@@ -46,7 +46,7 @@ func isSo(t *rapid.T, sim *script.Simulation, ask wire.Request, at int64) bool {
 func drawForecast(t *rapid.T) wire.Request {
 	ask := wire.Request{Action: wire.ReadForecast, Instance: pick(t, "main", "main", "side")}
 	ask.Item = pick(t, "g1", "g1", "g2", "g3", "u1", "b1", "t1", "t2", "o1", "o2", "q1", "q2", "q3", "cash", "wood",
-		"energy")
+		"energy", "s1", "f2", "d2")
 	if ask.Item[0] == 'g' {
 		if chance(t, 25) {
 			ask.When = wire.WhenFull

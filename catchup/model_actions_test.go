@@ -93,16 +93,22 @@ func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
 		if code := m.admits(in.Content, r.Action); code != accepted {
 			return code, nil
 		}
+		m.holdsDraws = r.Item != ""
 		in = m.install(r.Instance, in.Content)
 	}
+	m.holdsDraws = r.Item != ""
 	in.now = m.now
 	if !fromBackend(r.Action) {
 		in.renewGoals()
 	}
+	m.holdsDraws = false
 	report, wasAway := in.report(m.now), in.away
 	active := !fromBackend(r.Action) && (r.Action != wire.Pause || !wasAway)
 	if active && wasAway && (!report.Brief || len(in.absence.aboveZero()) == 0) {
 		in.absence = maps.Clone(in.earnedSince)
+	}
+	if active {
+		in.halted = map[string]int64{}
 	}
 	var code wire.Code
 	if r.Action == wire.Redeem || r.Action == wire.Award {
@@ -115,7 +121,9 @@ func (m *model) enter(r wire.Request) (wire.Code, *event.Report) {
 	}
 	in.wake(m.now)
 	if active {
+		halted := in.halted
 		in.touch(m.now)
+		in.halted = halted // a halt in a warp is logged after the action
 	}
 	if active && r.Action == wire.Pause {
 		in.away, in.awaySince = true, m.now
@@ -237,7 +245,7 @@ func (in *modelInstance) buyUnits(item game.Item, p game.Pricing, n, room int64,
 	case max(wanted, 1) > room:
 		return wire.ErrAtLimit
 	case count == wire.CountMax:
-		wanted = room
+		wanted = min(room, cmp.Or(in.model.most, room))
 	}
 	for k := range wanted {
 		code := accepted
@@ -303,6 +311,9 @@ func (in *modelInstance) pay(cost exactAmounts) bool {
 }
 
 func (in *modelInstance) start(item game.Item, now int64) wire.Code {
+	if isWork(item) {
+		return in.startWork(item.(*game.Generator))
+	}
 	if def, ok := item.(*game.Timer); ok {
 		switch _, running := in.timers[def.ID]; {
 		case def.Cost == nil:
@@ -335,6 +346,9 @@ func (in *modelInstance) start(item game.Item, now int64) wire.Code {
 }
 
 func (in *modelInstance) stop(item game.Item) wire.Code {
+	if isWork(item) {
+		return in.stopWork(item.(*game.Generator))
+	}
 	def, ok := item.(*game.Timer)
 	if !ok {
 		return wire.ErrWrongItem

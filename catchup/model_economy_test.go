@@ -96,9 +96,12 @@ func (in *modelInstance) quantity(id string) *big.Rat {
 func (in *modelInstance) warp(length, now int64) {
 	away := in.away
 	in.away = false
-	for range length {
+	for passed := range length {
 		in.fixed = in.inForce()
 		in.runGenerators()
+		if (passed+1)%in.model.game.Tick == 0 {
+			in.runFlows()
+		}
 		in.fixed = nil
 		in.wake(now)
 	}

@@ -115,7 +115,18 @@ func (in *modelInstance) rate(currency string) *big.Rat {
 	total, away := whole(0), in.away
 	in.away = false
 	for _, def := range in.Generators {
-		if in.automated(def) {
+		g, tick := in.generators[def.ID], in.model.game.Tick
+		switch {
+		case def.Mode == game.ModeFlow && !g.stopped:
+			each := mul(exactAmountsOf(def.Pays).get(currency), in.factor(def))
+			each = mul(each, mul(in.speed(def), big.NewRat(tick, def.Cycle)))
+			gives := floor6(mul(g.count, each))
+			if def.Fed {
+				gives = mul(add(g.count, g.rest.get(def.ID)), floor6(each))
+			}
+			total = add(total, mul(gives, big.NewRat(1000, tick)))
+		case def.Mode == game.ModeFlow:
+		case in.automated(def), def.Mode == game.ModeRepeat && g.running:
 			total = add(total, mul(in.payout(def).get(currency), mul(in.speed(def), big.NewRat(1000, def.Cycle))))
 		}
 	}

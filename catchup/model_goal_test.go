@@ -106,7 +106,11 @@ func (in *modelInstance) advanceGoal(def *game.Goal) bool {
 	case in.showGoal(def).Progress.Cmp(one) < 0:
 		return false
 	}
-	reward := in.draw(in.amounts(def.Reward, def.RewardFormulas, 0))
+	reward := in.amounts(def.Reward, def.RewardFormulas, 0)
+	if in.model.holdsDraws && (reward["x1"] != nil || reward["x2"] != nil) {
+		return false
+	}
+	reward = in.draw(reward)
 	in.fixed = in.inForce()
 	in.reached[def.ID] = true
 	in.reward(in.model.now, reward, in.gain)

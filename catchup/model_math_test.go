@@ -152,6 +152,9 @@ func aims(e game.Effect, g *game.Generator) bool {
 }
 
 func (in *modelInstance) automated(def *game.Generator) bool {
+	if isWork(def) {
+		return def.Mode == game.ModeFlow
+	}
 	return def.Mode == game.ModeAuto || slices.ContainsFunc(in.inForce(), func(e game.Effect) bool {
 		return e.Automate && aims(e, def)
 	})
@@ -161,8 +164,9 @@ func (in *modelInstance) speed(def *game.Generator) *big.Rat {
 	return floor6(in.product(def, func(e game.Effect) amount.Amount { return e.Speed }))
 }
 
-func (in *modelInstance) payout(def *game.Generator) exactAmounts {
-	count, bonus, rate := in.generators[def.ID].count, whole(1), in.offlineRate()
+// factor returns what effects multiply a generator's payout by.
+func (in *modelInstance) factor(def *game.Generator) *big.Rat {
+	bonus := whole(1)
 	for _, e := range in.inForce() {
 		if !e.Bonus.IsZero() && aims(e, def) {
 			bonus = add(bonus, rat(e.Bonus))
@@ -175,14 +179,22 @@ func (in *modelInstance) payout(def *game.Generator) exactAmounts {
 			}
 		}
 	}
-	if !in.away {
-		rate = whole(1)
+	return mul(bonus, in.product(def, func(e game.Effect) amount.Amount { return e.Payout }))
+}
+
+func (in *modelInstance) awayRate() *big.Rat {
+	if in.away {
+		return in.offlineRate()
 	}
-	factor := mul(bonus, in.product(def, func(e game.Effect) amount.Amount { return e.Payout }))
+	return whole(1)
+}
+
+func (in *modelInstance) payout(def *game.Generator) exactAmounts {
+	count, factor, rate := in.generators[def.ID].count, in.factor(def), in.awayRate()
 	payout := exactAmountsOf(def.Pays)
 	for id, pays := range payout {
 		switch each := mul(pays, factor); {
-		case in.generators[id] != nil:
+		case in.generators[id] != nil && def.Mode != game.ModeFlow:
 			payout[id] = mul(mul(count, each), whole(int64(rate.Sign())))
 		case def.Fed:
 			payout[id] = mul(count, floor6(mul(each, rate)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"time"
@@ -69,7 +70,7 @@ func (in *modelInstance) redeem(r wire.Request) (done int64, code wire.Code) {
 	case in.model.blindCount > 0:
 		wanted, r.Count = in.model.blindCount, wire.CountMax
 	case r.Count == wire.CountMax:
-		wanted = math.MaxInt64
+		wanted = cmp.Or(in.model.most, math.MaxInt64)
 	}
 	for ; done < wanted && code == accepted; done++ {
 		code = in.redeemOne(def)
@@ -110,7 +111,15 @@ func (in *modelInstance) redeemOne(def *game.Offer) wire.Code {
 	}
 	reward = in.draw(reward)
 	reported := maps.Clone(in.earnedSince)
+	aside := maps.Clone(price)
+	maps.DeleteFunc(aside, func(id string, _ *big.Rat) bool {
+		return !slices.ContainsFunc(in.Generators, func(g *game.Generator) bool { return has(g.Uses, id) })
+	})
+	for id, n := range aside {
+		in.lose(id, n)
+	}
 	in.warp(def.Warp, now)
+	in.balances.addAll(aside)
 	if def.Double {
 		in.credit(in.absence)
 		in.absence = nil

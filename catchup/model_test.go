@@ -23,6 +23,10 @@ type model struct {
 	// isBlind has it draw nothing. blindCount is how many redemptions such a try accepted.
 	isBlind    bool
 	blindCount int64
+	// holdsDraws has goals that draw wait for the action.
+	holdsDraws bool
+	// most, unless 0, is how many units a timer's try may do.
+	most int64
 }
 
 type modelInstance struct {
@@ -46,10 +50,15 @@ type modelInstance struct {
 	absence                      exactAmounts // what doubling would credit
 	ends                         int64
 	// now, and the next report's news.
-	now           int64
-	earnedPresent exactAmounts
-	filled        map[string]int64
-	cappedSince   *int64
+	now                        int64
+	earnedPresent              exactAmounts
+	filled                     map[string]int64
+	cappedSince                *int64
+	consumedSince, boughtSince exactAmounts
+	ranOut, halted             map[string]int64
+	tries                      int64
+	// acting holds the timers that have a try in this millisecond.
+	acting map[string]bool
 	// fixed holds the effects while cycles complete, as a milestone waits for the millisecond's end.
 	fixed []game.Effect
 }
@@ -57,8 +66,10 @@ type modelInstance struct {
 type modelGenerator struct {
 	priced, heldCycles int64
 	count, progress    *big.Rat
-	running            bool
+	running, stopped   bool
 	held               exactAmounts
+	// rest holds a made flow's fraction, under its own id, and what it carries of each currency.
+	rest exactAmounts
 }
 
 func newModel(g *game.Game) *model {
@@ -80,15 +91,17 @@ func (m *model) restorer() func() {
 		in.shared = saved.shared
 		for _, amounts := range []*exactAmounts{
 			&in.balances, &in.earned, &in.earnedSince, &in.expiredSince, &in.spent, &in.done, &in.earnedBeforeRun,
+			&in.consumedSince, &in.boughtSince,
 		} {
 			*amounts = maps.Clone(*amounts)
 		}
 		in.levels, in.timers, in.filled = maps.Clone(in.levels), maps.Clone(in.timers), maps.Clone(in.filled)
+		in.ranOut, in.halted, in.acting = maps.Clone(in.ranOut), maps.Clone(in.halted), maps.Clone(in.acting)
 		in.waiting, in.reached, in.goals = maps.Clone(in.waiting), maps.Clone(in.reached), maps.Clone(in.goals)
 		in.offers, in.boosts, in.generators = maps.Clone(in.offers), maps.Clone(in.boosts), maps.Clone(in.generators)
 		for id, g := range in.generators {
 			in.generators[id] = new(*g)
-			in.generators[id].held = maps.Clone(g.held)
+			in.generators[id].held, in.generators[id].rest = maps.Clone(g.held), maps.Clone(g.rest)
 		}
 		for id, ends := range in.boosts {
 			in.boosts[id] = slices.Clone(ends)
@@ -129,6 +142,8 @@ func (m *model) install(name string, content *game.Content) *modelInstance {
 func (in *modelInstance) touch(now int64) {
 	in.lastActivity, in.away, in.earnedSince, in.expiredSince = now, false, exactAmounts{}, exactAmounts{}
 	in.now, in.earnedPresent, in.filled, in.cappedSince = now, exactAmounts{}, map[string]int64{}, nil
+	in.consumedSince, in.boughtSince, in.tries = exactAmounts{}, exactAmounts{}, 0
+	in.ranOut, in.halted = map[string]int64{}, map[string]int64{}
 }
 
 // reset gives the chosen items their installed state.
@@ -141,7 +156,7 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 	for _, def := range in.Generators {
 		if n := units(rat(def.Start)); chosen(def.Base) {
 			in.generators[def.ID] = &modelGenerator{
-				count: whole(n), priced: n, progress: whole(0), held: exactAmounts{},
+				count: whole(n), priced: n, progress: whole(0), held: exactAmounts{}, rest: exactAmounts{},
 			}
 		}
 	}
@@ -178,6 +193,7 @@ func (in *modelInstance) reset(now int64, chosen func(game.Base) bool) {
 func (in *modelInstance) cancel(timer string) {
 	delete(in.timers, timer)
 	delete(in.waiting, timer)
+	delete(in.acting, timer)
 }
 
 func (m *model) advance(to int64) {
@@ -189,8 +205,12 @@ func (m *model) advance(to int64) {
 			if in.away && in.awaySince == m.now-1 {
 				in.earnedPresent = maps.Clone(in.earnedSince)
 			}
+			in.acting = map[string]bool{}
 			if !in.standsStill(m.now - 1) {
 				in.runGenerators()
+				if m.now%m.game.Tick == 0 {
+					in.runFlows()
+				}
 			} else if in.cappedSince == nil {
 				in.cappedSince = new(m.now - 1)
 			}
@@ -200,7 +220,7 @@ func (m *model) advance(to int64) {
 			in.endBoosts(m.now)
 		}
 		for _, in := range m.sorted() {
-			in.endTimers(m.now)
+			m.endTimers(in.name)
 		}
 		m.reachGoals()
 		for _, in := range m.sorted() {
@@ -235,7 +255,7 @@ func (in *modelInstance) runGenerators() {
 	var due []completion
 	for _, def := range in.Generators {
 		g := in.generators[def.ID]
-		if !g.running {
+		if !g.running || def.Mode == game.ModeFlow {
 			continue
 		}
 		speed := in.speed(def)
@@ -267,9 +287,12 @@ func (in *modelInstance) completeCycle(def *game.Generator, made exactAmounts) {
 			delete(payout, id)
 		}
 	}
+	if def.Mode == game.ModeRepeat && !in.payForCycle(def) {
+		return
+	}
 	in.drop(def)
 	switch {
-	case in.automated(def):
+	case in.automated(def), def.Mode == game.ModeRepeat:
 		in.credit(payout)
 	case def.Mode == game.ModeStart:
 		in.credit(payout)
@@ -291,7 +314,9 @@ func (in *modelInstance) runCountedTimers(now, tick int64) {
 		if running && def.Continuous && (now-start)%tick == 0 {
 			in.credit(exactAmountsOf(def.Reward))
 		}
-		if running && def.Repeat && now == start+def.Duration {
+		if running && def.Do != nil && now == start+def.Duration {
+			in.timers[def.ID], in.acting[def.ID] = now, true
+		} else if running && def.Repeat && now == start+def.Duration {
 			if !def.Continuous {
 				in.credit(exactAmountsOf(def.Reward))
 			}
@@ -311,10 +336,13 @@ func (in *modelInstance) endBoosts(now int64) {
 	in.wake(now)
 }
 
-func (in *modelInstance) endTimers(now int64) {
-	for _, id := range slices.Sorted(maps.Keys(in.timers)) {
-		if def := in.Item(id).(*game.Timer); !def.Repeat && now == in.timers[id]+def.Duration {
-			in.endTimer(def, now)
+func (m *model) endTimers(instance string) {
+	for _, id := range slices.Sorted(maps.Keys(m.instances[instance].timers)) {
+		in := m.instances[instance]
+		if def := in.Item(id).(*game.Timer); in.acting[id] {
+			m.try(instance, def)
+		} else if !def.Repeat && m.now == in.timers[id]+def.Duration {
+			in.endTimer(def, m.now)
 		}
 	}
 }
@@ -371,7 +399,7 @@ func activated(def *game.Boost, ends []int64, now int64) []int64 {
 func (in *modelInstance) wake(now int64) {
 	for _, def := range in.Generators {
 		switch g := in.generators[def.ID]; {
-		case g.count.Sign() == 0:
+		case g.count.Sign() == 0 || g.stopped:
 			if in.automated(def) { // what it held before it was revoked
 				in.collect(g)
 			}

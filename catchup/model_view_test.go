@@ -41,6 +41,9 @@ func (in *modelInstance) report(now int64) *event.Report {
 		}
 	}
 	report.Filled, report.CappedSince = maps.Clone(in.filled), in.cappedSince
+	report.Consumed, report.Bought = in.consumedSince.aboveZero(), in.boughtSince.aboveZero()
+	report.RanOut, report.Halted = maps.Clone(in.ranOut), maps.Clone(in.halted)
+	report.Tries, report.OutOfTries = in.tries, in.triesLeft() <= 0
 	return report
 }
 
@@ -58,13 +61,18 @@ func (m *model) state() *wire.State {
 
 func (in *modelInstance) state(now int64) wire.Instance {
 	state := wire.Instance{
-		Content: in.ID, LastActivity: in.lastActivity, Away: in.away,
+		Content: in.ID, LastActivity: in.lastActivity, Away: in.away, Tries: in.tries,
 		Balances: in.balances.all(), Earned: in.earned.aboveZero(), PrestigeGain: amountOf(in.prestigeGain()),
 		Generators: map[string]wire.Generator{}, Upgrades: map[string]wire.Upgrade{},
 		Boosts: map[string]wire.Boost{}, Timers: map[string]wire.Timer{},
 	}
+	shares := in.nextTick().shares
 	for _, def := range in.Generators {
 		g := in.generators[def.ID]
+		var share *amount.Amount
+		if def.Mode == game.ModeFlow && g.running {
+			share = new(amountOf(shares[def.ID]))
+		}
 		var refund amount.Map
 		if def.Refund != nil && in.sellable(def) > 0 {
 			refund = in.refund(def, 1).aboveZero()
@@ -74,6 +82,7 @@ func (in *modelInstance) state(now int64) wire.Instance {
 			Payout: in.payout(def).aboveZero(),
 			Speed:  amountOf(in.speed(def)), Cycle: def.Cycle, Progress: amountOf(g.progress),
 			Running: g.running, Automated: in.automated(def), Held: g.held.aboveZero(), Refund: refund,
+			Uses: in.uses(def, in.awayRate()).aboveZero(), Share: share,
 		}
 	}
 	for _, def := range in.Upgrades {

@@ -93,6 +93,12 @@ func TestCatchUpEqualsTheMillisecondLoop(t *testing.T) {
 				report.Goals, report.Ended, report.Grants, report.Idle = nil, nil, nil, nil
 				got.Report = &report
 			}
+			if got.State != nil { // TestNetIsWhatASecondChanges has this
+				for id, in := range got.State.Instances {
+					in.Net = nil
+					got.State.Instances[id] = in
+				}
+			}
 			requireSame(t, want, got, "step %d", i)
 		}
 	})
@@ -156,6 +162,9 @@ func (l *ledger) post(t *rapid.T, e event.Event) {
 	for instance, produced := range e.Produced {
 		l.book(instance, produced, 1)
 	}
+	for instance, consumed := range e.Consumed {
+		l.book(instance, consumed, -1)
+	}
 	l.book(e.Instance, e.Gained, 1)
 	l.book(e.Instance, e.Spent, -1)
 	l.book(e.Instance, e.Lost, -1)
@@ -212,6 +221,7 @@ func TestAReportAccountsForEveryChange(t *testing.T) {
 				want.AddAll(gain)
 			}
 			got.AddAll(report.Lost)
+			got.AddAll(report.Consumed)
 			for id := range content.ItemIDs() {
 				if kind := content.Item(id).Kind(); kind == "generator" || strings.HasSuffix(kind, "currency") {
 					require.Equal(t, want[id].String(), got[id].String(), "%s at %d", id, step.At)

@@ -67,6 +67,9 @@ func TestDrawnHistoriesReachEveryMechanic(t *testing.T) {
 		"offline_cap", "offline_rate",
 		"installed by the backend only", "installed with requirements", "ended", "final reward",
 		"locked", "not_open", "cooling_down", "nothing_to_double",
+		"started repeat", "stopped repeat", "halted repeat", "started flow", "stopped flow", "flow at a part",
+		"fraction of a flow", "ran out", "out of tries", "bought by a timer", "redeemed by a timer",
+		"started by a timer", "collected by a timer", "prestiged by a timer",
 	} {
 		assert.Positive(t, seen[mechanic], mechanic)
 	}
@@ -76,6 +79,9 @@ func (seen tally) event(e event.Event) {
 	seen[string(e.Type)]++
 	seen.note("earned while away", e.Report != nil && e.Report.AwaySince != nil && len(e.Report.Earned) > 0)
 	seen.note("goal rewarded", e.Type == event.GoalReached && len(e.Gained)+len(e.Items) > 0)
+	seen.note(string(e.Type)+" by a timer", e.By != "")
+	seen.note("ran out", e.Report != nil && len(e.Report.RanOut) > 0)
+	seen.note("out of tries", e.Report != nil && e.Report.OutOfTries)
 	seen.note("warped", e.Warp > 0)
 	seen.note("doubled", e.Doubled)
 	seen.note("limited on the first day", e.Type == event.Redeemed && e.Until == duration.Day)
@@ -99,8 +105,12 @@ func (seen tally) instance(in *modelInstance) {
 			return !past(g, m)
 		}))
 	}
+	for id, share := range in.nextTick().shares {
+		seen.note("flow at a part", !share.IsInt())
+		seen.note("fraction of a flow", in.generators[id].rest.get(id).Sign() > 0)
+	}
 	for _, g := range in.Generators {
-		if !g.Fed || units(in.generators[g.ID].count) < 40+in.generators[g.ID].priced {
+		if !g.Fed || isWork(g) || units(in.generators[g.ID].count) < 40+in.generators[g.ID].priced {
 			continue // too few to be sure that a chain made them
 		}
 		seen.note("chain of unequal cycles", g.Chain.Round != g.Cycle)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -14,8 +15,11 @@ type stepper struct {
 	// awaited is what a forecast waits for, or nil.
 	awaited func(*projector.Player) bool
 	// logged is the player as of the last event, if keepLogged or MustStore is set.
-	logged     *projector.Player
-	keepLogged bool
+	logged       *projector.Player
+	loggedEvents int
+	keepLogged   bool
+	// stopsAt, unless nil, ends Advance with the millisecond of the first event that it holds for.
+	stopsAt func(event.Event) bool
 	// isRedoing lifts the bound on an action's work, which depends on what is cached, for one that was accepted.
 	isRedoing bool
 }
@@ -42,19 +46,21 @@ func (s *stepper) Advance(now int64) {
 		revision, changeAt := s.ChangeAfter(s.Player.Revision)
 		at, due := s.nextBoundaries(rules.Window{Now: now, Horizon: min(changeAt, now)})
 		logged := len(s.Events)
-		if len(due) == 0 && changeAt > now && logged > 0 && (s.keepLogged || s.MustStore) {
-			s.logged = s.Player.Clone()
+		if len(due) == 0 && changeAt > now && logged > s.loggedEvents && (s.keepLogged || s.MustStore) {
+			s.logged, s.loggedEvents = s.Meter.Clone(s.Player), logged
 		}
-		s.flow(at)
+		arrived := s.flow(at)
 		if s.Player.At < at { // it was interrupted
 			due = nil
 		}
-		s.passInstant(due)
+		s.passInstant(inOrder(append(due, arrived...)))
 		switch {
+		case s.stopsAt != nil && slices.ContainsFunc(s.Events[logged:], s.stopsAt):
+			return
 		case len(s.Events) > logged:
 		case s.Player.At == changeAt:
 			s.ChangeRules(revision)
-		default:
+		case s.Player.At == now || s.awaited != nil && s.awaited(s.Player):
 			return
 		}
 	}
@@ -69,24 +75,39 @@ func (s *stepper) finishInstant() {
 // nextBoundaries returns the first millisecond, up to the horizon, in which
 // anything ends, and all that does, in the order of the log.
 func (s *stepper) nextBoundaries(window rules.Window) (first int64, due []rules.Boundary) {
+	due = s.gather(func(m rules.Mechanic, found []rules.Boundary, in *projector.Instance) []rules.Boundary {
+		return m.Boundaries(found, &s.Run, in, window)
+	})
 	first = window.Horizon
+	for _, boundary := range due {
+		first = min(first, boundary.At)
+	}
+	return first, inOrder(slices.DeleteFunc(due, func(b rules.Boundary) bool { return b.At > first }))
+}
+
+// gather asks each mechanic for boundaries in each instance, and notes whose they are.
+func (s *stepper) gather(
+	ask func(rules.Mechanic, []rules.Boundary, *projector.Instance) []rules.Boundary,
+) (found []rules.Boundary) {
 	for in := range s.Player.Active {
 		for stage, mechanics := range rules.Stages {
 			for place, m := range mechanics {
-				known := len(due)
-				due = m.Boundaries(due, &s.Run, in, window)
-				for i := known; i < len(due); i++ {
-					due[i].Stage, due[i].Place = stage, place
-					first = min(first, due[i].At)
+				known := len(found)
+				found = ask(m, found, in)
+				for i := known; i < len(found); i++ {
+					found[i].Stage, found[i].Place = stage, place
 				}
 			}
 		}
 	}
-	due = slices.DeleteFunc(due, func(b rules.Boundary) bool { return b.At > first })
+	return found
+}
+
+func inOrder(due []rules.Boundary) []rules.Boundary {
 	slices.SortFunc(due, func(a, b rules.Boundary) int {
 		return cmp.Or(a.Stage-b.Stage, cmp.Compare(a.In.ID, b.In.ID), a.Place-b.Place, cmp.Compare(a.Item, b.Item))
 	})
-	return first, due
+	return due
 }
 
 // passInstant does all that happens in a millisecond after its cycles, and before a change of rules.
@@ -101,12 +122,18 @@ func (s *stepper) passInstant(due []rules.Boundary) {
 	}
 }
 
-// flow moves the player toward a time with no boundary before it, and credits
-// what is produced on the way. It stops short if it is interrupted.
-func (s *stepper) flow(to int64) {
-	for s.Player.At < to && !s.isInterrupted() {
+// flow moves the player toward a time with no boundary before it, and credits what is produced on the way.
+// It stops short if it is interrupted, or if something arrives, which it returns.
+func (s *stepper) flow(to int64) (arrived []rules.Boundary) {
+	for s.Player.At < to && len(arrived) == 0 && !s.isInterrupted() {
 		s.stepToward(to)
+		if !s.Replaying {
+			arrived = s.gather(func(m rules.Mechanic, found []rules.Boundary, in *projector.Instance) []rules.Boundary {
+				return m.Arrived(found, &s.Run, in)
+			})
+		}
 	}
+	return arrived
 }
 
 // stepToward goes on for one stretch.
@@ -122,27 +149,21 @@ func (s *stepper) stepToward(to int64) {
 
 // Warp runs one instance's generators for a time, while the clock stands still.
 func (s *stepper) Warp(instance string, length int64) {
-	for length > 0 {
-		length -= s.step(&rules.Stretch{Warped: instance}, length)
+	for done := int64(0); done < length; {
+		done += s.step(&rules.Stretch{Warped: instance, WarpedFor: done}, length-done)
 	}
 }
 
-// step goes on for up to a length, at the present rates, and returns how long.
-// It ends with the first millisecond in which production changes a rate or, outside
-// a warp, the run is interrupted. That is found by trying lengths on a copy.
+// step goes on for up to a length, at the present rates, and returns how long. It ends where a mechanic foresees that
+// it must or, outside a warp, with the first millisecond in which the run may be interrupted. That is found by trying
+// lengths on a copy.
 func (s *stepper) step(stretch *rules.Stretch, length int64) int64 {
-	mayChange := s.anyMechanic(rules.Mechanic.MayChangeRates)
-	mayInterrupt := stretch.Warped == "" && !s.Replaying && (s.awaited != nil || stretch.MayInterrupt(&s.Run, length))
-	if mayChange || mayInterrupt {
-		probe := length
-		if mayChange {
-			probe = min(length, rules.FirstProbe)
-		}
-		length = rules.FirstTrue(probe, length, func(length int64) bool {
+	length = stretch.Foresee(&s.Run, length)
+	if stretch.Warped == "" && !s.Replaying && (s.awaited != nil || stretch.MayInterrupt(&s.Run, length)) {
+		length = rules.FirstTrue(length, length, func(length int64) bool {
 			trial := s.fork(s.Player)
 			defer rules.Recycle(trial.Player)
-			trial.awaited, trial.StopsWhenFull = s.awaited, s.awaited != nil
-			trial.Replaying = !mayInterrupt // no amount then matters
+			trial.awaited, trial.StopsWhenFull, trial.KeepsPeaks = s.awaited, s.awaited != nil, true
 			return stretch.Pass(&trial.Run, length) || trial.isInterrupted()
 		})
 	}

@@ -14,6 +14,8 @@ type Stretch struct {
 	Away, Capped bool
 	// Earned is what generators and counted timers credited.
 	Earned amount.Map
+	// Consumed is what flows and repeat generators used up.
+	Consumed amount.Map
 }
 
 // Stretches lists what one instance goes through as p is moved to a time with
@@ -27,7 +29,8 @@ func Stretches(p *projector.Player, instance string, to int64) (stretches []Stre
 	for from := s.Player.At; from < to; from = s.Player.At {
 		stretch := Stretch{From: from, Away: rules.IsAway(in, from), Capped: rules.IsCapped(in, from)}
 		s.stepToward(to)
-		stretch.To, stretch.Earned = s.Player.At, s.TakeEarned(instance)
+		stretch.To = s.Player.At
+		stretch.Earned, stretch.Consumed = s.TakeEarned(instance)
 		stretches = append(stretches, stretch)
 	}
 	return stretches

@@ -14,12 +14,12 @@ const (
 	maxRoundCycles = 250_000
 )
 
-// Chain is a set of generators that make each other. All run at one speed, so
-// the order in which their cycles complete repeats every round.
+// Chain is a set of generators that make each other. Unless they are flows, all run
+// at one speed, so the order in which their cycles complete repeats every round.
 type Chain struct {
 	// Members holds their places among the content's generators.
 	Members []int
-	// Round is the least common multiple of their cycles.
+	// Round is the least common multiple of their cycles, or 0 for flows.
 	Round int64
 }
 
@@ -62,6 +62,13 @@ func (c contentParser) linkChains() {
 		}
 		for _, g := range members {
 			first.Chain.Members = append(first.Chain.Members, slices.Index(c.Generators, g))
+		}
+		if slices.ContainsFunc(members, (*Generator).isFlow) {
+			c.checkFlowChain(members)
+			c.FlowChains = append(c.FlowChains, first.Chain)
+			continue
+		}
+		for _, g := range members {
 			if !c.body.owner.isStored {
 				c.checkMember(g, members)
 			}
@@ -78,17 +85,7 @@ func (c contentParser) checkMember(g *Generator, members []*Generator) {
 	if len(g.Drops) > 0 {
 		c.keys[g].forbidf("%q is in a chain of generators, so it cannot have drops", g.ID)
 	}
-	for reached, i := c.made(g), 0; i < len(reached); i++ {
-		if reached[i] == g {
-			c.keys[g].forbidf("%q makes itself, and such growth has no closed form", g.ID)
-			break
-		}
-		for _, next := range c.made(reached[i]) {
-			if !slices.Contains(reached, next) {
-				reached = append(reached, next)
-			}
-		}
-	}
+	c.checkMakesNotItself(g)
 	for _, e := range slices.Concat(c.everywhere, g.targeted) {
 		left := slices.IndexFunc(members, func(other *Generator) bool {
 			return e.Target != nil && !slices.Contains(e.Target, other.ID)
@@ -99,12 +96,26 @@ func (c contentParser) checkMember(g *Generator, members []*Generator) {
 		}
 		if len(c.made(g)) > 0 && (e.PayoutFormula != nil || e.BonusFormula != nil) {
 			c.place(e).forbidf("this formula could have %q make a fraction of a generator; "+
-				"use a whole factor, or a target without it", g.ID)
+				"use a whole factor, a target without it, or mode: flow", g.ID)
 		}
 		_, byBalance := e.source.(*Currency)
 		if len(c.made(g)) > 0 && (!e.Payout.IsWhole() || !e.Bonus.IsWhole() || byBalance && !e.Bonus.IsZero()) {
 			c.place(e).forbidf("this effect would have %q make a fraction of a generator; "+
-				"use a whole factor, or a target without it", g.ID)
+				"use a whole factor, a target without it, or mode: flow", g.ID)
+		}
+	}
+}
+
+func (c contentParser) checkMakesNotItself(g *Generator) {
+	for reached, i := c.made(g), 0; i < len(reached); i++ {
+		if reached[i] == g {
+			c.keys[g].forbidf("%q makes itself, and such growth has no closed form", g.ID)
+			break
+		}
+		for _, next := range c.made(reached[i]) {
+			if !slices.Contains(reached, next) {
+				reached = append(reached, next)
+			}
 		}
 	}
 }
@@ -129,8 +140,22 @@ func (c contentParser) measureRound(chain *Chain, members []*Generator) {
 // CrossesThreshold reports whether a rise of a generator's count passes a
 // milestone, its first unit or the ceiling.
 func (c *Content) CrossesThreshold(g *Generator, from, to amount.Amount) bool {
-	passes := func(at amount.Amount) bool { return from.Cmp(at) < 0 && to.Cmp(at) >= 0 }
-	reaches := func(m Milestone) bool { return passes(m.At) }
-	return passes(one) || passes(amount.Ceiling()) || slices.ContainsFunc(g.Milestones, reaches) ||
-		slices.ContainsFunc(c.Milestones, reaches)
+	next := c.NextThreshold(g, from)
+	return from.Cmp(next) < 0 && to.Cmp(next) >= 0
+}
+
+// NextThreshold returns the first of those above a count, or else the ceiling.
+func (c *Content) NextThreshold(g *Generator, count amount.Amount) amount.Amount {
+	if count.IsZero() {
+		return one
+	}
+	next := amount.Ceiling()
+	for _, milestones := range [][]Milestone{g.Milestones, c.Milestones} {
+		for i := range milestones {
+			if count.Cmp(milestones[i].At) < 0 {
+				next = next.Min(milestones[i].At)
+			}
+		}
+	}
+	return next
 }

@@ -34,8 +34,10 @@ type Content struct {
 	Groups     []string
 	// Lockable lists the items that have requirements or a when.
 	Lockable []string
-	// Chains holds the sets of generators that make each other.
-	Chains []*Chain
+	// Chains holds the sets of whole-cycle generators that make each other, and FlowChains those of flows.
+	Chains, FlowChains []*Chain
+	// Flows holds the places of the flows among the generators, in the order in which they go.
+	Flows []int
 
 	// Requires names shared currencies, and items of other contents as "content.item".
 	Requires Bundle
@@ -97,6 +99,8 @@ type pending struct {
 	formulas []placedFormula
 	// steadyKeys holds the ids that must be of steady items.
 	steadyKeys []node
+	// tries holds where each timer's do stands.
+	tries []placedTry
 }
 
 func (c contentParser) parse() {
@@ -131,6 +135,7 @@ func (c contentParser) parse() {
 	}
 	c.indexEffects()
 	c.linkChains()
+	c.orderFlows()
 	c.checkTableLoops()
 	if !f.owner.isStored {
 		c.checkFactorSizes()
@@ -140,6 +145,7 @@ func (c contentParser) parse() {
 		c.checkResets()
 		c.checkRefunds()
 		c.checkDrops()
+		c.checkUses()
 	}
 }
 

@@ -34,8 +34,8 @@ func (c contentParser) parseDrops(n node) (drops []Drop) {
 
 func (c contentParser) checkDrops() {
 	for _, g := range c.Generators {
-		if len(g.Drops) > 0 && g.Mode != ModeAuto {
-			c.keys[g].forbidf("%q has drops, so its mode must be auto", g.ID)
+		if len(g.Drops) > 0 && g.Mode != ModeAuto && g.Mode != ModeRepeat {
+			c.keys[g].forbidf("%q has drops, so its mode must be auto or repeat", g.ID)
 		}
 	}
 }

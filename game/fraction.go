@@ -48,6 +48,13 @@ func (f fraction) floor6(millionths *big.Int) amount.Amount {
 	return amount.FromMillionths(product.Quo(product, f.den))
 }
 
+// ceil6 rounds the same up.
+func (f fraction) ceil6(millionths *big.Int) amount.Amount {
+	product := mul(millionths, f.num)
+	product.Add(product, f.den).Sub(product, bigOne)
+	return amount.FromMillionths(product.Quo(product, f.den))
+}
+
 func mul(a, b *big.Int) *big.Int { return new(big.Int).Mul(a, b) }
 
 // pow may return a itself.

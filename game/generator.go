@@ -15,6 +15,8 @@ const (
 	ModeAuto    Mode = "auto"
 	ModeStart   Mode = "start"
 	ModeCollect Mode = "collect"
+	ModeFlow    Mode = "flow"
+	ModeRepeat  Mode = "repeat"
 )
 
 // Generator is an item that pays each time its cycle completes.
@@ -30,7 +32,15 @@ type Generator struct {
 	// Refund is the part of its price that selling gives back, or nil if it cannot be sold.
 	Refund *amount.Amount `json:"refund,omitempty"`
 	Drops  []Drop         `json:"drops,omitempty"`
+	// Uses is what one unit of a flow or a repeat generator uses up in a cycle.
+	Uses Bundle `json:"uses,omitempty"`
+	// Priority and Stoppable are a flow's, and Slot is a repeat generator's.
+	Priority  int64  `json:"priority,omitempty"`
+	Stoppable bool   `json:"stoppable,omitempty"`
+	Slot      string `json:"slot,omitempty"`
 
+	// tick is the game's.
+	tick int64
 	// targeted holds the effects that name this generator.
 	targeted []*sourcedEffect
 	// Chain is nil unless it makes a generator or, if Fed, is made by one.
@@ -50,14 +60,23 @@ type Milestone struct {
 func (c contentParser) parseGenerator(g *Generator, n node) {
 	f := c.itemFields(g, n,
 		"cycle", "pays", "start", "cost", "growth", "mode", "holds", "milestones", "refund", "drops",
-		"keep", "requires", "when",
+		"uses", "priority", "stoppable", "slot", "keep", "requires", "when",
 	)
+	g.Mode = choice(f.optional("mode"), ModeAuto, ModeStart, ModeCollect, ModeFlow, ModeRepeat)
+	c.parseUsage(g, f)
 	g.Cycle = f.required("cycle").duration(duration.Second)
-	g.Pays = parseBundle(f.required("pays"), func(p pair) amount.Amount {
-		if _, makes := c.Item(p.key.Value).(*Generator); makes {
+	pays := f.optional("pays")
+	if len(g.Uses) == 0 && !f.optional("drops").present() {
+		pays = f.required("pays")
+	}
+	g.Pays = parseBundle(pays, func(p pair) amount.Amount {
+		_, makes := c.Item(p.key.Value).(*Generator)
+		if makes && g.Mode != ModeFlow {
 			return p.value.whole(one)
 		}
-		c.checkPaidOverTime(p.key, "a generator")
+		if !makes {
+			c.checkPaidOverTime(p.key, "a generator")
+		}
 		return p.value.amount(one)
 	})
 	g.Start = f.optional("start").whole(amount.Amount{})
@@ -69,7 +88,6 @@ func (c contentParser) parseGenerator(g *Generator, n node) {
 		checkFirstPrice(g, key)
 	}
 	g.Refund = parseRefund(g, f.optional("refund"))
-	g.Mode = choice(f.optional("mode"), ModeAuto, ModeStart, ModeCollect)
 	g.Holds = f.optional("holds").whole(one)
 	if g.Holds.IsZero() {
 		f.optional("holds").failf("holds must be above 0")

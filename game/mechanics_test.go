@@ -40,7 +40,7 @@ func TestMistakesOfTheMechanics(t *testing.T) {
 		{`upgrades: {u: {cost: {cash: "=n"}, growth: 2}}`, "has no growth"},
 		{`boosts: {b: {duration: 1s, cost: {cash: |"=1"}}}`, "a formula cannot stand here"},
 		{`generators: {g: {cycle: 1s, pays: {cash: |"=1"}}}`, "a formula cannot stand here"},
-		{generators + `effects: [{payout: "=1 + |cash"}]`, `"cash" is paid over time by the generator "farm"`},
+		{generators + `effects: [{payout: "=1 + |cash"}]`, `"cash" is changed over time by the generator "farm"`},
 		{generators + `effects: [{speed: "=1 + run(|cash)"}]`, "not steady"},
 		{generators + `effects: [{bonus: "=|lap"}]`, "not steady"},
 		{`effects: [{bonus: "=|dust"}]`, `by the generator "mill"`},

@@ -124,6 +124,7 @@ func (g *gameParser) parse() {
 	for _, parser := range g.contents {
 		parser.parseAccess()
 		parser.linkFormulas(moving)
+		parser.checkTries()
 	}
 	if contents.present() && len(g.Contents) == 0 {
 		contents.failf("a game needs at least one content")

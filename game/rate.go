@@ -19,6 +19,8 @@ type Rate struct {
 	// Speed is the progress gained per millisecond, in millionths of one.
 	Speed     int64
 	Automated bool
+	// Present and Away are set for a flow or a repeat generator.
+	Present, Away *Turnover
 }
 
 // product multiplies factors, but for those of one group, which add.
@@ -86,19 +88,28 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 			rate.Automated = rate.Automated || e.Automate
 		}
 	}
+	count, each := holdings.Quantity(g).Units(), payout.value().times(fraction{bonus, bonusScale})
+	factor := each
 	if !g.Fed { // rounding must not depend on a count that grows from cycle to cycle
-		bonus = mul(bonus, holdings.Quantity(g).Units())
+		factor.num = mul(each.num, count)
 	}
-	factor := payout.value().times(fraction{bonus, bonusScale})
 	rate.Speed = speed.value().floor6(million).Min(maxSpeed).Millionths().Int64()
 	rate.Payout = appendScaled(both.payout[:0], g.Pays, factor)
 	rate.AwayPayout = rate.Payout
 	if limits.Offline.Rate.Cmp(one) != 0 {
 		rate.AwayPayout = scaled(g.Pays, factor.times(fraction{limits.Offline.Rate.Millionths(), million}))
 		for i, entry := range rate.Payout {
-			if _, made := c.items[entry.ID].(*Generator); made && !limits.Offline.Rate.IsZero() {
+			if _, made := c.items[entry.ID].(*Generator); made && !limits.Offline.Rate.IsZero() && !g.isFlow() {
 				rate.AwayPayout[i] = entry
 			}
+		}
+	}
+	if g.isFlow() || g.Mode == ModeRepeat {
+		rate.Automated = g.isFlow()
+		rate.Present = c.turnover(g, count, each, rate.Speed, fractionOne)
+		rate.Away = rate.Present
+		if limits.Offline.Rate.Cmp(one) != 0 {
+			rate.Away = c.turnover(g, count, each, rate.Speed, fraction{limits.Offline.Rate.Millionths(), million})
 		}
 	}
 	return rate

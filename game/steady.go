@@ -24,6 +24,7 @@ func movingItems(contents []*Content) map[Item]Item {
 		}
 		for _, g := range c.Generators {
 			pays(g, g.Pays)
+			pays(g, g.Uses)
 			for _, drop := range g.Drops {
 				pays(g, drop.Reward)
 			}
@@ -105,13 +106,14 @@ func (c *Content) whyNotSteady(read formula.Read, moving map[Item]Item) string {
 	}
 	for _, id := range c.itemsRead(nil, read) {
 		if payer := moving[c.Item(id)]; payer != nil {
-			return fmt.Sprintf("%q is paid over time by the %s %q", id, payer.Kind(), payer.base().ID)
+			return fmt.Sprintf("%q is changed over time by the %s %q", id, payer.Kind(), payer.base().ID)
 		}
 	}
 	return ""
 }
 
-// trendOf says how what is read can move while no rate changes.
+// trendOf says how what is read can move while no rate changes. A balance that is used counts as rising too, as a
+// search looks at its peak.
 func (c *Content) trendOf(read formula.Read, moving map[Item]Item) formula.Trend {
 	isFedPayer := func(g *Generator) bool { return g.Fed && g.Pays.has(read.ID) }
 	if c.whyNotSteady(read, moving) == "" ||

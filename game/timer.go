@@ -25,6 +25,8 @@ type Timer struct {
 	// Only a timer that neither repeats nor is continuous has formulas.
 	CostFormulas   Formulas `json:"cost_formulas,omitempty"`
 	RewardFormulas Formulas `json:"reward_formulas,omitempty"`
+	// Do is what a repeating timer tries at each end, in place of a reward, or nil.
+	Do *Try `json:"do,omitempty"`
 }
 
 // Kind returns "timer".
@@ -49,7 +51,7 @@ func (t *Timer) flatCost() (Bundle, Formulas) { return t.Cost, t.CostFormulas }
 
 func (c contentParser) parseTimer(t *Timer, n node) {
 	f := c.itemFields(t, n,
-		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish",
+		"duration", "reward", "cost", "continuous", "repeat", "autostart", "refill", "quiet", "finish", "do",
 		"keep", "requires", "when",
 	)
 	length := f.required("duration")
@@ -82,6 +84,9 @@ func (c contentParser) parseTimer(t *Timer, n node) {
 		if t.Continuous || t.Repeat {
 			finish.forbidf("only a timer that neither repeats nor is continuous can be finished")
 		}
+	}
+	if do := f.optional("do"); do.present() {
+		t.Do = c.parseTry(t, do)
 	}
 	c.parseBase(&t.Base, f, cost)
 }

@@ -52,6 +52,11 @@ type Instance struct {
 	// GoalResets holds the end of each goal's period. The player's first action after it resets the goal.
 	GoalResets map[string]int64 `json:"goal_resets,omitempty"`
 	Tables     map[string]Table `json:"tables,omitempty"`
+	// Net holds how each balance now changes in a second, as a decimal that may begin with a minus sign. It is set only
+	// where there are flows or repeat generators.
+	Net map[string]string `json:"net,omitempty"`
+	// Tries counts what timers have done for the player since the last activity.
+	Tries int64 `json:"tries,omitempty"`
 }
 
 // Offer is the state of an offer.
@@ -107,6 +112,10 @@ type Generator struct {
 	Held      amount.Map    `json:"held,omitempty"`
 	// Refund is what selling one would give, or nil if there is none to sell.
 	Refund amount.Map `json:"refund,omitzero"`
+	// Uses is what a cycle of a flow or a repeat generator would use up now, if nothing ran short.
+	Uses amount.Map `json:"uses,omitempty"`
+	// Share is how much of its work a running flow will do in the next tick, from 0 to 1.
+	Share *amount.Amount `json:"share,omitempty"`
 }
 
 // Upgrade is the state of an upgrade.

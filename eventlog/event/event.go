@@ -1,7 +1,7 @@
 // Package event defines what happens to a player. The same JSON is stored in
 // the log, returned in replies and published on the player's live subject.
 //
-// Events are the ledger: for each currency, Produced + Gained − Spent − Lost
+// Events are the ledger: for each currency, Produced + Gained − Spent − Lost − Consumed
 // over all of a player's events is the balance, with no game file at hand.
 package event
 
@@ -47,6 +47,8 @@ const (
 	GoalReached  Type = "goal_reached"
 	// GoalActivated says that what a goal requires has been met.
 	GoalActivated Type = "goal_activated"
+	// Halted says that a repeat generator stopped, as a cycle lacked what it uses.
+	Halted Type = "halted"
 	// Ended is the end of a limited-time event, which removes the instance.
 	Ended        Type = "ended"
 	RulesChanged Type = "rules_changed"
@@ -70,15 +72,17 @@ type Event struct {
 	Instance string `json:"instance,omitempty"`
 	Content  string `json:"content,omitempty"`
 	Item     string `json:"item,omitempty"`
-	// Count is the units bought or sold, the copies or intervals that ended, a prestige's gain, or the redemptions
-	// if there were several.
+	// By is the timer that made this action for the player. It is then no activity.
+	By string `json:"by,omitempty"`
+	// Count is the units bought or sold, the copies or intervals that ended, a prestige's gain, the cycles of a
+	// halt that paid nothing, or the redemptions if there were several.
 	Count amount.Amount `json:"count,omitzero"`
 	// Duration is the milliseconds skipped.
 	Duration int64 `json:"duration,omitempty"`
 	// Warp is how long an offer ran the generators, and Doubled says that it credited the last absence again.
 	Warp    int64 `json:"warp,omitempty"`
 	Doubled bool  `json:"doubled,omitempty"`
-	// Windfall is the part of Produced that an award's warp or doubling gave. No report counts it.
+	// Windfall is the part of Produced that the warp or doubling of an award or a timer gave. No report counts it.
 	Windfall amount.Map `json:"windfall,omitempty"`
 	// Until is the end of an installed limited-time event, or of the period of an offer's limit or of a goal.
 	Until int64 `json:"until,omitempty"`
@@ -93,6 +97,8 @@ type Event struct {
 	Produced map[string]amount.Map `json:"produced,omitempty"`
 	// Spilled is shared currency that counts as earned but found the balance at the ceiling.
 	Spilled map[string]amount.Map `json:"spilled,omitempty"`
+	// Consumed is what each instance's flows and repeat generators used up since the previous event.
+	Consumed map[string]amount.Map `json:"consumed,omitempty"`
 	// Earned is the part of Produced that is the reward of an offer with earns.
 	Earned amount.Map `json:"earned,omitempty"`
 	// Spent, Gained and Lost are the currency that this event paid, gave and reset.
@@ -121,8 +127,10 @@ type Event struct {
 type Step struct {
 	Times    int64                 `json:"times"`
 	Warp     int64                 `json:"warp,omitempty"`
+	Windfall amount.Map            `json:"windfall,omitempty"`
 	Produced map[string]amount.Map `json:"produced,omitempty"`
 	Spilled  map[string]amount.Map `json:"spilled,omitempty"`
+	Consumed map[string]amount.Map `json:"consumed,omitempty"`
 	Earned   amount.Map            `json:"earned,omitempty"`
 	Spent    amount.Map            `json:"spent,omitempty"`
 	Gained   amount.Map            `json:"gained,omitempty"`
@@ -170,6 +178,16 @@ type Report struct {
 	Filled map[string]int64 `json:"filled,omitempty"`
 	// CappedSince is when the offline cap first stopped the generators, or nil.
 	CappedSince *int64 `json:"capped_since,omitempty"`
+	// Consumed is what flows and repeat generators used up, and RanOut says when each currency first fell short.
+	Consumed amount.Map       `json:"consumed,omitempty"`
+	RanOut   map[string]int64 `json:"ran_out,omitempty"`
+	// Halted says when each repeat generator last stopped for that reason.
+	Halted map[string]int64 `json:"halted,omitempty"`
+	// Tries counts what timers did for the player, and OutOfTries says that they reached offline.actions.
+	Tries      int64 `json:"tries,omitempty"`
+	OutOfTries bool  `json:"out_of_tries,omitempty"`
+	// Bought is the units and levels that they bought. Those are in Gained too.
+	Bought amount.Map `json:"bought,omitempty"`
 }
 
 // Grant is a grant, an award or a revoke, as a report lists it.
@@ -186,5 +204,6 @@ type Grant struct {
 type Marks struct {
 	Filled map[string]int64 `json:"filled,omitempty"`
 	// EarnedPresent is what had been earned since the last activity when the instance went away.
-	EarnedPresent amount.Map `json:"earned_present,omitempty"`
+	EarnedPresent amount.Map       `json:"earned_present,omitempty"`
+	RanOut        map[string]int64 `json:"ran_out,omitempty"`
 }

@@ -88,7 +88,11 @@ func (f *Formula) Share(source Source) (amount.Amount, Work) {
 	if needs.sign() <= 0 {
 		return amount.Amount{}, e.work
 	}
-	return has.over(needs).amount().Min(amount.New(1)), e.work
+	share := has.over(needs).amount().Min(amount.New(1))
+	if f.root.operator == above && has.cmp(needs) == 0 { // it is not met yet
+		share = amount.MustParse("0.999999")
+	}
+	return share, e.work
 }
 
 // operator is what a node does with its operands.

@@ -147,6 +147,7 @@ func TestTrend(t *testing.T) {
 		"=a * b - 2 ^ c": Constant, "=up >= 10 * (1 + a) and a < 3": Rising, "=floor(sqrt(up / 1e6))": Rising,
 		"=up < 5": Falling, "=not up": Falling, "=100 - up": Falling, "=2 ^ up": Rising, "=if(a, up, 3)": Rising,
 		"=up > 5 and up < 9": Any, "=up == 7": Any, "=(a - b) * up": Any, "=[5, 1][up]": Any, "=1 / up": Any,
+		"=2 * log10(up) >= 4": Rising, "=(10 - up) / a": Falling, "=(up - 10) ^ 2": Any,
 	} {
 		assert.Equal(t, want, parsed(t, text).Trend(rises), text)
 	}

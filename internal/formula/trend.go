@@ -25,14 +25,20 @@ func trendOf(n *node, of func(Read) Trend) (all Trend, isSigned bool) {
 		return of(n.read), false
 	}
 	trends := make([]Trend, len(n.operands))
+	// isScale marks the operands that are constant and never below 0. A product keeps its order under those.
+	isScale := make([]bool, len(n.operands))
 	for i, operand := range n.operands {
 		trend, mayBeNegative := trendOf(operand, of)
 		trends[i], all, isSigned = trend, all|trend, isSigned || mayBeNegative
+		isScale[i] = trend == Constant && !mayBeNegative
 	}
 	// unknown is for an operator that keeps no order.
 	unknown := Any
 	if all == Constant {
 		unknown = Constant
+	}
+	if n.operator == times && isScale[0] || (n.operator == times || n.operator == over) && isScale[1] {
+		return all, isSigned
 	}
 	switch n.operator {
 	case literal, plus, floor, ceil, least, greatest, sqrt:

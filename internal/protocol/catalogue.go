@@ -60,11 +60,11 @@ var catalogue = map[wire.Action]Action{
 	},
 	wire.Start: {
 		Sender: Player, Event: event.Started, IsActivity: true,
-		Required: item, Optional: instance, Item: "a timer or a generator of mode start",
+		Required: item, Optional: instance, Item: "a timer, or a generator of mode start, repeat or flow",
 	},
 	wire.Stop: {
 		Sender: Player, Event: event.Stopped, IsActivity: true,
-		Required: item, Optional: instance, Item: "a timer",
+		Required: item, Optional: instance, Item: "a timer, or a generator of mode repeat or flow",
 	},
 	wire.Finish: {
 		Sender: Player, Event: event.Finished, IsActivity: true,
@@ -108,8 +108,8 @@ var catalogue = map[wire.Action]Action{
 
 // otherEvents are those that no action of the catalogue logs as its own.
 var otherEvents = []event.Type{
-	event.BoostExpired, event.TimerExpired, event.GoalReached, event.GoalActivated, event.GoalReset, event.Ended,
-	event.RulesChanged, event.ItemsInstalled, event.Renamed, event.Rescheduled,
+	event.BoostExpired, event.TimerExpired, event.GoalReached, event.GoalActivated, event.GoalReset,
+	event.Halted, event.Ended, event.RulesChanged, event.ItemsInstalled, event.Renamed, event.Rescheduled,
 	event.Erased, event.Restored,
 }
 
@@ -138,10 +138,13 @@ func IsAction(action wire.Action) bool {
 func SenderOf(action wire.Action) Sender { return catalogue[action].Sender }
 
 // IsActivity reports whether an event makes its instance present.
-func IsActivity(t event.Type) bool { return byEvent[t] != nil && byEvent[t].IsActivity }
+func IsActivity(e *event.Event) bool { return IsPlayersOwn(e) && byEvent[e.Type].IsActivity }
 
-// IsPlayersOwn reports whether only a player's own request causes an event.
-func IsPlayersOwn(t event.Type) bool { return byEvent[t] != nil && byEvent[t].Sender == Player }
+// IsPlayersOwn reports whether a player's own request caused an event.
+func IsPlayersOwn(e *event.Event) bool {
+	action := byEvent[e.Type]
+	return action != nil && action.Sender == Player && e.By == ""
+}
 
 // EventTypes lists every type of event, in order.
 func EventTypes() []event.Type {

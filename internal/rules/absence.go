@@ -72,7 +72,7 @@ func (absences) settle(c *change) {
 	switch {
 	case c.Type == event.TimerExpired && c.At == in.LastActivity: // it was finished
 		startReport(in, c.At)
-	case protocol.IsActivity(c.Type):
+	case protocol.IsActivity(c.Event):
 		in.AwayAt = c.At + in.Content.Offline.After
 		startReport(in, c.At)
 	case c.Type == event.Paused && !IsAway(in, c.At):
@@ -91,12 +91,15 @@ func lastAbsence(in *Instance, report *event.Report) (earned amount.Map) {
 	return earned
 }
 
+// staysPresent reports whether StayPresent has been called.
+func staysPresent(in *Instance) bool { return in.LastActivity > in.player.At }
+
 // StayPresent is for a forecast. It has an instance behave as if the player acted all the time, up to a horizon.
 func (r *Run) StayPresent(in *Instance, horizon int64) {
 	if IsAway(in, r.Player.At) { // the first heartbeat ends this absence
 		in.LastAbsence = lastAbsence(in, reportOf(r.Player, in))
 	}
-	in.LastActivity, in.AwayAt = horizon, horizon+1
+	in.LastActivity, in.AwayAt, in.News.Tries = horizon, horizon+1, 0
 }
 
 func (absences) rename(in *Instance, from, to string) {

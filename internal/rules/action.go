@@ -27,6 +27,12 @@ type decision struct {
 	mostDraws int64
 	// isApplied says that the decider has applied the event, in steps.
 	isApplied bool
+	// by is the timer that tries the action, or "".
+	by string
+	// isDry has the decider only look for a refusal, and ignore an offer's schedule. It then changes nothing.
+	isDry bool
+	// lack is how much of one item a refusal found missing, if that is why.
+	lack game.Entry
 }
 
 // decider checks an action, and fills in its event.
@@ -38,14 +44,16 @@ var refuse = protocol.Refuse
 func always(*decision) *wire.Error { return nil }
 
 // Act carries out an action. After a refusal the run must be thrown away.
-func (r *Run) Act(request wire.Request) *wire.Error {
+func (r *Run) Act(request wire.Request) *wire.Error { return r.act(request, "") }
+
+func (r *Run) act(request wire.Request, by string) *wire.Error {
 	if request.Instance == "" {
 		request.Instance = r.Player.Rules.Contents[0].ID
 	}
-	d := &decision{Run: r, request: request}
+	d := &decision{Run: r, request: request, by: by}
 	if r.mayDrawEarly(request) {
 		// A refusal must not depend on a draw, or it would show one that is then not used up.
-		blind := &decision{Run: r.forkBlind(), request: request}
+		blind := &decision{Run: r.forkBlind(), request: request, by: by}
 		if refusal := blind.carryOut(); refusal != nil {
 			return refusal
 		}
@@ -57,12 +65,12 @@ func (r *Run) Act(request wire.Request) *wire.Error {
 func (d *decision) carryOut() *wire.Error {
 	request := &d.request
 	action := protocol.Describe(request.Action)
-	d.event = event.Event{Type: action.Event, Item: request.Item, Reason: request.Reason}
+	d.event = event.Event{Type: action.Event, Item: request.Item, By: d.by, Reason: request.Reason}
 	if !action.OnPlayer {
 		if refusal := d.enter(); refusal != nil {
 			return refusal
 		}
-		if action.Sender == protocol.Player {
+		if action.Sender == protocol.Player && d.by == "" {
 			d.prepare()
 		}
 		d.item = d.in.Content.Item(request.Item)
@@ -82,15 +90,25 @@ func (d *decision) carryOut() *wire.Error {
 	} else {
 		d.emit(d.event)
 	}
+	if d.in != nil && has(d.unpaidCycles, d.in.ID) { // in a warp
+		logHalts(d.Run, d.in)
+	}
 	return nil
 }
 
 func (d *decision) prepare() {
 	for _, m := range Mechanics {
 		if m.prepare(d.Run, d.in) {
-			d.conclude()
+			d.concludeBeforehand()
 		}
 	}
+}
+
+// concludeBeforehand leaves goals that draw until after an action on an item, whose refusal must not show a draw.
+func (d *decision) concludeBeforehand() {
+	d.holdsDraws = d.request.Item != ""
+	d.conclude()
+	d.holdsDraws = false
 }
 
 func findDecider(action wire.Action, item game.Item) decider {

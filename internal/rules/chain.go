@@ -16,7 +16,34 @@ type chainKey struct {
 	chain    *game.Chain
 }
 
-func (chains) MayChangeRates(in *Instance) bool { return len(in.Content.Chains) > 0 }
+// foresee ends the passage with the millisecond in which a count reaches a threshold.
+func (chains) foresee(p *passage) int64 {
+	length := p.length()
+	for _, chain := range p.in.Content.Chains {
+		if !p.isCapped {
+			length = solverFor(p, chain).firstCrossing(p.in.Rate(chain.Members[0]).Speed, length)
+		}
+	}
+	return length
+}
+
+// thresholds returns the next one of each member of a chain that is made and can still grow, or else nil.
+func thresholds(in *Instance, chain *game.Chain) []*big.Int {
+	next := make([]*big.Int, len(chain.Members))
+	for row, index := range chain.Members {
+		def := in.Content.Generators[index]
+		switch count := in.Generators[def.ID].Count; {
+		case !def.Fed || count.Cmp(amount.Ceiling()) >= 0:
+		case in.Content.NextThreshold(def, count).Cmp(amount.Ceiling()) == 0:
+			next[row] = ceilingUnits
+		default:
+			next[row] = in.Content.NextThreshold(def, count).Units()
+		}
+	}
+	return next
+}
+
+var ceilingUnits = amount.Ceiling().Units()
 
 func (chains) produce(p *passage) {
 	if p.isCapped {
@@ -37,12 +64,12 @@ func runChain(p *passage, chain *game.Chain) {
 	rows := solverFor(p, chain).after(progress)
 	for row, index := range chain.Members {
 		if def := in.Content.Generators[index]; def.Fed {
-			count := one.Times(&rows[row][0])
+			count := one.Times(&rows[row])
 			p.made.Add(def.ID, count.Sub(in.Generators[def.ID].Count))
 		}
 		for _, entry := range p.payout(index) {
 			if isCurrency(in.Content.Item(entry.ID)) {
-				p.pay(game.Bundle{entry}, &rows[len(chain.Members)+row][0])
+				p.pay(game.Bundle{entry}, &rows[len(chain.Members)+row])
 			}
 		}
 	}
@@ -59,12 +86,12 @@ func solverFor(p *passage, chain *game.Chain) *chainSolver {
 	return s.solvers[key]
 }
 
+// book also adds the units that flows made.
 func (chains) book(p *passage) {
-	released, changedRate := p.in.Grow(p.made)
+	released, _ := p.in.Grow(p.made)
 	for id, earned := range released {
 		p.credit(id, earned)
 	}
-	p.changedRate = p.changedRate || changedRate
 }
 
 // Grow adds the units that chains made. It reports whether that changed a rate,

@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"cmp"
+	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -17,9 +20,12 @@ import (
 //	M^q = Σ C(q, d) N^d       for d up to the length of the chain.
 //
 // So the cost is that of at most two rounds, however long the stretch is.
+//
+// The matrix is worked out as a vector is, with each row's columns side by side in one long number. So a cycle is one
+// addition, however long the chain is.
 
 // checkpointEvery bounds the cycles that are gone through again for each probe of a search.
-const checkpointEvery = 256
+const checkpointEvery = 128
 
 // link is a running member of a chain.
 type link struct {
@@ -41,32 +47,39 @@ type feed struct {
 // one that is not fed already includes its count. After them, for each member,
 // comes the sum of its row over its cycles, which is what it is paid for.
 type chainSolver struct {
-	size           int
-	round          uint64
-	links          []link
+	size  int
+	round uint64
+	links []link
+	// thresholds holds each member's next, or nil.
+	thresholds     []*big.Int
 	vector, matrix track
-	meter          *Meter
+	// slots holds the place of each member's column in a row of the matrix, and slotWords the length of one.
+	slots     []int
+	slotWords int
+	// terms holds N^d times the first state, for each d.
+	terms [][]big.Int
+	meter *Meter
 }
 
-// track is the rows as progress grows, each a combination of the first state's columns.
+// track is the rows as progress grows.
 type track []checkpoint
 
 type checkpoint struct {
 	at   uint64
-	rows [][]big.Int
+	rows []big.Int
 }
 
 func newChainSolver(p *passage, chain *game.Chain) *chainSolver {
 	in, size := p.in, len(chain.Members)
-	c := &chainSolver{size: size, round: uint64(chain.Round) * 1e6, meter: p.run.Meter}
-	start, identity := newRows(2*size, 1), newRows(2*size, size)
+	c := &chainSolver{size: size, round: uint64(chain.Round) * 1e6, thresholds: thresholds(in, chain),
+		meter: p.run.Meter}
+	start := make([]big.Int, 2*size)
 	for row, index := range chain.Members {
 		def := in.Content.Generators[index]
 		g := in.Generators[def.ID]
-		identity[row][row].SetInt64(1)
-		start[row][0].SetInt64(1)
+		start[row].SetInt64(1)
 		if def.Fed {
-			start[row][0].Set(g.Count.Units())
+			start[row].Set(g.Count.Units())
 		}
 		if g.Running {
 			cycle := uint64(def.Cycle) * 1e6
@@ -78,11 +91,12 @@ func newChainSolver(p *passage, chain *game.Chain) *chainSolver {
 	for i := range c.links {
 		// Progress that a change of rules cut to the cycle completes it first of all.
 		if l := &c.links[i]; l.first == 0 {
-			l.complete(start)
+			l.complete(start, new(big.Int))
 			l.first = l.cycle
 		}
 	}
-	c.vector, c.matrix = track{{rows: start}}, track{{rows: identity}}
+	c.vector = track{{rows: start}}
+	c.meter.spend(itemCost * 4 * size)
 	return c
 }
 
@@ -124,100 +138,192 @@ func (c *chainSolver) sortLinks() {
 	slices.SortStableFunc(c.links, func(a, b link) int { return a.depth - b.depth })
 }
 
-// complete returns what it cost.
-func (l *link) complete(rows [][]big.Int) (cost int) {
-	var product big.Int
+func (l *link) complete(rows []big.Int, product *big.Int) {
 	for _, f := range l.feeds {
-		for column := range rows[l.row] {
-			term, total := &rows[l.row][column], &rows[f.row][column]
-			if term.Sign() == 0 {
-				continue
-			}
-			if f.weight != nil {
-				term = product.Mul(term, f.weight)
-			}
-			total.Add(total, term)
-			cost += costOfTerm(total)
+		term := &rows[l.row]
+		if f.weight != nil {
+			term = product.Mul(term, f.weight)
 		}
+		rows[f.row].Add(&rows[f.row], term)
 	}
-	return cost
 }
 
-// after returns the rows, of one column each, after so much progress.
-func (c *chainSolver) after(progress *big.Int) [][]big.Int {
-	if progress.IsUint64() && progress.Uint64() < 2*c.round {
-		return c.follow(&c.vector, progress.Uint64())
+// hasCrossed reports whether some count has reached its threshold.
+func (c *chainSolver) hasCrossed(rows []big.Int) bool {
+	for row, threshold := range c.thresholds {
+		if threshold != nil && rows[row].Cmp(threshold) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// firstCrossing returns the first millisecond, up to a length, in which a count reaches its threshold.
+func (c *chainSolver) firstCrossing(speed, length int64) int64 {
+	progress := func(length int64) *big.Int { return new(big.Int).Mul(big.NewInt(speed), big.NewInt(length)) }
+	crosses := func(length int64) bool { return c.hasCrossed(c.after(progress(length))) }
+	isNear := func(threshold *big.Int) bool { return threshold != nil && threshold != ceilingUnits }
+	if speed == 0 || c.hasCrossed(c.vector[0].rows) || !slices.ContainsFunc(c.thresholds, isNear) {
+		return FirstTrue(length, length, crosses)
+	}
+	// Within the first round, going through the cycles finds it at once.
+	to := c.round
+	if all := progress(length); all.IsUint64() {
+		to = min(to, all.Uint64())
+	}
+	millisecondOf := func(at uint64) int64 { return int64((at-1)/uint64(speed) + 1) }
+	if reached := c.follow(&c.vector, to, c.thresholds); c.hasCrossed(reached.rows) {
+		return millisecondOf(reached.at)
+	}
+	return FirstTrue(min(millisecondOf(to), length), length, crosses)
+}
+
+// after returns the rows after so much progress.
+func (c *chainSolver) after(progress *big.Int) []big.Int {
+	if progress.IsUint64() && progress.Uint64() <= c.round+c.round/4 {
+		return c.follow(&c.vector, progress.Uint64(), nil).rows
+	}
+	if c.terms == nil {
+		c.solveRound()
 	}
 	rounds, rest := new(big.Int).QuoRem(progress, new(big.Int).SetUint64(c.round), new(big.Int))
-	round := c.follow(&c.matrix, c.round)
-	total, term, choose := cloneRows(c.vector[0].rows), c.vector[0].rows, big.NewInt(1)
-	for d := range int64(c.size) {
-		next := c.transform(round, term)
-		choose.Mul(choose, new(big.Int).Sub(rounds, big.NewInt(d))).Quo(choose, big.NewInt(d+1))
-		for row := range next {
-			next[row][0].Sub(&next[row][0], &term[row][0])
-			total[row][0].Add(&total[row][0], new(big.Int).Mul(choose, &next[row][0]))
+	total, choose := cloneRows(c.terms[0]), big.NewInt(1)
+	var factor, product big.Int
+	for d, term := range c.terms[1:] {
+		choose.Mul(choose, factor.Sub(rounds, factor.SetInt64(int64(d))))
+		choose.Quo(choose, factor.SetInt64(int64(d+1)))
+		for row := range term {
+			if term[row].Sign() != 0 {
+				total[row].Add(&total[row], product.Mul(choose, &term[row]))
+				c.meter.spend(2 * costOfTerm(&total[row]))
+			}
 		}
-		term = next
 	}
-	return c.transform(c.follow(&c.matrix, rest.Uint64()), total)
+	return c.transform(c.follow(&c.matrix, rest.Uint64(), nil).rows, total)
+}
+
+// solveRound works out the matrix of one round, and the terms of its polynomial.
+func (c *chainSolver) solveRound() {
+	// No entry of a row can pass what the row would be if each maker had its last count all along.
+	bounds := make([]big.Int, 2*c.size)
+	for row := range c.size {
+		bounds[row].SetInt64(1)
+	}
+	// The first makers get the lowest slots, which keeps their rows short.
+	var order []int
+	for _, l := range slices.Backward(c.links) {
+		order = append(order, l.row)
+		for _, f := range l.feeds {
+			term := new(big.Int).Mul(&bounds[l.row], new(big.Int).SetUint64(c.round/l.cycle))
+			bounds[f.row].Add(&bounds[f.row], term.Mul(term, cmp.Or(f.weight, big.NewInt(1))))
+			c.slotWords = max(c.slotWords, len(bounds[f.row].Bits()))
+		}
+	}
+	c.slotWords = max(c.slotWords, 1)
+	identity := make([]big.Int, 2*c.size)
+	for row := range c.size {
+		if !slices.Contains(order, row) {
+			order = append(order, row)
+		}
+		c.slots = append(c.slots, slices.Index(order, row))
+		identity[row].Lsh(big.NewInt(1), uint(c.slots[row]*c.slotWords*bits.UintSize))
+	}
+	c.matrix = track{{rows: identity}}
+	round := c.follow(&c.matrix, c.round, nil).rows
+	c.terms = [][]big.Int{c.vector[0].rows}
+	for d := range c.size {
+		next := c.transform(round, c.terms[d])
+		for row := range next {
+			next[row].Sub(&next[row], &c.terms[d][row])
+		}
+		c.terms = append(c.terms, next)
+	}
 }
 
 // transform applies a matrix to a state. The sums in the state carry over.
-func (c *chainSolver) transform(matrix, state [][]big.Int) [][]big.Int {
-	result := newRows(len(state), 1)
-	var product big.Int
+func (c *chainSolver) transform(matrix, state []big.Int) []big.Int {
+	result := make([]big.Int, len(state))
+	var entry, product big.Int
 	for row := range result {
 		if row >= c.size {
-			result[row][0].Set(&state[row][0])
+			result[row].Set(&state[row])
 		}
-		for column := range c.size {
-			result[row][0].Add(&result[row][0], product.Mul(&matrix[row][column], &state[column][0]))
+		words := matrix[row].Bits()
+		for column, slot := range c.slots {
+			if from := slot * c.slotWords; from < len(words) && state[column].Sign() != 0 {
+				entry.SetBits(words[from:min(from+c.slotWords, len(words))])
+				result[row].Add(&result[row], product.Mul(&entry, &state[column]))
+				c.meter.spend(2 * costOfTerm(&result[row]))
+			}
 		}
-		c.meter.spend(2 * c.size * costOfTerm(&result[row][0]))
 	}
 	return result
 }
 
-// follow returns a track's rows at some progress, and extends its checkpoints on the way.
-func (c *chainSolver) follow(t *track, to uint64) [][]big.Int {
-	from := (*t)[sort.Search(len(*t), func(i int) bool { return (*t)[i].at > to })-1]
-	c.meter.spend(4 * termCost * len(from.rows) * len(from.rows[0]))
-	rows, next := cloneRows(from.rows), make([]uint64, len(c.links))
+// follow returns a track's rows at some progress, or at the instant before that at which a row reaches its stop.
+// It extends the checkpoints on the way. The rows must not be changed.
+func (c *chainSolver) follow(t *track, to uint64, stops []*big.Int) checkpoint {
+	known := sort.Search(len(*t), func(i int) bool { return (*t)[i].at > to }) - 1
+	if stops != nil {
+		known = sort.Search(known+1, func(i int) bool { return c.hasCrossed((*t)[i].rows) }) - 1
+	}
+	reached, next := (*t)[known], make([]uint64, len(c.links))
 	for i, l := range c.links {
 		next[i] = l.first
-		if from.at >= l.first {
-			next[i] += ((from.at-l.first)/l.cycle + 1) * l.cycle
+		if reached.at >= l.first {
+			next[i] += ((reached.at-l.first)/l.cycle + 1) * l.cycle
 		}
 	}
-	for instants := 1; len(next) > 0; instants++ {
-		at := slices.Min(next)
-		if at > to {
-			break
+	if len(next) == 0 || slices.Min(next) > to {
+		return reached
+	}
+	reached.rows = cloneRows(reached.rows)
+	var product big.Int
+	isStopped, cycles := false, 0
+	for at := slices.Min(next); at <= to && !isStopped; {
+		reached.at, at = at, math.MaxUint64
+		for i := range next {
+			if next[i] == reached.at {
+				l := &c.links[i]
+				l.complete(reached.rows, &product)
+				isStopped = isStopped || stops != nil && l.hasReached(reached.rows, stops)
+				next[i] += l.cycle
+				cycles++
+			}
+			at = min(at, next[i])
 		}
-		for i := range c.links {
-			if next[i] == at {
-				c.meter.spend(termCost + c.links[i].complete(rows))
-				next[i] += c.links[i].cycle
+		if cycles >= checkpointEvery || isStopped || at > to {
+			c.meter.spend((cycles + 2*c.size) * (termCost + costOfTerm(&reached.rows[c.links[0].row])))
+			cycles = 0
+			if reached.at > (*t)[len(*t)-1].at {
+				*t = append(*t, checkpoint{reached.at, cloneRows(reached.rows)})
 			}
 		}
-		if instants%checkpointEvery == 0 && at > (*t)[len(*t)-1].at {
-			*t = append(*t, checkpoint{at, cloneRows(rows)})
+	}
+	return reached
+}
+
+func (l *link) hasReached(rows []big.Int, stops []*big.Int) bool {
+	for _, f := range l.feeds {
+		if f.row < len(stops) && stops[f.row] != nil && rows[f.row].Cmp(stops[f.row]) >= 0 {
+			return true
 		}
 	}
-	return rows
+	return false
 }
 
-func newRows(rows, columns int) [][]big.Int {
-	return slices.Collect(slices.Chunk(make([]big.Int, rows*columns), columns))
-}
-
-func cloneRows(rows [][]big.Int) [][]big.Int {
-	clone := newRows(len(rows), len(rows[0]))
+// cloneRows puts all the numbers into one allocation, each with some room to grow.
+func cloneRows(rows []big.Int) []big.Int {
+	const room = 2
+	words := 0
 	for row := range rows {
-		for column := range rows[row] {
-			clone[row][column].Set(&rows[row][column])
-		}
+		words += len(rows[row].Bits()) + room
+	}
+	clone, memory := make([]big.Int, len(rows)), make([]big.Word, words)
+	for row := range rows {
+		n := copy(memory, rows[row].Bits())
+		clone[row].SetBits(memory[: n : n+room])
+		memory = memory[n+room:]
 	}
 	return clone
 }

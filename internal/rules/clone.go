@@ -55,6 +55,8 @@ func (in *Instance) copyTo(c *Instance) *Instance {
 	c.Offers = copyMap(old.Offers, in.Offers)
 	c.News.Gained = copyMap(old.News.Gained, in.News.Gained)
 	c.News.Lost = copyMap(old.News.Lost, in.News.Lost)
+	c.News.Consumed = copyMap(old.News.Consumed, in.News.Consumed)
+	c.News.Bought = copyMap(old.News.Bought, in.News.Bought)
 	c.News.Made = copyMap(old.News.Made, in.News.Made)
 	c.rates = copyList(old.rates, in.rates)
 	c.generatorPrices = copyList(old.generatorPrices, in.generatorPrices)

@@ -37,12 +37,20 @@ func countOf(e *event.Event) amount.Amount {
 // wantedSingly returns how many units to go through, of so many that there is room for. The count has been read.
 func (d *decision) wantedSingly(room amount.Amount) (int64, *wire.Error) {
 	if d.request.Count == wire.CountMax {
-		return room.UnitsUpTo(maxSingly), nil
+		return room.UnitsUpTo(d.mostSingly()), nil
 	}
-	if d.event.Count.Cmp(amount.New(maxSingly)) > 0 {
+	if d.event.Count.Cmp(amount.New(d.mostSingly())) > 0 {
 		return 0, refuse(wire.ErrAtLimit, "one request does at most %d of %s", maxSingly, d.event.Item)
 	}
 	return d.event.Count.UnitsUpTo(maxSingly), nil
+}
+
+// mostSingly is lower for a timer that has few tries left.
+func (d *decision) mostSingly() int64 {
+	if d.by == "" {
+		return maxSingly
+	}
+	return min(maxSingly, triesLeft(d.in))
 }
 
 // stopShort returns what becomes of the request when the unit after so many is refused.
@@ -53,7 +61,7 @@ func (d *decision) stopShort(done amount.Amount, refusal *wire.Error) *wire.Erro
 	if d.request.Count == wire.CountMax {
 		return nil
 	}
-	refusal.Message = "only " + done.Short() + " would be accepted: " + refusal.Message
+	refusal.Message = "only " + done.Short() + " would be accepted; for the next, " + refusal.Message
 	return refusal
 }
 
@@ -63,6 +71,8 @@ func addStep(total, single *event.Event) {
 	total.Until, total.Doubled = single.Until, single.Doubled
 	addNested(&total.Produced, single.Produced)
 	addNested(&total.Spilled, single.Spilled)
+	addNested(&total.Consumed, single.Consumed)
+	total.Windfall.AddAll(single.Windfall)
 	total.Earned.AddAll(single.Earned)
 	total.Spent.AddAll(single.Spent)
 	total.Gained.AddAll(single.Gained)
@@ -75,7 +85,7 @@ func addStep(total, single *event.Event) {
 	step := event.Step{
 		Warp: single.Warp, Produced: single.Produced, Spilled: single.Spilled, Earned: single.Earned,
 		Spent: single.Spent, Gained: single.Gained, Lost: single.Lost, Items: single.Items, Taken: single.Taken,
-		Drawn: single.Drawn,
+		Drawn: single.Drawn, Consumed: single.Consumed, Windfall: single.Windfall,
 	}
 	if last := len(total.Steps) - 1; last >= 0 {
 		step.Times = total.Steps[last].Times
@@ -119,6 +129,7 @@ func stepsOf(e *event.Event) iter.Seq[*event.Event] {
 			single.Warp, single.Produced, single.Spilled = step.Warp, step.Produced, step.Spilled
 			single.Earned, single.Spent, single.Gained, single.Lost = step.Earned, step.Spent, step.Gained, step.Lost
 			single.Items, single.Taken, single.Drawn = step.Items, step.Taken, step.Drawn
+			single.Consumed, single.Windfall = step.Consumed, step.Windfall
 			for range step.Times {
 				if !yield(&single) {
 					return

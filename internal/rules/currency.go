@@ -61,7 +61,18 @@ func (p *Player) Earn(in *Instance, currency string, credited, spilled amount.Am
 	noteSharedEarnings(p, in, currency, credited)
 }
 
-// postProduction books what a stored event says was produced before it.
+func (p *Player) consume(in *Instance, currency string, used amount.Amount) {
+	p.setBalance(in, currency, in.Balances[currency].Sub(used))
+	in.News.Consumed.Add(currency, used)
+}
+
+// consume takes what a flow or a repeat generator has used up.
+func (r *Run) consume(in *Instance, currency string, used amount.Amount) {
+	r.Player.consume(in, currency, used)
+	tally(&r.consumed, in.ID, currency, used)
+}
+
+// postProduction books what a stored event says was produced and used up before it.
 func (c *change) postProduction() error {
 	found := 0
 	for _, in := range c.player.Instances {
@@ -77,6 +88,12 @@ func (c *change) postProduction() error {
 		}
 		for currency, spilled := range c.Spilled[in.ID] {
 			c.player.Earn(in, currency, zero, spilled)
+		}
+		for currency, used := range c.Consumed[in.ID] {
+			if balance := in.Balances[currency]; balance.Cmp(used) < 0 {
+				return fmt.Errorf("it uses %s %s of a balance of %s", used, currency, balance)
+			}
+			c.player.consume(in, currency, used)
 		}
 	}
 	if found != len(c.Produced) {
@@ -124,13 +141,13 @@ func (currencies) produce(p *passage) {
 		return
 	}
 	for _, def := range p.in.Content.Currencies {
-		if def.Max.Cmp(amount.Ceiling()) == 0 || !p.run.awaitsFilling(p.in, def.ID) {
+		if def.Max.Cmp(amount.Ceiling()) == 0 || !p.run.awaitsFilling(p.in, def.ID) || isStore(p.in, def.ID) {
 			continue
 		}
 		room := p.in.Limits().Max(def).Sub(p.in.Balances[def.ID])
 		fills := func(length int64) bool { return p.yield(def.ID, length).Cmp(room) >= 0 }
 		if length := p.to - p.from; !room.IsZero() && fills(length) {
-			p.run.noteFilled(p.in, def.ID, p.from+FirstTrue(min(FirstProbe, length), length, fills))
+			p.run.noteFilled(p.in, def.ID, p.from+FirstTrue(length, length, fills))
 		}
 	}
 }
@@ -143,7 +160,7 @@ func (currencies) book(p *passage) {
 
 func (p *passage) credit(id string, earned amount.Amount) {
 	if p.run.credit(p.in, id, earned, p.end()) && p.run.StopsWhenFull {
-		p.changedRate = true
+		p.turned = true
 	}
 }
 
@@ -167,7 +184,7 @@ func (r *Run) credit(in *Instance, id string, earned amount.Amount, at int64) (f
 	}
 	r.Player.Earn(in, id, credited, spilled)
 	tally(&r.produced, in.ID, id, credited)
-	tally(&r.spilled, in.ID, id, spilled)
+	tally(&r.spilled, in.ID, id, fitting(spilled, r.spilled[in.ID][id], amount.Ceiling()))
 	filled = !credited.IsZero() && balance.Add(credited).Cmp(limit) >= 0 && currency.Max.Cmp(amount.Ceiling()) < 0
 	if filled {
 		r.noteFilled(in, id, at)
@@ -175,24 +192,22 @@ func (r *Run) credit(in *Instance, id string, earned amount.Amount, at int64) (f
 	return filled
 }
 
-// TakeEarned returns what an instance has earned since the last event or call. No event will then carry it.
-func (r *Run) TakeEarned(instance string) amount.Map {
-	earned := r.produced[instance]
+// TakeEarned returns what an instance has earned and used up since the last event or call. No event will then carry it.
+func (r *Run) TakeEarned(instance string) (earned, consumed amount.Map) {
+	earned, consumed = r.produced[instance], r.consumed[instance]
 	earned.AddAll(r.spilled[instance])
-	r.produced, r.spilled = nil, nil
-	return earned
+	r.produced, r.spilled, r.consumed = nil, nil, nil
+	return earned, consumed
 }
 
+// tally adds to an event's totals. They may pass the ceiling, as a flow can use up any amount again and again.
 func tally(totals *map[string]amount.Map, instance, currency string, a amount.Amount) {
 	if a.IsZero() {
 		return
 	}
-	if *totals == nil {
-		*totals = map[string]amount.Map{}
-	}
 	m := (*totals)[instance]
-	m.Add(currency, a)
-	(*totals)[instance] = m
+	put(&m, currency, m[currency].Add(a))
+	put(totals, instance, m)
 }
 
 // fitting returns how much of n fits between a balance and a limit. That is

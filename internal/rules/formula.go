@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"math/big"
-
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/formula"
@@ -120,38 +118,5 @@ func (r reader) amount(read formula.Read) amount.Amount {
 		total = total.Add(in.Quantity(in.Content.Item(id)))
 		in.player.formulaWork += readWork
 	}
-	return total
-}
-
-// income returns what automated generators pay of a currency in a second, while the player is present.
-func income(in *Instance, currency string) *big.Rat {
-	total := new(big.Rat)
-	// Generators of one cycle are summed before they are divided by it. That spares most fractions.
-	var sum amount.Amount
-	var cycle int64
-	flush := func() {
-		if !sum.IsZero() {
-			perSecond := new(big.Int).Mul(big.NewInt(cycle), big.NewInt(1e9)) // both factors are in millionths
-			total.Add(total, new(big.Rat).SetFrac(sum.Millionths(), perSecond))
-			in.player.formulaWork += formula.Work(10 * costOfTerm(total.Num()) * len(total.Denom().Bits()))
-		}
-	}
-	for i, def := range in.Content.Generators {
-		in.player.formulaWork += readWork
-		entry := indexOf(def.Pays, currency)
-		if entry < 0 || !in.Rate(i).Automated {
-			continue
-		}
-		if def.Cycle != cycle {
-			flush()
-			sum, cycle = zero, def.Cycle
-		}
-		payout := in.Rate(i).Payout[entry].Amount
-		if def.Fed {
-			payout = payout.Times(in.Generators[def.ID].Count.Units()).Capped()
-		}
-		sum = sum.Add(payout.Times(big.NewInt(in.Rate(i).Speed)))
-	}
-	flush()
 	return total
 }

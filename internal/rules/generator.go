@@ -24,6 +24,9 @@ type Generator struct {
 	// Progress is in millionths of a millisecond.
 	Progress int64 `json:"progress,omitempty"`
 	Running  bool  `json:"running,omitempty"`
+	// Stopped is a flow's, and Rest is that of one which is made.
+	Stopped bool  `json:"stopped,omitempty"`
+	Rest    *Rest `json:"rest,omitempty"`
 	// Held is the payout of HeldCycles cycles. It is never changed in place.
 	Held       amount.Map    `json:"held,omitempty"`
 	HeldCycles amount.Amount `json:"held_cycles,omitzero"`
@@ -88,11 +91,11 @@ func collect(d *decision) *wire.Error {
 }
 
 func (generators) applier(t event.Type, item game.Item) applier {
-	_, ok := item.(*game.Generator)
+	def, ok := item.(*game.Generator)
 	switch {
 	case ok && t == event.Bought:
 		return applyGeneratorBought
-	case ok && t == event.Started:
+	case ok && t == event.Started && def.Mode != game.ModeFlow:
 		return applyGeneratorStarted
 	case ok && t == event.Collected:
 		return applyCollected
@@ -168,14 +171,14 @@ func settleGenerators(in *Instance) (released amount.Map) {
 	for i, def := range in.Content.Generators {
 		g := in.Generators[def.ID]
 		automated := in.Rate(i).Automated
-		if g.Running && automated && g.HeldCycles.IsZero() && g.Held == nil && !g.Count.IsZero() { // as most are
+		if g.Running && automated && !g.Stopped && g.HeldCycles.IsZero() && g.Held == nil && !g.Count.IsZero() { // as most are
 			continue
 		}
 		if automated || def.Mode != game.ModeCollect {
 			released.AddAll(g.takeHeld(in.Content))
 		}
 		switch {
-		case g.Count.IsZero():
+		case g.Count.IsZero(), g.Stopped:
 			g.Running = false
 		case automated:
 			g.Running = true
@@ -193,7 +196,7 @@ func (generators) produce(p *passage) {
 	}
 	var cycles big.Int
 	for i, def := range p.in.Content.Generators {
-		if !p.concerns(def.Pays) {
+		if !p.concerns(def.Pays) || def.Mode == game.ModeFlow {
 			continue
 		}
 		g := p.in.Generators[def.ID]
@@ -203,7 +206,7 @@ func (generators) produce(p *passage) {
 		rate, before := p.in.Rate(i), g.Progress
 		g.Progress = completeCycles(&cycles, g.Progress, rate.Speed, p.to-p.from, def.Cycle)
 		switch {
-		case cycles.Sign() == 0, def.Chain != nil: // a chain pays for its members
+		case cycles.Sign() == 0, def.Chain != nil, def.Mode == game.ModeRepeat: // those have been paid for
 		case rate.Automated:
 			p.pay(p.payout(i), &cycles)
 		case def.Mode == game.ModeStart:
@@ -273,7 +276,10 @@ func (generators) install(in *Instance, _ int64) {
 		if !known {
 			g = Generator{Count: def.Start, Priced: def.Start}
 		}
-		g.Progress = min(g.Progress, def.Cycle*1e6)
+		g.Progress, g.Stopped = min(g.Progress, def.Cycle*1e6), g.Stopped && def.Stoppable
+		if def.Mode == game.ModeFlow {
+			g.Progress = 0
+		}
 		in.Generators[def.ID] = g
 	}
 }
@@ -289,6 +295,9 @@ func (generators) rename(in *Instance, from, to string) {
 	move(in.Generators, from, to)
 	for id, g := range in.Generators {
 		g.Held = moved(g.Held, from, to)
+		if g.Rest != nil {
+			g.Rest = &Rest{g.Rest.Fraction, moved(g.Rest.Carry, from, to)}
+		}
 		in.Generators[id] = g
 	}
 }
@@ -331,6 +340,7 @@ func (generators) isComplete(_ *Player, in *Instance, item game.Item) bool {
 }
 
 func (generators) show(view *wire.Instance, p *Player, in *Instance) {
+	shares := nextShares(in)
 	view.Generators = make(map[string]wire.Generator, len(in.Content.Generators))
 	for i, def := range in.Content.Generators {
 		g, rate := in.Generators[def.ID], in.Rate(i)
@@ -345,12 +355,14 @@ func (generators) show(view *wire.Instance, p *Player, in *Instance) {
 			Automated: rate.Automated,
 			Held:      in.Known(g.Held),
 			Refund:    showPrice(nextRefund(in, def)),
+			Uses:      shownUses(in, i).Map(),
+			Share:     shares[def.ID],
 		}
 	}
 }
 
 func (generators) write(t jsonout.Text, p *Player, in *Instance) jsonout.Text {
-	start := len(t)
+	start, shares := len(t), nextShares(in)
 	t = t.Open("generators")
 	for i, def := range in.Content.Generators {
 		g, rate := in.Generators[def.ID], in.Rate(i)
@@ -363,9 +375,37 @@ func (generators) write(t jsonout.Text, p *Player, in *Instance) jsonout.Text {
 		if refund := nextRefund(in, def); refund != nil {
 			t = openBundle(t, "refund", refund).Close()
 		}
+		if rate.Present != nil {
+			t = openBundle(t, "uses", shownUses(in, i)).CloseOrDrop(len(t))
+		}
+		if share := shares[def.ID]; share != nil {
+			t = t.Amount("share", *share)
+		}
 		t = t.Close()
 	}
 	return t.CloseOrDrop(start)
+}
+
+// turnover returns that of the content's i-th generator just after a time, or nil if it has none.
+func turnover(in *Instance, i int, now int64) *game.Turnover {
+	if IsAway(in, now) {
+		return in.Rate(i).Away
+	}
+	return in.Rate(i).Present
+}
+
+func (p *passage) turnover(i int) *game.Turnover {
+	if p.isAway {
+		return p.in.Rate(i).Away
+	}
+	return p.in.Rate(i).Present
+}
+
+func shownUses(in *Instance, i int) game.Bundle {
+	if t := turnover(in, i, in.player.At); t != nil {
+		return t.Uses
+	}
+	return nil
 }
 
 // shownPayout returns what a cycle of the content's i-th generator would pay now.

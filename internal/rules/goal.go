@@ -68,10 +68,11 @@ func isDue(in *Instance, goal *game.Goal) bool {
 	return isMet(&goal.Condition, in) && holdsSince(goal, in, isEnough) && !isHeldBack(in, goal)
 }
 
-// dueGoal returns the first goal that is due, or nil.
-func dueGoal(in *Instance) *game.Goal {
+// dueGoal returns the first goal that is due and need not wait, or nil.
+func dueGoal(r *Run, in *Instance) *game.Goal {
 	for _, goal := range unreached(in) {
-		if isDue(in, goal) {
+		if isDue(in, goal) &&
+			!(r.holdsDraws && isActive(in, goal) && namesTable(in, goal.Reward, goal.RewardFormulas)) {
 			return goal
 		}
 	}
@@ -95,18 +96,24 @@ func (goals) mayInterrupt(p *passage) bool {
 		if hasChains { // their yield over a long time is no cheaper than the search
 			return len(goal.Count)+len(goal.Earned)+len(goal.Since.Earned) > 0 && isActive(in, goal)
 		}
-		return len(goal.Earned)+len(goal.Since.Earned) > 0 && isActive(in, goal) &&
-			isInReach(goal.Earned, nil) && isInReach(goal.Since.Earned, in.Missions[goal.ID].EarnedBefore)
+		isMade := func(need game.Entry) bool { return in.Content.Item(need.ID).(*game.Generator).Fed }
+		isShort := func(need game.Entry) bool { return !isEnough(p.peak(need.ID, p.length()), need.Amount) }
+		dependsOnTime := len(goal.Earned)+len(goal.Since.Earned) > 0 ||
+			len(in.Content.FlowChains) > 0 && slices.ContainsFunc(goal.Count, isMade)
+		return dependsOnTime && isActive(in, goal) && isInReach(goal.Earned, nil) &&
+			isInReach(goal.Since.Earned, in.Missions[goal.ID].EarnedBefore) && !slices.ContainsFunc(goal.Count, isShort)
 	})
 }
 
-func (goals) Interrupts(in *Instance) bool { return dueGoal(in) != nil }
+func (goals) Interrupts(in *Instance) bool {
+	return slices.ContainsFunc(unreached(in), func(goal *game.Goal) bool { return isDue(in, goal) })
+}
 
 func (goals) Conclude(r *Run) {
 	for again := true; again; {
 		again = false
 		for in := range r.Player.Active {
-			for goal := dueGoal(in); goal != nil; goal = dueGoal(in) {
+			for goal := dueGoal(r, in); goal != nil; goal = dueGoal(r, in) {
 				logGoal(r, in, goal)
 				// A reward in a shared currency may meet a goal of an earlier instance.
 				again = len(r.Player.Instances) > 1

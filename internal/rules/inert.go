@@ -12,12 +12,13 @@ import (
 type inert struct{}
 
 func (inert) Boundaries(found []Boundary, _ *Run, _ *Instance, _ Window) []Boundary { return found }
+func (inert) Arrived(found []Boundary, _ *Run, _ *Instance) []Boundary              { return found }
 func (inert) Expire(*Run, Boundary, []Boundary)                                     {}
 func (inert) RatesHoldUntil(*Instance, int64) int64                                 { return Never }
-func (inert) MayChangeRates(*Instance) bool                                         { return false }
 func (inert) Interrupts(*Instance) bool                                             { return false }
 func (inert) Conclude(*Run)                                                         {}
 
+func (inert) foresee(p *passage) int64             { return p.length() }
 func (inert) mayInterrupt(*passage) bool           { return false }
 func (inert) produce(*passage)                     {}
 func (inert) book(*passage)                        {}

@@ -41,7 +41,7 @@ func (d *decision) enter() *wire.Error {
 		return refusal
 	}
 	d.emit(installed)
-	d.conclude()
+	d.concludeBeforehand()
 	d.in = p.Instance(id)
 	return nil
 }

@@ -21,8 +21,8 @@ import (
 // Stages lists every mechanic, in the order in which things happen within a millisecond. Within a stage, the instances
 // take turns in order of id.
 var Stages = [][]Mechanic{
-	{formulas{}, currencies{}, drops{}, chains{}, generators{}},
-	{upgrades{}, sales{}, offers{}, tables{}, prestiges{}, resets{}, requirements{}, prices{}, grants{}},
+	{formulas{}, currencies{}, drops{}, repeats{}, chains{}, generators{}, flows{}, flowChains{}},
+	{upgrades{}, sales{}, offers{}, tables{}, prestiges{}, resets{}, requirements{}, prices{}, incomes{}, grants{}},
 	{boosts{}, timers{}},
 	{goals{}, missions{}},
 	{limitedTime{}},
@@ -36,17 +36,19 @@ var Mechanics = slices.Concat(Stages...)
 type Mechanic interface {
 	// Boundaries appends what will next end in an instance, up to the window's horizon.
 	Boundaries(found []Boundary, r *Run, in *Instance, window Window) []Boundary
-	// Expire logs one of those, whose time has come. toCome holds the rest of that millisecond's.
+	// Arrived appends what falls on the instant that a stretch has reached, and could not be told beforehand.
+	Arrived(found []Boundary, r *Run, in *Instance) []Boundary
+	// Expire logs one of either, whose time has come. toCome holds the rest of that millisecond's.
 	Expire(r *Run, due Boundary, toCome []Boundary)
 	// RatesHoldUntil returns when a rate will next change with no event to mark it.
 	RatesHoldUntil(in *Instance, now int64) int64
-	// MayChangeRates reports whether production itself can change a rate. The stepper then searches for the instant.
-	MayChangeRates(in *Instance) bool
 	// Interrupts reports whether time must stop for Conclude. While rates hold, it must stay true once it is.
 	Interrupts(in *Instance) bool
 	// Conclude logs what has come about with no boundary.
 	Conclude(r *Run)
 
+	// foresee returns the length after which a passage must end, as production changes a rate or something may arrive.
+	foresee(p *passage) int64
 	// mayInterrupt reports whether a passage can make Interrupts true. The stepper then searches for the instant.
 	mayInterrupt(p *passage) bool
 	// produce works out what a passage of time yields, and book then adds that to the state.

@@ -41,7 +41,8 @@ func stringsOf[S ~string](values []S) (texts []string) {
 }
 
 var oneOfEachKind = []game.Item{
-	&game.Currency{}, &game.Generator{Mode: game.ModeCollect}, &game.Upgrade{}, &game.Boost{}, &game.Timer{},
+	&game.Currency{}, &game.Generator{Mode: game.ModeCollect}, &game.Generator{Mode: game.ModeRepeat},
+	&game.Upgrade{}, &game.Boost{}, &game.Timer{},
 	&game.Goal{}, &game.Offer{}, &game.Table{},
 }
 
@@ -51,7 +52,7 @@ func TestEveryKindOfItemHasAMechanicInTheTable(t *testing.T) {
 		kinds = append(kinds, strings.TrimPrefix(fmt.Sprintf("%T", item), "*game."))
 		assert.Contains(t, Mechanics, mechanicOf(item), item.Kind())
 	}
-	assert.ElementsMatch(t, declared(t, "game", `func \(\w* ?\*(\w+)\) Kind\(\)`), kinds)
+	assert.ElementsMatch(t, declared(t, "game", `func \(\w* ?\*(\w+)\) Kind\(\)`), slices.Compact(kinds))
 }
 
 func TestEveryMechanicIsInTheTable(t *testing.T) {

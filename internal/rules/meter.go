@@ -11,8 +11,10 @@ const (
 	entryCost = 40  // each entry of a player's that is copied
 	itemCost  = 250 // each item that time is passed for
 	eventCost = 2000
-	termCost  = 15 // one sum or product of a chain
-	wordCost  = 2  // each word of such a number
+	termCost  = 15  // one sum or product of a chain
+	wordCost  = 2   // each word of such a number
+	flowCost  = 150 // each flow and currency of a tick
+	tryCost   = 1000
 	drawCost  = 1000
 )
 

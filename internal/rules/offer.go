@@ -9,6 +9,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/text/jsonout"
 )
 
@@ -62,6 +63,7 @@ func (d *decision) wantedRedemptions(offer *game.Offer) (amount.Amount, *wire.Er
 		// Should a draw stand in the way of a later redemption, those before it stay. A refusal would undo the draw.
 		d.request.Count = wire.CountMax
 		return d.blindCount, nil
+	case d.by != "": // each counts as a try
 	case isTrade(d.in, offer) && d.request.Count == wire.CountMax:
 		return amount.Ceiling(), nil
 	case isTrade(d.in, offer):
@@ -76,7 +78,7 @@ func (d *decision) redeemMany(offer *game.Offer, wanted amount.Amount) *wire.Err
 	total := d.event
 	total.Count = zero
 	for report := total.Report; total.Count.Cmp(wanted) < 0; report = nil {
-		d.event = event.Event{Type: total.Type, Instance: total.Instance, Item: total.Item, Report: report}
+		d.event = event.Event{Type: total.Type, Instance: total.Instance, Item: total.Item, By: d.by, Report: report}
 		if refusal := d.redeemNext(offer, wanted.Sub(total.Count)); refusal != nil {
 			if refusal = d.stopShort(total.Count, refusal); refusal != nil {
 				return refusal
@@ -118,7 +120,7 @@ func (d *decision) redeemNext(offer *game.Offer, wanted amount.Amount) *wire.Err
 	if refusal := d.checkDraws(reward); refusal != nil {
 		return refusal
 	}
-	if refusal := d.charge(price, one); refusal != nil {
+	if refusal := d.charge(price, one); refusal != nil || d.isDry {
 		return refusal
 	}
 	if wanted.Cmp(one) > 0 && isTrade(d.in, offer) {
@@ -199,14 +201,29 @@ func (d *decision) warpAndDouble(offer *game.Offer, absence amount.Map) {
 	}
 	d.event.Warp, d.event.Doubled = offer.Warp, offer.Double
 	before := maps.Clone(d.in.EarnedSince)
+	putBack := setAside(d.in, d.event.Spent)
 	d.Stepper.Warp(d.in.ID, offer.Warp)
+	putBack()
 	d.creditAll(d.in, absence)
-	if d.request.Action != wire.Award { // a player's own action starts the next report afresh anyway
+	if protocol.IsActivity(&d.event) { // a player's own action starts the next report afresh anyway
 		return
 	}
 	for id, earned := range d.in.EarnedSince {
 		d.event.Windfall.Add(id, earned.Sub(before[id]))
 	}
+}
+
+// setAside keeps a warp from using up its own cost, which is taken after it.
+func setAside(in *Instance, cost amount.Map) (putBack func()) {
+	var aside amount.Map
+	for id, n := range cost {
+		if slices.ContainsFunc(in.Content.Generators,
+			func(g *game.Generator) bool { return indexOf(g.Uses, id) >= 0 }) {
+			aside.Add(id, n)
+			in.Balances[id] = in.Balances[id].Sub(n)
+		}
+	}
+	return func() { in.Balances.AddAll(aside) }
 }
 
 // resetAndReward puts an offer's reset into the event, and what fits of its reward after that and the cost.

@@ -48,7 +48,7 @@ func opening(offer *game.Offer, now int64) (opens, closes int64) {
 
 func (d *decision) checkOfferOpen(offer *game.Offer) *wire.Error {
 	switch opens, _ := opening(offer, d.Player.At); {
-	case opens == d.Player.At || d.IgnoresSchedules:
+	case opens == d.Player.At || d.IgnoresSchedules || d.isDry:
 		return nil
 	case opens == Never:
 		return refuse(wire.ErrNotOpen, "%s is over", offer.ID)

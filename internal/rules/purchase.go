@@ -159,14 +159,27 @@ func (d *decision) holding(id string) amount.Amount { return d.in.Quantity(d.in.
 
 // charge puts the price of count of the item into the event, if the player has that much.
 func (d *decision) charge(price game.Bundle, count amount.Amount) *wire.Error {
-	for _, part := range price {
-		if balance := d.holding(part.ID); balance.Cmp(part.Amount) < 0 {
-			cost, have := tellApart(part.Amount, balance)
-			return refuse(wire.ErrCannotAfford, "%s %s cost %s %s; the balance is %s",
-				count.Short(), d.event.Item, cost, part.ID, have)
-		}
+	if refusal := d.checkAffords(price, count); refusal != nil {
+		return refusal
 	}
 	setCost(&d.event, d.in, price)
+	return nil
+}
+
+func (d *decision) checkAffords(price game.Bundle, count amount.Amount) *wire.Error {
+	for _, part := range price {
+		balance := d.holding(part.ID)
+		if balance.Cmp(part.Amount) >= 0 {
+			continue
+		}
+		d.lack = game.Entry{ID: part.ID, Amount: part.Amount.Sub(balance)}
+		if d.by != "" { // nobody reads the message
+			return &wire.Error{Code: wire.ErrCannotAfford}
+		}
+		cost, have := tellApart(part.Amount, balance)
+		return refuse(wire.ErrCannotAfford, "%s %s cost %s %s; the balance is %s",
+			count.Short(), d.event.Item, cost, part.ID, have)
+	}
 	return nil
 }
 

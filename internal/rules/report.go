@@ -17,22 +17,27 @@ const maxListed = 32
 type reports struct{ inert }
 
 // News is what the next report will say, besides an instance's EarnedSince and ExpiredSince.
-// Its lists and its Marks are never changed in place.
+// Its lists, its Halted and its Marks are never changed in place.
 type News struct {
-	Gained      amount.Map    `json:"gained,omitempty"`
-	Lost        amount.Map    `json:"lost,omitempty"`
-	Made        amount.Map    `json:"made,omitempty"`
-	Goals       []string      `json:"goals,omitempty"`
-	Ended       []string      `json:"ended,omitempty"`
-	Grants      []event.Grant `json:"grants,omitempty"`
-	CappedSince *int64        `json:"capped_since,omitempty"`
+	Gained      amount.Map       `json:"gained,omitempty"`
+	Lost        amount.Map       `json:"lost,omitempty"`
+	Made        amount.Map       `json:"made,omitempty"`
+	Goals       []string         `json:"goals,omitempty"`
+	Ended       []string         `json:"ended,omitempty"`
+	Grants      []event.Grant    `json:"grants,omitempty"`
+	CappedSince *int64           `json:"capped_since,omitempty"`
+	Consumed    amount.Map       `json:"consumed,omitempty"`
+	Bought      amount.Map       `json:"bought,omitempty"`
+	Halted      map[string]int64 `json:"halted,omitempty"`
+	// Tries is also what offline.actions limits.
+	Tries int64 `json:"tries,omitempty"`
 	// Marks depend on amounts, which a fold does not work out. So the next event carries them.
 	Marks event.Marks `json:"marks,omitzero"`
 }
 
 // report returns the report that the action carries, or nil.
 func (d *decision) report() *event.Report {
-	returns := IsAway(d.in, d.Player.At) && protocol.IsActivity(d.event.Type)
+	returns := IsAway(d.in, d.Player.At) && protocol.IsActivity(&d.event)
 	if !returns && d.request.Action != wire.Resume {
 		return nil
 	}
@@ -59,6 +64,8 @@ func addNews(report *event.Report, in *Instance) {
 	report.Gained, report.Lost, report.Made = in.Known(news.Gained), in.Known(news.Lost), in.Known(news.Made)
 	report.Goals, report.Ended, report.Grants = news.Goals, news.Ended, news.Grants
 	report.Filled, report.CappedSince = news.Marks.Filled, news.CappedSince
+	report.Consumed, report.RanOut, report.Halted = in.Known(news.Consumed), news.Marks.RanOut, news.Halted
+	report.Bought, report.Tries, report.OutOfTries = in.Known(news.Bought), news.Tries, triesLeft(in) == 0
 	if in.AwayAt < report.To {
 		for id, earned := range report.Earned {
 			report.EarnedAway.Add(id, earned.Sub(news.Marks.EarnedPresent[id]))
@@ -111,6 +118,13 @@ func (r *Run) noteFilled(in *Instance, id string, at int64) {
 	r.noteMarks(in)
 }
 
+func (r *Run) noteRanOut(in *Instance, id string, at int64) {
+	if !r.IsTrial && !has(in.News.Marks.RanOut, id) {
+		in.News.Marks.RanOut = with(in.News.Marks.RanOut, id, at)
+		r.noteMarks(in)
+	}
+}
+
 func (r *Run) noteMarks(in *Instance) {
 	if !slices.Contains(r.marked, in) {
 		r.marked = append(r.marked, in)
@@ -120,7 +134,7 @@ func (r *Run) noteMarks(in *Instance) {
 // takeMarks returns the marks that have changed since the last event, unless it has started their report afresh.
 func (r *Run) takeMarks() (marks map[string]event.Marks) {
 	for _, in := range r.marked {
-		isEmpty := in.News.Marks.Filled == nil && in.News.Marks.EarnedPresent == nil
+		isEmpty := in.News.Marks.Filled == nil && in.News.Marks.EarnedPresent == nil && in.News.Marks.RanOut == nil
 		if isEmpty || r.Player.Instance(in.ID) != in {
 			continue
 		}
@@ -169,9 +183,16 @@ func (c *change) noteOwn(news *News) {
 		gained.AddAll(c.reset.gained)
 		lost.AddAll(c.reset.lost)
 	}
+	if c.Type == event.Bought { // by a timer, as the player's own purchase starts the report afresh
+		gained.Add(c.Item, c.Count)
+		news.Bought.Add(c.Item, c.Count)
+	}
 	news.Gained.AddAll(gained)
 	news.Lost.AddAll(lost)
-	if c.Type == event.GoalReached {
+	if c.Type == event.Halted {
+		news.Halted = with(news.Halted, c.Item, c.At)
+	}
+	if c.Type == event.GoalReached && !slices.Contains(news.Goals, c.Item) {
 		news.Goals = append(slices.Clip(news.Goals), c.Item)
 	}
 	if c.isFromBackend() {
@@ -196,7 +217,8 @@ func noteSharedEarnings(p *Player, earner *Instance, currency string, credited a
 	if len(p.Instances) == 1 || p.isFirstEdition() || !has(p.Balances, currency) {
 		return
 	}
-	for in := range p.Active {
+	// Not only the active ones: a change of rules may release earnings, which a replay books before it.
+	for _, in := range p.Instances {
 		if in != earner {
 			in.News.Gained.Add(currency, credited)
 		}
@@ -209,12 +231,15 @@ func appendLatest[E any](list []E, entry E) []E {
 
 func (reports) rename(in *Instance, from, to string) {
 	news := &in.News
-	for _, m := range []amount.Map{in.EarnedSince, in.ExpiredSince, news.Gained, news.Lost, news.Made} {
+	for _, m := range []amount.Map{
+		in.EarnedSince, in.ExpiredSince, news.Gained, news.Lost, news.Made, news.Consumed, news.Bought,
+	} {
 		move(m, from, to)
 	}
-	news.Goals = replaced(news.Goals, from, to)
+	news.Goals, news.Halted = replaced(news.Goals, from, to), moved(news.Halted, from, to)
 	news.Marks = event.Marks{
 		Filled:        moved(news.Marks.Filled, from, to),
+		RanOut:        moved(news.Marks.RanOut, from, to),
 		EarnedPresent: moved(news.Marks.EarnedPresent, from, to),
 	}
 }

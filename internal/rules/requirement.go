@@ -26,7 +26,22 @@ func isHeldBack(in *Instance, item game.Item) bool {
 	return when != nil && in.Evaluate(when).IsZero()
 }
 
-func (d *decision) checkUnlocked() *wire.Error { return checkUnlocked(d.in, d.item) }
+func (d *decision) checkUnlocked() *wire.Error {
+	if d.by == "" {
+		return checkUnlocked(d.in, d.item)
+	}
+	// Nobody reads the message of a timer's try.
+	for _, need := range game.Requirements(d.item) {
+		if lack := need.Amount.Sub(d.holding(need.ID)); !lack.IsZero() {
+			d.lack = game.Entry{ID: need.ID, Amount: lack}
+			return &wire.Error{Code: wire.ErrLocked}
+		}
+	}
+	if isHeldBack(d.in, d.item) {
+		return &wire.Error{Code: wire.ErrLocked}
+	}
+	return nil
+}
 
 func checkUnlocked(in *Instance, item game.Item) *wire.Error {
 	base := game.BaseOf(item)

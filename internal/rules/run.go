@@ -29,8 +29,10 @@ type Run struct {
 	Replaying bool
 	// IsTrial is set for a run whose player is thrown away, so nothing is worked out for a report.
 	IsTrial bool
-	// StopsWhenFull has a currency that fills end the stretch. What was for sale may then be so no longer.
+	// StopsWhenFull has a currency that fills, or ceases to be full, end the stretch. That changes what is for sale.
 	StopsWhenFull bool
+	// KeepsPeaks is set for a trial of a search. A balance then never falls, so what it affords once stays affordable.
+	KeepsPeaks bool
 	// IsBlind is set for a trial whose outcome a player learns. It counts no draw or drop.
 	IsBlind bool
 	// IgnoresSchedules has every offer be open, for a forecast that sees to their schedules itself.
@@ -41,10 +43,16 @@ type Run struct {
 	// They must then be stored come what may.
 	MustStore bool
 
-	// produced and spilled are in the balances already. The next event carries them.
-	produced, spilled map[string]amount.Map
+	// produced, spilled and consumed are in the balances already. The next event carries them.
+	produced, spilled, consumed map[string]amount.Map
+	// holdsDraws has goals that draw wait.
+	holdsDraws bool
+	// unpaidCycles counts those of each repeat generator that ran short, until its halt is logged.
+	unpaidCycles map[string]amount.Map
+	// resetAt says when a try last reset each timer, which then has no end in that millisecond.
+	resetAt map[itemKey]int64
 	// unloggedEnds counts the ends of repeating timers that no event has carried yet.
-	unloggedEnds map[timerKey]int64
+	unloggedEnds map[itemKey]int64
 	// marked holds the instances whose marks the next event must carry.
 	marked []*Instance
 	// opening is the start of the shared currencies, for a player's first event to give.
@@ -52,6 +60,8 @@ type Run struct {
 	// seed is one that the player was given in this run.
 	seed string
 }
+
+type itemKey struct{ instance, item string }
 
 // Stepper moves time for the run, where an action calls for that.
 type Stepper interface {
@@ -100,8 +110,8 @@ func (r *Run) apply(e *event.Event) {
 	for id, earned := range e.Earned {
 		tally(&r.produced, e.Instance, id, earned)
 	}
-	e.Produced, e.Spilled = r.produced, r.spilled
-	r.produced, r.spilled = nil, nil
+	e.Produced, e.Spilled, e.Consumed = r.produced, r.spilled, r.consumed
+	r.produced, r.spilled, r.consumed = nil, nil, nil
 	r.Meter.spend(eventCost)
 	r.ChargeFormulas()
 }

@@ -54,28 +54,26 @@ func (d Draws) within(def *game.Table, entry int) int64 {
 	return max(last+def.Entries[entry].Within-d.Count, 1)
 }
 
-// mayDrawEarly reports whether something could be drawn before all of a request's refusals are decided: by an
-// earlier unit of its count, or by a goal that an install or a new period lets the player reach.
+// mayDrawEarly reports whether one unit of a request's count could draw, or warp to a drop, before the next is decided.
 func (r *Run) mayDrawEarly(request wire.Request) bool {
-	if r.IsBlind || r.Player.Chance.Seed == "" || request.Item == "" {
+	if r.IsBlind || r.Player.Chance.Seed == "" || request.Action != wire.Redeem || request.Count == "" {
 		return false
 	}
 	in := r.Player.Instance(request.Instance)
-	isStaleHere := func(g *game.Goal) bool { return isStale(in, g) }
-	if in == nil || in.Content == nil || slices.ContainsFunc(in.Content.Goals, isStaleHere) {
+	if in == nil || in.Content == nil {
 		return true
 	}
 	offer, ok := in.Content.Item(request.Item).(*game.Offer)
-	return ok && request.Count != "" && namesTable(in, offer)
+	return ok && (offer.Warp > 0 || namesTable(in, offer.Reward, offer.RewardFormulas))
 }
 
-func namesTable(in *Instance, offer *game.Offer) bool {
-	for id := range offer.RewardFormulas {
+func namesTable(in *Instance, reward game.Bundle, formulas game.Formulas) bool {
+	for id := range formulas {
 		if isTable(in.Content.Item(id)) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(offer.Reward, func(e game.Entry) bool { return isTable(in.Content.Item(e.ID)) })
+	return slices.ContainsFunc(reward, func(e game.Entry) bool { return isTable(in.Content.Item(e.ID)) })
 }
 
 // checkDraws refuses an action once its rewards could take too many draws.
@@ -109,15 +107,23 @@ type drawing struct {
 	// draws and most are by table.
 	draws map[string]*Draws
 	most  map[string]int64
-	count int
-	drawn map[string][]int
-	given amount.Map
+	// rewards holds each entry's, once it has been worked out.
+	rewards map[*game.TableEntry]amount.Map
+	count   int
+	drawn   map[string][]int
+	given   amount.Map
 }
 
 func (d *drawing) rewardOf(entry *game.TableEntry) amount.Map {
 	d.run.Meter.spend(drawCost)
-	defer d.run.ChargeFormulas()
-	return workOut(d.in, entry.Reward, entry.RewardFormulas)
+	if d.rewards == nil {
+		d.rewards = map[*game.TableEntry]amount.Map{}
+	}
+	if _, isKnown := d.rewards[entry]; !isKnown {
+		d.rewards[entry] = workOut(d.in, entry.Reward, entry.RewardFormulas)
+		d.run.ChargeFormulas()
+	}
+	return d.rewards[entry]
 }
 
 // mostDraws returns how many draws a reward could take, or any number above the limit.

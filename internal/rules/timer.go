@@ -12,7 +12,8 @@ import (
 	"github.com/idlewell/idlewell/internal/text/jsonout"
 )
 
-// timers give a reward at their end, or at every tick. What is particular to those that repeat is in timer_repeat.go.
+// timers give a reward at their end, or at every tick. What is particular to those that repeat is in
+// timer_repeat.go, and to those that act in timer_try.go.
 type timers struct{ inertItem }
 
 // Timer is the present interval of a running timer.
@@ -158,7 +159,7 @@ func (timers) Boundaries(found []Boundary, r *Run, in *Instance, window Window) 
 	}
 	for _, def := range in.Content.Timers {
 		t, ok := interval(in, def)
-		if !ok || t.Ends > window.Horizon {
+		if !ok || t.Ends > window.Horizon || def.Do != nil {
 			continue
 		}
 		at, isLogged := t.Ends, true
@@ -174,9 +175,13 @@ func (timers) Boundaries(found []Boundary, r *Run, in *Instance, window Window) 
 
 func (timers) Expire(r *Run, due Boundary, toCome []Boundary) {
 	def := due.In.Content.Item(due.Item).(*game.Timer)
-	if def.Repeat {
+	switch {
+	case r.resetAt[itemKey{due.In.ID, def.ID}] == due.At && r.resetAt != nil:
+	case def.Do != nil:
+		try(r, due.In, def)
+	case def.Repeat:
 		logRepeats(r, due.In, def)
-	} else {
+	default:
 		logTimerEnd(r, due.In, def, one)
 	}
 	r.followUp(due.In, toCome)
@@ -207,7 +212,7 @@ func (timers) schedule(s *scheduling, in *Instance) {
 	p := s.player
 	for _, def := range in.Content.Timers {
 		t, ok := interval(in, def)
-		if !ok {
+		if !ok || def.Do != nil {
 			continue
 		}
 		if !def.Repeat || !def.Quiet && t.Ends <= in.AwayAt {
@@ -297,7 +302,7 @@ func (timers) wares(found []ware, _ *Player, in *Instance) []ware {
 }
 
 func (timers) show(view *wire.Instance, p *Player, in *Instance) {
-	view.Timers = map[string]wire.Timer{}
+	view.Timers, view.Tries = map[string]wire.Timer{}, in.News.Tries
 	for _, def := range in.Content.Timers {
 		t, ok := interval(in, def)
 		if !ok {
@@ -326,5 +331,5 @@ func (timers) write(text jsonout.Text, p *Player, in *Instance) jsonout.Text {
 		}
 		text = text.Close()
 	}
-	return text.CloseOrDrop(start)
+	return text.CloseOrDrop(start).MaybeInt("tries", in.News.Tries)
 }

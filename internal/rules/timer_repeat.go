@@ -12,8 +12,6 @@ import (
 // A repeating timer's ends are counted, not stepped through, and one event carries a whole run of them.
 // A refill timer is one that waits while its currency is full.
 
-type timerKey struct{ instance, item string }
-
 // repeat moves a timer on through a passage in which it ends, and returns how often it does.
 func repeat(p *passage, def *game.Timer, t Timer) (ends int64) {
 	ends = 1 + (p.to-t.Ends)/def.Duration
@@ -21,10 +19,13 @@ func repeat(p *passage, def *game.Timer, t Timer) (ends int64) {
 		return ends
 	}
 	startInterval(p.in, def, t.Ends+(ends-1)*def.Duration)
-	if p.run.unloggedEnds == nil {
-		p.run.unloggedEnds = map[timerKey]int64{}
+	if def.Do != nil { // its ends are not logged
+		return ends
 	}
-	p.run.unloggedEnds[timerKey{p.in.ID, def.ID}] += ends
+	if p.run.unloggedEnds == nil {
+		p.run.unloggedEnds = map[itemKey]int64{}
+	}
+	p.run.unloggedEnds[itemKey{p.in.ID, def.ID}] += ends
 	return ends
 }
 
@@ -67,7 +68,7 @@ func repeatsUntil(r *Run, in *Instance, def *game.Timer, until int64) bool {
 
 // logRepeats logs the ends that no event has carried yet, if there are any.
 func logRepeats(r *Run, in *Instance, def *game.Timer) {
-	key := timerKey{in.ID, def.ID}
+	key := itemKey{in.ID, def.ID}
 	if ends := r.unloggedEnds[key]; ends > 0 {
 		delete(r.unloggedEnds, key)
 		logTimerEnd(r, in, def, amount.New(ends))

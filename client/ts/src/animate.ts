@@ -1,6 +1,7 @@
 // Estimates what to draw between replies. The server's next state always replaces it.
 import { ONE, type Amount, type Amounts } from "./amount.js";
 import { mapValues } from "./decode.js";
+import { runFlows } from "./flows.js";
 import type { Player } from "./player.js";
 import type { Content, GeneratorRules, Rules } from "./rules.js";
 import type { GeneratorState, InstanceState, State } from "./state.js";
@@ -44,7 +45,10 @@ export function animate(player: Player, draw: (frame: Frame, state: State) => vo
   return () => void (stopped = true);
 }
 
-/** Runs a state's generators and continuous timers for `elapsed` milliseconds, at its present rates. It counts no drop. */
+/**
+ * Runs a state's generators and continuous timers for `elapsed` milliseconds, at its present rates.
+ * It counts no drop, no unit that is made, and no action of a timer.
+ */
 export function project(state: State, rules: Rules, elapsed: number): Frame {
   const at = state.at + Math.max(0, Math.floor(elapsed));
   const shared = mapValues(state.balances, (balance) => balance);
@@ -59,7 +63,14 @@ export function project(state: State, rules: Rules, elapsed: number): Frame {
       }
     };
     const span = BigInt(Math.max(0, Math.min(at, steadyUntil(instance, content)) - state.at));
-    const generators = mapValues(instance.generators, (generator, id) => run(generator, content?.generators[id], span, credit));
+    const generators = mapValues(instance.generators, (generator, id) => {
+      const generatorRules = content?.generators[id];
+      if (generatorRules?.mode === "flow") return { progress: 0, running: generator.running, held: generator.held };
+      if (generatorRules?.mode === "repeat") return repeat(generator, span, balances, credit);
+      return run(generator, generatorRules, span, credit);
+    });
+    const flowTicks = Math.floor((state.at + Number(span)) / rules.tick) - Math.floor(state.at / rules.tick);
+    if (content) credit(runFlows(instance, content, balances, BigInt(flowTicks * rules.tick)), 1n);
     for (const [id, { ends }] of Object.entries(instance.timers)) {
       const timer = content?.timers[id];
       if (!timer?.continuous) continue;
@@ -112,6 +123,23 @@ function run(
   const added = cycles < room ? cycles : room;
   const total = mapValues({ ...held, ...payout }, (_, id) => (held[id] ?? 0n) + (payout[id] ?? 0n) * added);
   return cycles < room ? { ...frame, held: total } : { progress: 0, running: false, held: total };
+}
+
+/** Runs a repeat generator until what it uses runs out. */
+function repeat(
+  generator: GeneratorState, span: bigint, balances: Amounts, credit: (payout: Amounts, times: bigint) => void,
+): GeneratorFrame {
+  const uses = Object.entries(generator.uses ?? {}).filter(([, each]) => each > 0n);
+  let due = 0n;
+  const frame = run({ ...generator, automated: true }, undefined, span, (_, cycles) => void (due = cycles));
+  let paid = due;
+  for (const [id, each] of uses) {
+    const covered = (balances[id] ?? 0n) / each;
+    if (covered < paid) paid = covered;
+  }
+  for (const [id, each] of uses) balances[id] = (balances[id] ?? 0n) - each * paid;
+  credit(generator.payout, paid);
+  return paid < due ? { ...frame, progress: 0, running: false } : frame;
 }
 
 function fit(balance: Amount, gain: Amount, max: Amount | undefined): Amount {

@@ -20,6 +20,7 @@ const content = object<R.Content>({
   currencies: map(object<R.CurrencyRules>({ ...label, start: amount, max: amount, effects })),
   generators: map(object<R.GeneratorRules>({
     ...item, growth: amount, start: amount, pays: amounts, holds: amount, milestones, refund: optional(amount), drops,
+    uses: optional(amounts),
   })),
   upgrades: map(object<R.UpgradeRules>({ ...item, growth: amount, effects })),
   boosts: map(object<R.BoostRules>({ ...item, effects })),

@@ -10,6 +10,11 @@ type Fields<T> = { [K in keyof T as T[K] extends Plain ? never : K]-?: Decoder<T
 
 export const amount: Decoder<Amount> = (json) => parseAmount((json ?? "0") as string);
 
+export const signedAmount: Decoder<Amount> = (json) => {
+  const text = json as string;
+  return text.startsWith("-") ? -parseAmount(text.slice(1)) : parseAmount(text);
+};
+
 export function optional<T>(decode: Decoder<T>): Decoder<T | undefined> {
   return (json) => (json === undefined || json === null ? undefined : decode(json));
 }

@@ -6,7 +6,7 @@ export type EventType =
   | "resumed" | "paused" | "bought" | "started" | "stopped" | "collected" | "prestiged" | "redeemed" | "finished"
   | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased" | "restored"
   | "boost_expired" | "timer_expired" | "goal_reached" | "ended" | "rules_changed" | "items_installed"
-  | "renamed" | "rescheduled" | "sold" | "goal_activated" | "goal_reset"
+  | "renamed" | "rescheduled" | "sold" | "goal_activated" | "goal_reset" | "halted"
   | (string & {});
 
 /** One stored thing that happened to a player. */
@@ -17,6 +17,8 @@ export interface GameEvent {
   instance?: string;
   content?: string;
   item?: string;
+  /** The timer that made this action for the player. */
+  by?: string;
   count?: Amount;
   duration?: number;
   warp?: number;
@@ -28,6 +30,8 @@ export interface GameEvent {
   reason?: string;
   produced: Record<string, Amounts>;
   spilled: Record<string, Amounts>;
+  /** What each instance's flows and repeat generators used up since the event before. */
+  consumed?: Record<string, Amounts>;
   spent: Amounts;
   gained: Amounts;
   lost: Amounts;
@@ -75,6 +79,16 @@ export interface Report {
   filled?: Record<string, number>;
   /** When the offline cap stopped the generators. */
   capped_since?: number;
+  /** What flows and repeat generators used up, and when each currency first fell short. */
+  consumed?: Amounts;
+  ran_out?: Record<string, number>;
+  /** When each repeat generator stopped for that reason. */
+  halted?: Record<string, number>;
+  /** How often timers acted, and whether they reached `offline.actions`. */
+  tries?: number;
+  out_of_tries?: boolean;
+  /** What they bought. It is in `gained` too. */
+  bought?: Amounts;
 }
 
 /** A grant, an award or a revoke. */
@@ -116,12 +130,17 @@ const decodeReport = object<Report>({
   made: optional(amounts),
   grants: optional(list(object<Grant>({ gained: amounts, lost: amounts }))),
   filled: optional(map(Number)),
+  consumed: optional(amounts),
+  ran_out: optional(map(Number)),
+  halted: optional(map(Number)),
+  bought: optional(amounts),
 });
 
 export const decodeEvent = object<GameEvent>({
   count: optional(amount),
   produced: map(amounts),
   spilled: map(amounts),
+  consumed: optional(map(amounts)),
   spent: amounts,
   gained: amounts,
   lost: amounts,

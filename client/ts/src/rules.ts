@@ -26,7 +26,7 @@ export interface Rules extends Label {
 }
 
 export interface Content extends Label {
-  offline: { after: number; rate: Amount; cap?: number };
+  offline: { after: number; rate: Amount; cap?: number; actions?: number };
   currencies: Record<string, CurrencyRules>;
   generators: Record<string, GeneratorRules>;
   upgrades: Record<string, UpgradeRules>;
@@ -72,7 +72,12 @@ export interface GeneratorRules extends ItemRules {
   start: Amount;
   cycle: number;
   pays: Amounts;
-  mode: "auto" | "start" | "collect";
+  mode: "auto" | "start" | "collect" | "flow" | "repeat";
+  /** What a unit of a flow or a repeat generator uses up in a cycle. */
+  uses?: Amounts;
+  priority?: number;
+  stoppable?: boolean;
+  slot?: string;
   holds: Amount;
   milestones: Milestone[];
   refund?: Amount;
@@ -101,6 +106,8 @@ export interface TimerRules extends ItemRules {
   repeat: boolean;
   autostart: boolean;
   refill?: boolean;
+  /** The action that it tries for the player at each end. */
+  do?: { action: string; item?: string; count?: string };
   /** It sends no ticks and, if it repeats, its ends come only with the player's next events. */
   quiet?: boolean;
   finish?: { cost: Amounts; per?: number };

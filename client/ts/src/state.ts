@@ -1,5 +1,5 @@
 import type { Amount, Amounts } from "./amount.js";
-import { amount, amounts, map, object, optional } from "./decode.js";
+import { amount, amounts, map, object, optional, signedAmount } from "./decode.js";
 
 /** A player at one instant. Times are Unix milliseconds on the player's clock. */
 export interface State {
@@ -47,6 +47,10 @@ export interface InstanceState {
   /** The end of each goal's period. The first action after it resets the goal. */
   goal_resets?: Record<string, number>;
   tables?: Record<string, TableState>;
+  /** How each balance now changes in a second, where there are flows or repeat generators. It may be below 0. */
+  net?: Amounts;
+  /** How often timers have acted since the last activity. */
+  tries?: number;
 }
 
 export interface GoalState {
@@ -78,6 +82,10 @@ export interface GeneratorState {
   held: Amounts;
   /** What selling one would give; absent if there is none to sell. */
   refund?: Amounts;
+  /** What a cycle of a flow or a repeat generator would use up, if nothing ran short. */
+  uses?: Amounts;
+  /** How much of its work a running flow does, from 0 to `ONE`. */
+  share?: Amount;
 }
 
 export interface UpgradeState {
@@ -122,6 +130,7 @@ export const decodeState = object<State>({
     prestige_gain: amount,
     generators: map(object<GeneratorState>({
       count: amount, price, payout: amounts, speed: amount, progress: amount, held: amounts, refund: price,
+      uses: price, share: optional(amount),
     })),
     upgrades: map(object<UpgradeState>({ price })),
     boosts: map(object<BoostState>({})),
@@ -134,6 +143,7 @@ export const decodeState = object<State>({
     rewards: optional(map(amounts)),
     active_goals: optional(map(object<GoalState>({ progress: amount, earned: amounts, spent: amounts, done: amounts }))),
     goal_resets: optional(map(Number)),
+    net: optional(map(signedAmount)),
     tables: optional(map(object<TableState>({}))),
   })),
 });

@@ -26,3 +26,11 @@ contents:
     tables: {box: [{weight: 3, reward: {coins: 2}}, {weight: 1, within: 5, reward: {coins: "=1 + 1"}}]}
     offers: {dip: {cooldown: 1h, charges: 10, earns: true, reward: {box: "=1"}}}
     goals: {dips: {every: month, since: {done: {dip: 16}}}}
+  farm:
+    currencies: {grain: {start: 100}, bread: {}, logs: {start: 2}, ash: {}, coins: {start: 5}}
+    generators:
+      field: {start: 1, mode: flow, cycle: 1m, pays: {grain: 6}}
+      oven: {start: 1, mode: flow, cycle: 1m, uses: {grain: 36}, pays: {bread: 12}, stoppable: true}
+      burn: {start: 1, mode: repeat, cycle: 1m, uses: {logs: 1}, pays: {ash: 3}}
+    upgrades: {sign: {cost: {coins: 5}}}
+    timers: {buyer: {cost: {}, duration: 30m, repeat: true, do: {action: buy, item: sign}}}

@@ -69,6 +69,22 @@ test("formulas, counts, sales, goals and draws", async () => {
   assert.deepEqual([held(-1_800_000), held(0), held(36_000_000)], [6.5, 7, 10]);
 });
 
+test("flows and repeated work are animated until they run short", async () => {
+  const player = await server.connect("farm");
+  const within = { instance: "farm" };
+  assert.deepEqual(player.rules.contents.farm.timers.buyer.do, { action: "buy", item: "sign" });
+  assert.equal(player.rules.contents.farm.generators.oven.uses.grain, 36n * ONE);
+  const { state } = await player.start("burn", within);
+  const { net, generators, balances } = state.instances.farm;
+  assert.deepEqual([net.grain, net.bread, generators.oven.share], [-ONE / 2n, ONE / 5n, ONE]);
+
+  const after = (elapsed) => project(state, player.rules, elapsed).instances.farm;
+  assert.deepEqual({ ...after(60_000).balances }, { ...balances, grain: 70n * ONE, bread: 12n * ONE, logs: ONE, ash: 3n * ONE });
+  assert.deepEqual({ ...after(290_000).balances }, { ...balances, grain: 0n, bread: 40n * ONE, logs: 0n, ash: 6n * ONE });
+  assert.equal(after(290_000).generators.burn.running, false);
+  assert.equal((await player.stop("oven", within)).state.instances.farm.net.grain, ONE / 10n);
+});
+
 test("a lost reply is retried with the same id, before the next action is sent", async () => {
   const network = lossyNetwork();
   const player = await server.connect("retry", { connect: network.connect });

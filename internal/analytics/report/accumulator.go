@@ -40,8 +40,8 @@ type flow struct {
 	item     string
 }
 
-// produced stands as the cause of production, which any event may carry.
-const produced event.Type = "produced"
+// These stand as the causes of what generators pay and use, which any event may carry.
+const produced, consumed event.Type = "produced", "consumed"
 
 type player struct {
 	version, events int64
@@ -91,7 +91,7 @@ func (a *Accumulator) Add(entry *eventlog.Entry) {
 			continue
 		}
 		a.note(p, e)
-		if protocol.IsPlayersOwn(e.Type) {
+		if protocol.IsPlayersOwn(e) {
 			a.act(p, e)
 		}
 	}
@@ -145,6 +145,9 @@ func (a *Accumulator) note(p *player, e *event.Event) {
 				add(p.flows, flow{currency: Name{p.instance(id).content, currency}, cause: produced}, n)
 			}
 		}
+	}
+	for id, amounts := range e.Consumed {
+		p.addFlows(p.instance(id).content, amounts, flow{sink: true, cause: consumed})
 	}
 	source := flow{cause: e.Type, item: e.Item}
 	if e.Version == 1 { // it carries the shared start values, whatever its type

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,9 @@ type Absence struct {
 	// Version is that of the event that ended it, or 0 if it goes on.
 	Version int64      `json:"version"`
 	Earned  amount.Map `json:"earned"`
-	Steps   []Step     `json:"steps"`
+	// Consumed is what flows and repeat generators used up.
+	Consumed amount.Map `json:"consumed,omitempty"`
+	Steps    []Step     `json:"steps"`
 }
 
 // Step is a stretch in which no rate changed, and what ended it.
@@ -41,8 +44,9 @@ type Step struct {
 	// Boosts counts the copies in force.
 	Boosts map[string]int `json:"boosts"`
 	// Earned includes the rewards of the events at its end.
-	Earned amount.Map    `json:"earned"`
-	Then   []event.Event `json:"then"`
+	Earned   amount.Map    `json:"earned"`
+	Consumed amount.Map    `json:"consumed,omitempty"`
+	Then     []event.Event `json:"then"`
 }
 
 // Explain returns the absence that the event of a version ended. For version 0
@@ -68,6 +72,7 @@ func (h *History) Explain(ctx context.Context, player, instance string, version,
 	x.latest.Player, x.latest.Earned = player, amount.Map{}
 	for _, step := range x.latest.Steps {
 		x.latest.Earned.AddAll(step.Earned)
+		x.latest.Consumed.AddAll(step.Consumed)
 	}
 	return x.latest, nil
 }
@@ -151,6 +156,7 @@ func (a *Absence) add(s catchup.Stretch, in *projector.Instance) {
 		a.Steps[n].Capped == s.Capped {
 		a.Steps[n].To = s.To
 		a.Steps[n].Earned.AddAll(s.Earned)
+		a.Steps[n].Consumed.AddAll(s.Consumed)
 		return
 	}
 	step := Step{
@@ -163,6 +169,7 @@ func (a *Absence) add(s catchup.Stretch, in *projector.Instance) {
 		}
 	}
 	step.Earned.AddAll(s.Earned)
+	step.Consumed.AddAll(s.Consumed)
 	a.Steps = append(a.Steps, step)
 }
 
@@ -202,8 +209,12 @@ func (a *Absence) Print(w io.Writer) error {
 		}
 		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\t%s\n",
 			display.Span(step.From-a.From), display.Span(step.To-step.From), presence,
-			strings.Join(boosts, ", "), display.Amounts(step.Earned), strings.Join(then, "; "))
+			strings.Join(boosts, ", "), cmp.Or(display.Turnover(step.Earned, step.Consumed), "nothing"),
+			strings.Join(then, "; "))
 	}
 	fmt.Fprintf(t, "\nEarned in all: %s.\n", display.Amounts(a.Earned))
+	if len(a.Consumed) > 0 {
+		fmt.Fprintf(t, "Used up in all: %s.\n", a.Consumed.Short())
+	}
 	return t.Flush()
 }

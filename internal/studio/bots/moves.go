@@ -43,6 +43,7 @@ const (
 	buyBoost
 	trade
 	buyUnits
+	startWork
 	prestige
 	grantBoost
 	sellUnit
@@ -83,6 +84,8 @@ func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
 		buy.Count = wire.CountMax
 		add(sold(id, g.Price), buyUnits, buy, g.Price)
 		add(c.Generators[id].Mode == "start" && !g.Running, runCycle, wire.Request{Action: wire.Start, Item: id}, nil)
+		add(c.Generators[id].Mode == "repeat" && !g.Running && in.Locked[id] == nil, startWork,
+			wire.Request{Action: wire.Start, Item: id}, g.Uses)
 		add(g.Refund != nil, sellUnit, wire.Request{Action: wire.Sell, Item: id}, nil)
 		add(len(g.Held) > 0, collect, wire.Request{Action: wire.Collect, Item: id}, nil)
 	}

@@ -104,9 +104,9 @@ func (p *Progress) noteEvent(e *event.Event) {
 }
 
 // noteState finds what comes with no event: start values, and units that a chain made.
-func (p *Progress) noteState(in wire.Instance, now int64) {
+func (p *Progress) noteState(c *game.Content, in wire.Instance, now int64) {
 	for id, g := range in.Generators {
-		if !g.Count.IsZero() {
+		if !g.Count.IsZero() && c.Item(id).(*game.Generator).Mode != game.ModeRepeat { // that must be started
 			p.reach(in.Content, id, now)
 		}
 	}

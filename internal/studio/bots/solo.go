@@ -77,6 +77,7 @@ type solo struct {
 	// tried holds the moves that have been made, and prestiged the gains so far, by content and offer.
 	tried     map[attempt]bool
 	prestiged map[attempt]amount.Amount
+	turns     turns
 }
 
 type attempt struct {
@@ -113,7 +114,7 @@ func playSolo(ctx context.Context, g *game.Game, routine Routine) (*solo, error)
 	}
 	s := &solo{
 		game: g, player: &projector.Player{ID: "bot"}, progress: newProgress(g, routine), tried: map[attempt]bool{},
-		prestiged: map[attempt]amount.Amount{},
+		prestiged: map[attempt]amount.Amount{}, turns: turns{},
 	}
 	if s.contents, err = readContents(file); err != nil {
 		return nil, err
@@ -154,12 +155,13 @@ func (s *solo) look(c *game.Content, mayPrestige bool) error {
 	}
 	state := s.player.State()
 	in := state.Instances[c.ID]
-	s.progress.noteState(in, s.now)
+	s.progress.noteState(c, in, s.now)
 	place := func(m move) int {
 		return slices.IndexFunc(c.Generators, func(g *game.Generator) bool { return g.ID == m.request.Item })
 	}
 	moves := s.contents[c.ID].moves(in, state.Balances)
 	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Or(cmp.Compare(a.kind, b.kind), place(b)-place(a)) })
+	moves = s.turns.choose(c, in, moves, s.progress.visit)
 	for _, m := range moves {
 		if m.kind == prestige && !mayPrestige || !s.wants(c, in, m) {
 			continue

@@ -61,7 +61,8 @@ func (s *Simulation) printRows(table io.Writer, step Step, reply *wire.Reply) {
 	default:
 		for i := range reply.Events {
 			e := &reply.Events[i]
-			row(e.At, display.Event(e), display.Produced(e).Short(), i == len(reply.Events)-1)
+			row(e.At, display.Event(e), display.Turnover(display.Produced(e), display.Consumed(e)),
+				i == len(reply.Events)-1)
 			if welcome := display.Welcome(e.Report); welcome != "" {
 				fmt.Fprintf(table, "\t\t\t\t%s\n", welcome)
 			}

@@ -68,6 +68,8 @@ func Event(e *event.Event) string {
 		}
 	case event.GoalReached:
 		words = []string{"goal", e.Item, "reached"}
+	case event.Halted:
+		words = []string{e.Item, "halted"}
 	case event.Restored:
 		words = []string{"lost, and made good from a snapshot"}
 	case event.Ended:
@@ -84,6 +86,9 @@ func Event(e *event.Event) string {
 		words = append(words, e.Item)
 	}
 	text := strings.TrimSpace(strings.Join(words, " "))
+	if e.By != "" {
+		text += " by " + e.By
+	}
 	if (e.Type == event.Installed || e.Type == event.Rescheduled) && e.Until != 0 {
 		text += "; until " + Time(e.Until)
 	}
@@ -117,12 +122,24 @@ func Event(e *event.Event) string {
 }
 
 // Produced sums up what all instances produced before an event.
-func Produced(e *event.Event) amount.Map {
-	var total amount.Map
-	for _, amounts := range e.Produced {
+func Produced(e *event.Event) amount.Map { return overAll(e.Produced) }
+
+// Consumed sums up what they used.
+func Consumed(e *event.Event) amount.Map { return overAll(e.Consumed) }
+
+func overAll(byInstance map[string]amount.Map) (total amount.Map) {
+	for _, amounts := range byInstance {
 		total.AddAll(amounts)
 	}
 	return total
+}
+
+// Turnover lists what was earned and, if anything, what was used up.
+func Turnover(earned, consumed amount.Map) string {
+	if len(consumed) == 0 {
+		return earned.Short()
+	}
+	return strings.TrimPrefix(earned.Short()+"; used "+consumed.Short(), "; ")
 }
 
 // EventLine writes an event in full on one line.
@@ -133,6 +150,9 @@ func EventLine(e *event.Event) string {
 	}
 	if produced := Produced(e); len(produced) > 0 {
 		text += "  +" + produced.Short()
+	}
+	if consumed := Consumed(e); len(consumed) > 0 {
+		text += "  -" + consumed.Short()
 	}
 	if welcome := Welcome(e.Report); welcome != "" {
 		text += "\n" + welcome

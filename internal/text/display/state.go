@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -36,6 +37,9 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 	}
 	fmt.Fprintf(t, "\n%s (%s)\n  balances: %s\n  earned:   %s\n",
 		id, presence, Amounts(in.Balances), Amounts(in.Earned))
+	if len(in.Net) > 0 {
+		fmt.Fprintf(t, "  a second: %s\n", netChanges(in.Net))
+	}
 	if len(in.Max) > 0 {
 		fmt.Fprintf(t, "  max:      %s\n", in.Max.Short())
 	}
@@ -75,6 +79,22 @@ func instance(t io.Writer, id string, in wire.Instance, now int64) {
 	activeGoals(t, in, now)
 }
 
+func netChanges(net map[string]string) string {
+	var parts []string
+	for _, id := range slices.Sorted(maps.Keys(net)) {
+		digits, isFalling := strings.CutPrefix(net[id], "-")
+		sign := "+"
+		if isFalling {
+			sign = "-"
+		}
+		var size amount.Amount
+		if size.UnmarshalText([]byte(digits)) == nil {
+			parts = append(parts, sign+size.Short()+" "+id)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
 func shop(t io.Writer, in wire.Instance) {
 	if len(in.Generators) > 0 {
 		fmt.Fprint(t, "\n  GENERATOR\tCOUNT\tPAYS\tCYCLE\tSPEED\tNOW\tNEXT COSTS\n")
@@ -82,7 +102,8 @@ func shop(t io.Writer, in wire.Instance) {
 	for _, id := range byPrice(in.Generators, func(g wire.Generator) amount.Map { return g.Price }) {
 		g := in.Generators[id]
 		fmt.Fprintf(t, "  %s\t%s\t%s\t%s\t×%s\t%s\t%s\n",
-			id, g.Count.Short(), orDash(g.Payout), Span(g.Cycle), g.Speed.Short(), activity(g), orDash(g.Price))
+			id, g.Count.Short(), cmp.Or(Turnover(g.Payout, g.Uses), orDash(g.Payout)), Span(g.Cycle), g.Speed.Short(),
+			activity(g), orDash(g.Price))
 	}
 	if len(in.Upgrades) > 0 {
 		fmt.Fprint(t, "\n  UPGRADE\tLEVEL\tNEXT COSTS\n")
@@ -152,6 +173,10 @@ func activity(g wire.Generator) string {
 		return "-"
 	case len(g.Held) > 0:
 		return "holds " + g.Held.Short()
+	case g.Share != nil:
+		return fmt.Sprintf("at %d%%", g.Share.Times(big.NewInt(100)).Units())
+	case g.Automated && !g.Running:
+		return "stopped"
 	case g.Automated:
 		return "automated"
 	case g.Running:

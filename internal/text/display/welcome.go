@@ -31,8 +31,10 @@ func Welcome(r *event.Report) string {
 		say("Away for %s, earned %s.", away, Amounts(whileAway))
 		list("Earned before leaving", before.Short())
 	}
+	list("Used up", r.Consumed.Short())
 	list("Made", r.Made.Short())
-	list("Gained", r.Gained.Short())
+	list("Bought by timers", r.Bought.Short())
+	list("Gained", less(r.Gained, r.Bought).Short())
 	list("Lost", r.Lost.Short())
 	list("Goals reached", strings.Join(r.Goals, ", "))
 	expired := maps.Clone(r.Expired)
@@ -47,6 +49,15 @@ func Welcome(r *event.Report) string {
 	for _, id := range slices.Sorted(maps.Keys(r.Filled)) {
 		say("%s was full %s ago.", id, Span(r.To-r.Filled[id]))
 	}
+	for _, id := range slices.Sorted(maps.Keys(r.RanOut)) {
+		say("%s ran out %s ago.", id, Span(r.To-r.RanOut[id]))
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.Halted)) {
+		say("%s halted %s ago.", id, Span(r.To-r.Halted[id]))
+	}
+	if r.OutOfTries {
+		say("The timers stopped at their limit of %s.", Count(r.Tries, "action"))
+	}
 	if r.CappedSince != nil {
 		say("The offline cap stopped the generators %s ago.", Span(r.To-*r.CappedSince))
 	}
@@ -58,10 +69,14 @@ func splitEarnings(r *event.Report) (whileAway, before amount.Map) {
 	if r.EarnedAway == nil {
 		return r.Earned, nil
 	}
-	for id, earned := range r.Earned {
-		before.Add(id, earned.Sub(r.EarnedAway[id]))
+	return r.EarnedAway, less(r.Earned, r.EarnedAway)
+}
+
+func less(whole, part amount.Map) (rest amount.Map) {
+	for id, n := range whole {
+		rest.Add(id, n.Sub(part[id]))
 	}
-	return r.EarnedAway, before
+	return rest
 }
 
 func describeGrant(grant event.Grant) string {

@@ -18,14 +18,16 @@ func (t Text) Events(events []event.Event) Text {
 // Event appends an event, with its fields in the order of the struct.
 func (t Text) Event(e *event.Event) Text {
 	t = t.Raw("{").String("type", string(e.Type)).Int("version", e.Version).Int("at", e.At).
-		MaybeString("instance", e.Instance).MaybeString("content", e.Content).MaybeString("item", e.Item)
+		MaybeString("instance", e.Instance).MaybeString("content", e.Content).MaybeString("item", e.Item).
+		MaybeString("by", e.By)
 	if !e.Count.IsZero() {
 		t = t.Amount("count", e.Count)
 	}
 	t = t.MaybeInt("duration", e.Duration).MaybeInt("warp", e.Warp).MaybeTrue("doubled", e.Doubled).
 		MaybeAmounts("windfall", e.Windfall).MaybeInt("until", e.Until).
 		MaybeString("from", e.From).MaybeString("to", e.To).MaybeInt("revision", int64(e.Revision)).
-		MaybeNested("produced", e.Produced).MaybeNested("spilled", e.Spilled).MaybeAmounts("earned", e.Earned).
+		MaybeNested("produced", e.Produced).MaybeNested("spilled", e.Spilled).
+		MaybeNested("consumed", e.Consumed).MaybeAmounts("earned", e.Earned).
 		MaybeAmounts("spent", e.Spent).MaybeAmounts("gained", e.Gained).MaybeAmounts("lost", e.Lost).
 		MaybeAmounts("items", e.Items).MaybeAmounts("taken", e.Taken).MaybeAmounts("shortfall", e.Shortfall)
 	if len(e.Drawn) > 0 {
@@ -64,7 +66,14 @@ func (t Text) report(r *event.Report) Text {
 	if r.CappedSince != nil {
 		t = t.Int("capped_since", *r.CappedSince)
 	}
-	return t.Close()
+	t = t.MaybeAmounts("consumed", r.Consumed)
+	if len(r.RanOut) > 0 {
+		t = t.Rare("ran_out", r.RanOut)
+	}
+	if len(r.Halted) > 0 {
+		t = t.Rare("halted", r.Halted)
+	}
+	return t.MaybeInt("tries", r.Tries).MaybeTrue("out_of_tries", r.OutOfTries).MaybeAmounts("bought", r.Bought).Close()
 }
 
 // Rare writes by reflection what few events or states have.

@@ -25,6 +25,7 @@ interface Item extends Partial<Record<"cost" | "pays" | "reward" | "earned" | "c
   repeat?: boolean; continuous?: boolean; backend?: boolean; double?: boolean;
   name?: string; when?: string; every?: string; charges?: number; reset?: string[]; limit?: { per?: string };
   reward_formulas?: Record<string, string>; since?: Partial<Record<"earned" | "spent" | "done", Amounts>>; requires?: Amounts;
+  uses?: Amounts; stoppable?: boolean; do?: { action: string; item?: string; count?: string };
   drops?: { one_in: number; reward: Amounts }[]; entries?: (Item & { odds: string; within?: number })[];
 }
 interface Effect {
@@ -38,6 +39,7 @@ interface Instance {
   content: string; last_activity: number; away: boolean; ends?: number; prestige_gain: string; goals?: string[];
   balances: Amounts; earned?: Amounts; max?: Amounts; last_absence?: Amounts; locked?: Record<string, Amounts>;
   prices?: Record<string, Amounts>; at_limit?: string[]; rewards?: Record<string, Amounts>;
+  net?: Amounts;
   active_goals?: Record<string, { progress: string }>; goal_resets?: Record<string, number>;
   tables?: Record<string, { draws: number; within?: number[] }>;
   generators?: Record<string, GeneratorState>;
@@ -48,13 +50,13 @@ interface Instance {
 }
 interface GeneratorState {
   count: string; speed: string; cycle: number; progress: string; running: boolean; automated: boolean;
-  price?: Amounts; payout?: Amounts; held?: Amounts; refund?: Amounts;
+  price?: Amounts; payout?: Amounts; held?: Amounts; refund?: Amounts; uses?: Amounts; share?: string;
 }
 
 interface GameEvent extends Partial<Record<"spent" | "gained" | "earned" | "lost" | "items" | "taken" | "shortfall", Amounts>> {
   type: string; version: number; at: number; instance?: string; item?: string; count?: string; reason?: string;
   duration?: number; warp?: number; doubled?: boolean; revision?: number;
-  produced?: Record<string, Amounts>; drawn?: Record<string, number[]>;
+  produced?: Record<string, Amounts>; consumed?: Record<string, Amounts>; drawn?: Record<string, number[]>; by?: string;
   callback?: { failed?: string };
   report?: AbsenceReport;
 }
@@ -62,12 +64,13 @@ interface AbsenceReport {
   from: number; away_since?: number; to: number; earned?: Amounts; earned_away?: Amounts; expired?: Amounts;
   gained?: Amounts; lost?: Amounts; made?: Amounts; goals?: string[]; ended?: string[]; idle?: string[];
   grants?: { reason?: string }[]; filled?: Record<string, number>; capped_since?: number;
+  consumed?: Amounts; bought?: Amounts; ran_out?: Record<string, number>; halted?: Record<string, number>; tries?: number; out_of_tries?: boolean;
 }
 
 interface Interval { instance: string; from: number; away_since: number; to: number; version: number }
 interface PlayerHistory { points: { at: number; balances: Amounts }[]; boosts: { item: string; from: number; to: number }[]; absences: Interval[] }
-interface Absence extends Interval { earned: Amounts; steps: Step[] }
-interface Step { from: number; to: number; away: boolean; capped: boolean; boosts: Record<string, number> | null; earned?: Amounts; then: GameEvent[] | null }
+interface Absence extends Interval { earned: Amounts; consumed?: Amounts; steps: Step[] }
+interface Step { from: number; to: number; away: boolean; capped: boolean; boosts: Record<string, number> | null; earned?: Amounts; consumed?: Amounts; then: GameEvent[] | null }
 
 interface Economy { ready: boolean; events_read: number; report: EconomyReport | null; boards: Board[]; problem?: string }
 interface Board { instance: string; currency: string; leaders: { player: string; earned: string }[] }

@@ -212,3 +212,29 @@ test("a clicker is played by its names: taps, a draw, a sale, a goal and a reset
   await region(page, "Event log").getByText("Crown a new queen").waitFor();
   assert.deepEqual(faults, []);
 });
+
+test("a village runs short, and says so on the return", options, async (t) => {
+  const { page, faults, cli } = await open(t, browser, "village", "--allow-skip");
+  await page.getByText("+0.6 a second").waitFor();
+  const player = (await page.getByRole("link", { name: /^Open guest/ }).innerText()).slice("Open ".length);
+  await cli("admin", player, "grant", "villager=4", "kiln=1");
+  await page.getByText("−1.4 a second").waitFor();
+  await press(item(page, "Kiln"), "Stop");
+  await item(page, "Kiln").getByText("stopped").waitFor();
+  await cli("admin", player, "skip", "1h");
+  const welcome = page.getByRole("dialog", { name: "Welcome back" });
+  await welcome.getByText(/^Ran out: Grain/).waitFor();
+  await welcome.getByText(/^Used up: Grain/).waitFor();
+  await welcome.getByRole("button", { name: "Keep playing" }).click();
+  await item(page, "Idle villager").getByText("short: at 30%").waitFor();
+  assert.deepEqual(faults, []);
+});
+
+test("one skill works at a time", options, async (t) => {
+  const { page, faults } = await open(t, browser, "skills", "--allow-skip");
+  await press(item(page, "Fell pine"), "Start");
+  await item(page, "Fell pine").getByText("working").waitFor();
+  await press(item(page, "Net trout"), "Start");
+  await item(page, "Fell pine").getByRole("button", { name: "Start" }).waitFor();
+  assert.deepEqual(faults, []);
+});

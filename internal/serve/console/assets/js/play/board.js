@@ -56,24 +56,36 @@ function row(t, id, { tags, text, buttons, progress, kind = "" }) {
     h("div", "row end", buttons), progress);
 }
 
+/** @param {GeneratorState} g @param {Item} item */
+function status(g, item) {
+  if (item.mode === "repeat") return g.running && tag("working", "good");
+  if (item.mode !== "flow") return g.automated && tag("automatic", "good");
+  if (g.share === undefined) return tag("stopped");
+  return g.share !== "1" && tag(`short: at ${Math.floor(100 * Number(g.share))}%`, "bad");
+}
+
 /** @param {Table} t @param {string} id @param {Item} item */
 function generator(t, id, item) {
   const g = own(t.instance.generators, id);
   if (!g) return null;
   const [owned, speed] = [g.count !== "0", Number(g.speed)];
   return row(t, id, {
-    tags: owned && [tag(["×", amount(g.count)]), " ", g.automated && tag("automatic", "good")],
-    text: [owned ? amounts(g.payout, "nothing") : ["each pays ", amounts(item.pays)], ` every ${duration(g.cycle / speed)}`, g.held && [" · holds ", amounts(g.held)],
+    tags: owned && [tag(["×", amount(g.count)]), " ", status(g, item)],
+    text: [owned ? amounts(g.payout, "nothing") : ["each pays ", amounts(item.pays, "nothing")], item.uses && [" for ", amounts(g.uses ?? item.uses)],
+      ` every ${duration(g.cycle / speed)}`, g.held && [" · holds ", amounts(g.held)],
       item.drops?.map((drop) => [" · drops ", amounts(drop.reward), ` once in ${short(String(drop.one_in))} cycles`])],
     buttons: [
       owned && !g.automated && item.mode === "start" && button(t, "Run", "start", id, { ready: !g.running }),
+      owned && (item.mode === "repeat" || item.stoppable) && (g.running
+        ? h("button", { onclick: () => t.act({ action: "stop", item: id }) }, "Stop")
+        : button(t, "Start", "start", id, { price: item.mode === "repeat" ? (g.uses ?? {}) : undefined })),
       owned && item.mode === "collect" && (!g.automated || g.held) && button(t, "Collect", "collect", id, { ready: Boolean(g.held) }),
       g.refund && h("button", { onclick: () => t.act({ action: "sell", item: id }) }, h("span", "", "Sell · ", amounts(g.refund, "nothing"))),
       g.price && [button(t, "Buy", "buy", id, { price: g.price }), button(t, "Max", "buy", id, { price: g.price, count: "max" })],
     ],
-    progress: owned && (g.running
+    progress: owned && (g.running && item.mode !== "flow"
       ? moving(t.state.at - Number(g.progress) / speed, g.cycle / speed, g.automated || item.mode !== "start" ? "loop" : "once")
-      : bar(0)),
+      : bar(Number(g.share ?? 0))),
   });
 }
 
@@ -168,7 +180,10 @@ export function wallet(t) {
   return stats([...Object.keys(t.content.currencies ?? {}), ...Object.keys(t.state.balances)].map((id) => {
     const max = own(t.instance.max, id) ?? own(t.content.currencies, id)?.max;
     // With no max of its own, a currency has the ceiling of 1e3000.
-    return [title(id), amount(balance(t, id), id), max && max.length <= 3000 && `of ${short(max)}`];
+    const limit = max && max.length <= 3000 && `of ${short(max)}`;
+    const net = own(t.instance.net, id);
+    const change = net && `${net.startsWith("-") ? "−" : "+"}${short(net.replace("-", ""))} a second`;
+    return [title(id), amount(balance(t, id), id), (limit || change) && join([limit, change], " · ")];
   }));
 }
 

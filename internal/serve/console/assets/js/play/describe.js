@@ -42,6 +42,7 @@ export function describe(item, rewardNow) {
   const gives = reward(item, rewardNow);
   return join([
     ...(item.effects ?? []).map(effect),
+    item.do && join(["tries to", item.do.action, item.do.count, item.do.item && words(item.do.item)], " "),
     item.reset && `resets ${some(item.reset)}`,
     gives && ["gives ", gives, item.continuous && " each tick"],
     item.warp ? `runs the generators for ${duration(item.warp)} at once` : "",

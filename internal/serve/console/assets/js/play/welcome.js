@@ -12,15 +12,22 @@ function news(report) {
   const counted = (counts) => entries(counts).map(([id, n]) => `${words(id)} ×${short(n)}`);
   /** @param {number} at */
   const ago = (at) => `${duration(report.to - at)} ago`;
+  /** @param {Record<string, number>} [times] */
+  const timed = (times) => entries(times).map(([id, at]) => `${words(id)} ${ago(at)}`);
   const expired = entries(report.expired).filter(([id]) => !report.idle?.includes(id));
   return [
+    ...line("Used up", counted(report.consumed)),
+    ...line("Bought by timers", counted(report.bought)),
     ...line("Made", counted(report.made)),
-    ...line("Gained", counted(report.gained)),
+    ...line(report.bought ? "Gained in all" : "Gained", counted(report.gained)),
     ...line("Lost", counted(report.lost)),
     ...line("From the backend", report.grants?.flatMap(({ reason }) => reason ?? [])),
     ...line("Goals reached", report.goals?.map(words)),
     ...line("Ended meanwhile", [...counted(Object.fromEntries(expired)), ...(report.ended ?? []).map(words)]),
-    ...line("Full", Object.entries(report.filled ?? {}).map(([id, at]) => `${words(id)} ${ago(at)}`)),
+    ...line("Full", timed(report.filled)),
+    ...line("Ran out", timed(report.ran_out)),
+    ...line("Halted", timed(report.halted)),
+    ...(report.out_of_tries ? [`The timers stopped at their limit of ${report.tries} actions.`] : []),
     ...(report.capped_since === undefined ? [] : [`The offline cap stopped the generators ${ago(report.capped_since)}.`]),
   ];
 }

@@ -12,7 +12,7 @@ function steps(absence) {
       step.away ? tag("away", "away") : tag("present", "good"), step.capped && tag("at the offline cap", "bad"),
       ...entries(step.boosts).map(([id, copies]) => tag(words(id) + (copies > 1 ? ` ×${copies}` : ""), "boost")),
     ], " "),
-    amounts(step.earned, "nothing"),
+    [amounts(step.earned, "nothing"), step.consumed && ["; used ", amounts(step.consumed)]],
     join((step.then ?? []).map((e) => [e.item && `${words(e.item)}: `, words(e.type), e.count && e.count !== "1" && ` ×${short(e.count)}`]), ", "),
   ]), "records");
 }
@@ -38,6 +38,7 @@ export function absenceCard(player, absences, query) {
       stats([
         [absence.version ? "Away for" : "Away so far", duration(absence.to - absence.away_since)],
         ...entries(absence.earned).map(([id, value]) => [`Earned ${words(id)}`, amount(value, id)]),
+        ...entries(absence.consumed).map(([id, value]) => [`Used ${words(id)}`, amount(value, id)]),
       ]),
       steps(absence),
     ];

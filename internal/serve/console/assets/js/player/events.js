@@ -11,6 +11,7 @@ function details(e) {
   const facts = [
     ["count", e.count && amount(e.count)],
     ["by", e.duration && duration(e.duration)],
+    ["by the timer", e.by && words(e.by)],
     ["warp", e.warp && duration(e.warp)],
     ["doubled", e.doubled && "the last absence"],
     ["to revision", e.revision],
@@ -18,6 +19,7 @@ function details(e) {
     ...entries(e.drawn).map(([id, drawn]) => [`draws from ${words(id)}`, drawn.length]),
     ...ledger.map((key) => [key, amounts(e[key])]),
     ...entries(e.produced).map(([instance, map]) => [instance === e.instance ? "produced" : `${instance} produced`, amounts(map)]),
+    ...entries(e.consumed).map(([instance, map]) => [instance === e.instance ? "used" : `${instance} used`, amounts(map)]),
     ["callback failed", e.callback?.failed],
     ["reason", e.reason],
   ];
