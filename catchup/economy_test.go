@@ -20,7 +20,7 @@ func mainOf(reply wire.Reply) wire.Instance { return reply.State.Instances["main
 func act(action, item string) string { return fmt.Sprintf(`{"action": %q, "item": %q}`, action, item) }
 
 // begin has a player resume a game of one content at time 0.
-func begin(t *testing.T, content string) *script.Simulation {
+func begin(t require.TestingT, content string) *script.Simulation {
 	sim := script.NewSimulation(rulesOf(t, content))
 	do(t, sim, 0, resume)
 	return sim

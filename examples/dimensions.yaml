@@ -72,10 +72,10 @@ contents:
       - {payout: "=(1.125 + 0.02 * prism) ^ tempo"}
 
     upgrades:
-      tempo: {name: Tempo, tags: [run], cost: {light: 1000}, growth: 10, max_level: 1000}
-      lens: {name: Lens, tags: [age], max_level: 100, effects: [{payout: 1.5}]}
+      tempo: {name: Tempo, tags: [run], cost: {light: 1000}, growth: 10, max_level: 150}
+      lens: {name: Lens, tags: [age], max_level: 50, effects: [{payout: 1.5}]}
       prism: {name: Prism, tags: [era], max_level: 20}
-      polish: {name: Polish, cost: {shards: 1}, growth: 3, max_level: 4, effects: [{speed: 2}]}
+      polish: {name: Polish, cost: {shards: 1}, growth: 2, max_level: 3, effects: [{speed: 2}]}
       workshop: {name: Robot workshop, cost: {light: 1e30}}
       foreman: {name: Robot foreman, cost: {shards: 2}}
 
@@ -92,9 +92,9 @@ contents:
         reward: {prism: 1}
       shatter:
         name: Shatter the sky
-        requires: {light: 1e200}
+        requires: {light: 1e120}
         reset: [run, age, era]
-        reward: {shards: "=floor(log10(light) / 100) + shatter"}
+        reward: {shards: "=floor(log10(light) / 50)"}
 
     timers:
       buy_glimmer: {<<: *robot, name: Glimmer robot, requires: {workshop: 1}, do: {action: buy, item: glimmer, count: 10}}

@@ -130,6 +130,7 @@ func (c contentParser) measureRound(chain *Chain, members []*Generator) {
 		cycles.Add(cycles, new(big.Int).Quo(round, big.NewInt(g.Cycle)))
 	}
 	chain.Round = round.Int64()
+	c.roundCycles += one.Times(cycles).UnitsUpTo(maxRoundCycles)
 	if cycles.Cmp(big.NewInt(maxRoundCycles)) > 0 || round.Cmp(big.NewInt(duration.Max)) > 0 {
 		c.keys[members[0]].forbidf("the cycles of the chain of %q line up again only after %s of them; "+
 			"the limit is 250,000, within 36500d. Choose cycles that divide each other more",

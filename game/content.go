@@ -101,6 +101,8 @@ type pending struct {
 	steadyKeys []node
 	// tries holds where each timer's do stands.
 	tries []placedTry
+	// roundCycles counts the cycles in a round of each chain.
+	roundCycles int64
 }
 
 func (c contentParser) parse() {

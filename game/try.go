@@ -61,6 +61,7 @@ func parseCount(text string) (string, error) {
 
 // checkTries makes sure that each try can succeed, and that its next success can be foreseen. Formulas are linked.
 func (c contentParser) checkTries() {
+	c.checkWorkOfTries()
 	for i, placed := range c.tries {
 		do := placed.timer.Do
 		item := c.Item(do.Item)
@@ -78,6 +79,21 @@ func (c contentParser) checkTries() {
 				placed.node.forbidf("the next success of this try could not be foreseen, as %s", why)
 			}
 		}
+	}
+}
+
+// checkWorkOfTries keeps an absence within the work of one request. After each accepted try a catch-up works every
+// rate out again. The weights are in units of work, and lie above what a search of random games finds.
+func (c contentParser) checkWorkOfTries() {
+	const budget = 1_000_000
+	if len(c.tries) == 0 {
+		return
+	}
+	each := 10 + 4*len(c.Generators) + 10*len(c.Flows) + 28*len(c.tries) + 4*len(c.formulas) + 2*len(c.Goals)
+	most := budget / (int64(each) + c.roundCycles/2)
+	if c.Offline.MostTries() > most {
+		c.tries[0].node.forbidf("in a content of this size, %d tries in one absence could take more work than one "+
+			"request may; set offline.actions to at most %d", c.Offline.MostTries(), most)
 	}
 }
 

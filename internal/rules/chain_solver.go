@@ -140,12 +140,40 @@ func (c *chainSolver) sortLinks() {
 
 func (l *link) complete(rows []big.Int, product *big.Int) {
 	for _, f := range l.feeds {
-		term := &rows[l.row]
-		if f.weight != nil {
-			term = product.Mul(term, f.weight)
+		to, from := &rows[f.row], &rows[l.row]
+		switch {
+		case f.weight == nil:
+			addTimes(to, from, 1)
+		case len(f.weight.Bits()) == 1:
+			addTimes(to, from, uint(f.weight.Bits()[0]))
+		default:
+			to.Add(to, product.Mul(from, f.weight))
 		}
-		rows[f.row].Add(&rows[f.row], term)
 	}
+}
+
+// addTimes adds x times a word to z, in one pass and in place. Neither is below 0. A catch-up does this for each
+// cycle of a round, where the two calls of math/big take twice as long.
+func addTimes(z, x *big.Int, word uint) {
+	sum, carry := z.Bits(), uint(0)
+	for len(sum) <= len(x.Bits()) {
+		sum = append(sum, 0)
+	}
+	for i, digit := range x.Bits() {
+		high, low := bits.Mul(uint(digit), word)
+		low, first := bits.Add(low, carry, 0)
+		low, second := bits.Add(low, uint(sum[i]), 0)
+		sum[i], carry = big.Word(low), high+first+second
+	}
+	for i := len(x.Bits()); carry != 0; i++ {
+		if i == len(sum) {
+			sum = append(sum, 0)
+		}
+		var low uint
+		low, carry = bits.Add(uint(sum[i]), carry, 0)
+		sum[i] = big.Word(low)
+	}
+	z.SetBits(sum)
 }
 
 // hasCrossed reports whether some count has reached its threshold.

@@ -171,7 +171,8 @@ func settleGenerators(in *Instance) (released amount.Map) {
 	for i, def := range in.Content.Generators {
 		g := in.Generators[def.ID]
 		automated := in.Rate(i).Automated
-		if g.Running && automated && !g.Stopped && g.HeldCycles.IsZero() && g.Held == nil && !g.Count.IsZero() { // as most are
+		isEmpty := g.HeldCycles.IsZero() && g.Held == nil
+		if g.Running && automated && isEmpty && !g.Stopped && !g.Count.IsZero() { // as most are
 			continue
 		}
 		if automated || def.Mode != game.ModeCollect {

@@ -66,6 +66,11 @@ func (r run) examples(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, example := range []string{"village", "dimensions", "skills"} {
+		if err := r.absences(ctx, example); err != nil {
+			return err
+		}
+	}
 	purchase, err := r.action(ctx, "lemonade", "cash", wire.Request{Action: wire.Buy, Item: "lemonade"})
 	if err != nil {
 		return err
@@ -81,6 +86,31 @@ func (r run) examples(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// absences holds a veteran's return after a day against one after ten years, and against stepping through its ticks.
+func (r run) absences(ctx context.Context, example string) error {
+	v, err := r.veteran(ctx, example)
+	if err != nil {
+		return err
+	}
+	resume := wire.Request{Action: wire.Resume}
+	years, day := v.cost(ctx, 40, resume, 3650*duration.Day), v.cost(ctx, 40, resume, duration.Day)
+	l := line{name: "catch-up of ten years on " + example + ".yaml, against one day", unit: " µs", atMost: 2}
+	if _, err := r.compare(l, years, day); err != nil {
+		return err
+	}
+	tick := v.rules.Timeline[0].Game.Tick
+	step := meanMicroseconds(2000, func() error {
+		v.player = catchup.Decide(v.rules, v.player, wire.Request{Action: wire.ReadState}, v.player.At+tick).Present
+		return ctx.Err()
+	})
+	l = line{name: "the same day, times faster than stepping through its ticks", unit: " µs", speedup: true}
+	_, err = r.compare(l, day, func() (float64, error) {
+		each, err := step()
+		return each * float64(duration.Day/tick), err
+	})
+	return err
 }
 
 // action times a request of a veteran who is present and has enough of a currency, a second after their last.

@@ -57,6 +57,14 @@ func TestTheGenreExamplesHaveSomethingNewEachWeek(t *testing.T) {
 	}
 }
 
+func TestTheBotFinishesTheVillageAndEverySkill(t *testing.T) {
+	for _, name := range []string{"village", "skills"} {
+		g, err := game.Load("../../../examples/" + name + ".yaml")
+		require.NoError(t, err)
+		assert.Empty(t, simulate(t, g, 30).Never, name)
+	}
+}
+
 func TestProgressHasExactTimesAndWhatWasMissed(t *testing.T) {
 	g, err := game.Parse("g", []byte(`game: g
 contents:
