@@ -127,13 +127,19 @@ func (s *stepper) passInstant(due []rules.Boundary) {
 func (s *stepper) flow(to int64) (arrived []rules.Boundary) {
 	for s.Player.At < to && len(arrived) == 0 && !s.isInterrupted() {
 		s.stepToward(to)
-		if !s.Replaying {
+		if !s.Replaying && mayHaltOrAct(s.Player) {
 			arrived = s.gather(func(m rules.Mechanic, found []rules.Boundary, in *projector.Instance) []rules.Boundary {
 				return m.Arrived(found, &s.Run, in)
 			})
 		}
 	}
 	return arrived
+}
+
+func mayHaltOrAct(p *projector.Player) bool {
+	return slices.ContainsFunc(p.Instances, func(in *projector.Instance) bool {
+		return in.Content != nil && in.Content.HaltsOrActs
+	})
 }
 
 // stepToward goes on for one stretch.

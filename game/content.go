@@ -38,6 +38,9 @@ type Content struct {
 	Chains, FlowChains []*Chain
 	// Flows holds the places of the flows among the generators, in the order in which they go.
 	Flows []int
+	// HaltsOrActs says that some generator repeats or some timer acts. No other content has events that depend on a
+	// search.
+	HaltsOrActs bool
 
 	// Requires names shared currencies, and items of other contents as "content.item".
 	Requires Bundle

@@ -50,6 +50,7 @@ func (c *Content) turnover(g *Generator, count *big.Int, each fraction, speed in
 // parseUsage reads the keys of flows and repeat generators. The mode has been read.
 func (c contentParser) parseUsage(g *Generator, f fields) {
 	g.tick = c.game.Tick
+	c.HaltsOrActs = c.HaltsOrActs || g.Mode == ModeRepeat
 	g.Uses = c.parseCurrencies(f.optional("uses"))
 	g.Stoppable = f.optional("stoppable").flag()
 	g.Slot = f.optional("slot").name()

@@ -95,7 +95,7 @@ contents:
 	assert.EqualError(t, err, `g.yaml:4:28: duplicate key "cash", first given at line 4
 g.yaml:7:9: unknown key "cylce"; did you mean "cycle"?
 g.yaml:8:16: unknown currency "csah"; did you mean "cash"?
-g.yaml:9:15: mode must be one of [auto start collect], not "colect"; did you mean "collect"?
+g.yaml:9:15: mode must be one of [auto start collect flow repeat], not "colect"; did you mean "collect"?
 g.yaml:10:14: truck needs the key "pays"
 g.yaml:10:22: cycle: "5" needs a unit: ms, s, m, h or d
 g.yaml:12:7: the id "cash" is taken by the currency of that name

@@ -42,7 +42,7 @@ func (c contentParser) parseTry(t *Timer, n node) *Try {
 	if !t.Repeat || t.Continuous || t.Refill || len(t.Reward) > 0 {
 		n.failf("a timer with do needs repeat: true, and has no reward, refill or continuous")
 	}
-	c.tries = append(c.tries, placedTry{t, n})
+	c.tries, c.HaltsOrActs = append(c.tries, placedTry{t, n}), true
 	return try
 }
 

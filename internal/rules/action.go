@@ -122,6 +122,9 @@ func findDecider(action wire.Action, item game.Item) decider {
 
 // checkItems checks that a content has the items that a request names.
 func checkItems(content *game.Content, request wire.Request) *wire.Error {
+	if len(request.Items) == 0 && content.Item(request.Item) != nil { // as with most requests
+		return nil
+	}
 	ids := slices.Sorted(maps.Keys(request.Items))
 	for _, id := range ids {
 		item := content.Item(id)

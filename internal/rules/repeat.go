@@ -145,6 +145,9 @@ func (repeats) foresee(p *passage) int64 {
 }
 
 func (repeats) produce(p *passage) {
+	if !p.in.Content.HaltsOrActs {
+		return
+	}
 	for i, def := range p.runningRepeats {
 		cycles := p.cyclesOf(i, def)
 		paid := cycles

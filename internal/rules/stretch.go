@@ -75,6 +75,9 @@ func (s *Stretch) Foresee(r *Run, length int64) int64 {
 		if s.Warped != "" && in.ID != s.Warped {
 			continue
 		}
+		if c := in.Content; !c.HaltsOrActs && len(c.Chains)+len(c.FlowChains) == 0 {
+			continue
+		}
 		p := s.begin(r, in, length)
 		// Timers come first, as the next try is mostly near, and a chain is slow to look far ahead.
 		for _, m := range slices.Backward(Mechanics) {

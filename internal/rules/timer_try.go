@@ -251,6 +251,9 @@ func (s *trySearch) hasPassed(def *game.Timer, code wire.Code, length int64) boo
 // for the events of those. Unlike the end of a timer, they are found only by going ahead.
 func WorthWaking(p *Player) (until int64, isWorthIt func(event.Event) bool) {
 	for in := range p.Active {
+		if !in.Content.HaltsOrActs {
+			continue
+		}
 		isActing := func(def *game.Timer) bool { return def.Do != nil && !def.Quiet && has(in.Timers, def.ID) }
 		mayHalt := func(def *game.Generator) bool {
 			return isRepeat(def) && len(def.Uses) > 0 && in.Generators[def.ID].Running
