@@ -35,7 +35,7 @@ func (m *model) try(instance string, def *game.Timer) {
 	restore()
 	if code == accepted {
 		m.blindCount = redeemed
-		m.instances[instance].actFor(def.Do)
+		_ = m.instances[instance].actFor(def.Do) // no draw can stand in its way
 	}
 	m.blindCount, m.missing = 0, nil
 }

@@ -59,8 +59,11 @@ func mul(a, b *big.Int) *big.Int { return new(big.Int).Mul(a, b) }
 
 // pow may return a itself.
 func pow(a *big.Int, n int64) *big.Int {
-	if n == 1 {
+	if n == 1 || a.Cmp(bigOne) == 0 {
 		return a
+	}
+	if n == 2 { // far quicker than Exp
+		return mul(a, a)
 	}
 	return new(big.Int).Exp(a, big.NewInt(n), nil)
 }

@@ -2,6 +2,7 @@ package game
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/idlewell/idlewell/game/amount"
 )
@@ -67,9 +68,12 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 	rate := &both.rate
 	rate.Automated = g.Mode == ModeAuto
 	// 1 + Σ bonus, in millionths of millionths, as a bonus may be times a balance.
-	bonus := bonusScale
+	bonus, owned := bonusScale, holdings.Quantity(g)
 	for _, effects := range [][]*sourcedEffect{c.everywhere, g.targeted} {
 		for _, e := range effects {
+			if slices.Contains(e.counted, g) && owned.Cmp(e.milestone) < 0 { // as most are
+				continue
+			}
 			times := e.times(holdings)
 			if times.IsZero() {
 				continue
@@ -88,7 +92,7 @@ func (c *Content) Rate(g *Generator, holdings Holdings, limits *Limits) *Rate {
 			rate.Automated = rate.Automated || e.Automate
 		}
 	}
-	count, each := holdings.Quantity(g).Units(), payout.value().times(fraction{bonus, bonusScale})
+	count, each := owned.Units(), payout.value().times(fraction{bonus, bonusScale})
 	factor := each
 	if !g.Fed { // rounding must not depend on a count that grows from cycle to cycle
 		factor.num = mul(each.num, count)

@@ -32,7 +32,7 @@ func (drops) produce(p *passage) {
 // countsCycles reports whether cycles count toward a generator's drops. At an offline rate of 0 they pay nothing,
 // and so do not, or a drop would be lost.
 func countsCycles(p *passage, def *game.Generator) bool {
-	return len(def.Drops) > 0 && !p.run.IsBlind && !(p.isAway && p.in.Limits().Offline.Rate.IsZero())
+	return len(def.Drops) > 0 && !p.run.IsBlind && (!p.isAway || !p.in.Limits().Offline.Rate.IsZero())
 }
 
 // payDrops counts so many more cycles of a generator, and pays the drops among those of them that were paid.

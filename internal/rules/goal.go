@@ -71,8 +71,8 @@ func isDue(in *Instance, goal *game.Goal) bool {
 // dueGoal returns the first goal that is due and need not wait, or nil.
 func dueGoal(r *Run, in *Instance) *game.Goal {
 	for _, goal := range unreached(in) {
-		if isDue(in, goal) &&
-			!(r.holdsDraws && isActive(in, goal) && namesTable(in, goal.Reward, goal.RewardFormulas)) {
+		mustWait := r.holdsDraws && isActive(in, goal) && namesTable(in, goal.Reward, goal.RewardFormulas)
+		if !mustWait && isDue(in, goal) {
 			return goal
 		}
 	}

@@ -207,7 +207,7 @@ func (s *trySearch) clearing(def *game.Timer) func(length int64) bool {
 		return func(length int64) bool { return s.from+length >= opens }
 	case blocked.lack.ID != "":
 		lacking := in.Content.Item(blocked.lack.ID)
-		if g, isGenerator := lacking.(*game.Generator); !isCurrency(lacking) && !(isGenerator && g.Fed) {
+		if g, isGenerator := lacking.(*game.Generator); !isCurrency(lacking) && (!isGenerator || !g.Fed) {
 			return nil
 		}
 		needed := in.Quantity(lacking).Add(blocked.lack.Amount)
