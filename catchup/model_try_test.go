@@ -10,6 +10,17 @@ import (
 
 func (in *modelInstance) triesLeft() int64 { return cmp.Or(in.Offline.Actions, 1000) - in.tries }
 
+func (in *modelInstance) isOutOfTries() bool {
+	needed := int64(1)
+	for id := range in.timers {
+		if do := in.Item(id).(*game.Timer).Do; do != nil && countsEach(in.Item(do.Item)) {
+			count, _ := strconv.ParseInt(do.Count, 10, 64)
+			needed = max(needed, count)
+		}
+	}
+	return in.triesLeft() < needed
+}
+
 func countsEach(item game.Item) bool {
 	switch def := item.(type) {
 	case *game.Generator:

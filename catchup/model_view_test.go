@@ -43,7 +43,7 @@ func (in *modelInstance) report(now int64) *event.Report {
 	report.Filled, report.CappedSince = maps.Clone(in.filled), in.cappedSince
 	report.Consumed, report.Bought = in.consumedSince.aboveZero(), in.boughtSince.aboveZero()
 	report.RanOut, report.Halted = maps.Clone(in.ranOut), maps.Clone(in.halted)
-	report.Tries, report.OutOfTries = in.tries, in.triesLeft() <= 0
+	report.Tries, report.OutOfTries = in.tries, in.isOutOfTries()
 	return report
 }
 

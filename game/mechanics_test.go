@@ -90,6 +90,14 @@ func TestMistakesOfTheMechanics(t *testing.T) {
 		{generators + `timers: {t: {duration: 1s, repeat: true, do: {action: collect, item: farm}}}`, "cannot collect"},
 		{"generators: {" + farm + `, when: "=cash < 9"}}` +
 			"\n    timers: {t: {duration: 1s, repeat: true, do: {action: buy, item: farm}}}", "could not be foreseen"},
+		{"offers: {o: {cost: {cash: 1}}}\n    offline: {actions: 3}\n    " +
+			"timers: {t: {duration: 1s, repeat: true, do: {action: redeem, item: o, count: 4}}}",
+			"its count is at most"},
+		{"generators: {a: {mode: flow, cycle: 1s, pays: {b: 1}}, " +
+			"b: {mode: flow, cycle: 1s, pays: {cash: 1}, milestones: [" +
+			strings.Repeat("{at: 5, effects: [{payout: 2}]}, ", 20) + "]}}\n    offers: {o: {reset: b}}\n    " +
+			"timers: {t: {duration: 1h, repeat: true, do: {action: redeem, item: o}}}",
+			"set offline.actions to at most"},
 		{"name: " + strings.Repeat("é", 201), "at most 200"},
 		{"meta: " + strings.Repeat("[", 40) + strings.Repeat("]", 40), "nests at most"},
 		{`offers: {o: {when: "=2` + strings.Repeat(" / 1.1 ^ cash", 140) + `"}}`, "more work than one request may"},

@@ -65,7 +65,7 @@ func addNews(report *event.Report, in *Instance) {
 	report.Goals, report.Ended, report.Grants = news.Goals, news.Ended, news.Grants
 	report.Filled, report.CappedSince = news.Marks.Filled, news.CappedSince
 	report.Consumed, report.RanOut, report.Halted = in.Known(news.Consumed), news.Marks.RanOut, news.Halted
-	report.Bought, report.Tries, report.OutOfTries = in.Known(news.Bought), news.Tries, triesLeft(in) == 0
+	report.Bought, report.Tries, report.OutOfTries = in.Known(news.Bought), news.Tries, isOutOfTries(in)
 	if in.AwayAt < report.To {
 		for id, earned := range report.Earned {
 			report.EarnedAway.Add(id, earned.Sub(news.Marks.EarnedPresent[id]))

@@ -16,6 +16,18 @@ import (
 
 func triesLeft(in *Instance) int64 { return max(in.Content.Offline.MostTries()-in.News.Tries, 0) }
 
+// isOutOfTries reports whether too few are left for some timer that runs.
+func isOutOfTries(in *Instance) bool {
+	needsMore := func(def *game.Timer) bool {
+		if def.Do == nil || !has(in.Timers, def.ID) || !countsEachUnit(in.Content.Item(def.Do.Item)) {
+			return false
+		}
+		count, err := amount.Parse(def.Do.Count)
+		return err == nil && count.Cmp(amount.New(triesLeft(in))) > 0
+	}
+	return in.News.Tries > 0 && (triesLeft(in) == 0 || slices.ContainsFunc(in.Content.Timers, needsMore))
+}
+
 // note counts an accepted try.
 func (timers) note(c *change) {
 	if c.By == "" || staysPresent(c.in) {

@@ -25,7 +25,8 @@ const content = object<R.Content>({
   upgrades: map(object<R.UpgradeRules>({ ...item, growth: amount, effects })),
   boosts: map(object<R.BoostRules>({ ...item, effects })),
   timers: map(object<R.TimerRules>({
-    ...item, ...reward, do: optional(object<NonNullable<R.TimerRules["do"]>>({})), finish: optional(object<NonNullable<R.TimerRules["finish"]>>({ cost: amounts })),
+    ...item, ...reward, do: optional(object<NonNullable<R.TimerRules["do"]>>({})),
+    finish: optional(object<NonNullable<R.TimerRules["finish"]>>({ cost: amounts })),
   })),
   goals: map(object<R.GoalRules>({
     ...label, ...reward, earned: amounts, count: amounts, effects, requires: optional(amounts), since,

@@ -56,7 +56,7 @@ func Welcome(r *event.Report) string {
 		say("%s halted %s ago.", id, Span(r.To-r.Halted[id]))
 	}
 	if r.OutOfTries {
-		say("The timers stopped at their limit of %s.", Count(r.Tries, "action"))
+		say("The timers reached their limit after %s.", Count(r.Tries, "action"))
 	}
 	if r.CappedSince != nil {
 		say("The offline cap stopped the generators %s ago.", Span(r.To-*r.CappedSince))

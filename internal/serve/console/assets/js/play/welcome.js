@@ -27,7 +27,7 @@ function news(report) {
     ...line("Full", timed(report.filled)),
     ...line("Ran out", timed(report.ran_out)),
     ...line("Halted", timed(report.halted)),
-    ...(report.out_of_tries ? [`The timers stopped at their limit of ${report.tries} actions.`] : []),
+    ...(report.out_of_tries ? [`The timers reached their limit after ${report.tries} actions.`] : []),
     ...(report.capped_since === undefined ? [] : [`The offline cap stopped the generators ${ago(report.capped_since)}.`]),
   ];
 }
