@@ -63,7 +63,7 @@ func TestSkimmingAgreesWithDecoding(t *testing.T) {
 		whole := rapid.Bool().Draw(t, "whole")
 		if whole {
 			m = &message{Record: m.Record}
-			m.State = nil
+			m.State, m.Seed = nil, "" // both are rare, and are decoded in full
 			for i := range m.Events {
 				m.Events[i].Type = event.Bought
 			}
