@@ -8,9 +8,9 @@ x-robot: &robot {repeat: true, cost: {}, duration: 10s}
 
 contents:
   main:
-    # Each unit of a tier counts as one, so the robots buy six lots of ten and then wait for the player.
-    # Raise it to let them go on. A return takes longer with every purchase that they make.
-    offline: {actions: 60}
+    # Each unit of a tier counts as one, so the robots buy fifteen lots of ten and then wait for the player.
+    # Raise it to let them go on. A return takes longer with each purchase that they make.
+    offline: {actions: 150}
 
     currencies:
       light: {name: Light, start: 10, tags: [run]}

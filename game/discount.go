@@ -69,7 +69,11 @@ func discountFactor(discounts []*sourcedEffect, holdings Holdings) fraction {
 
 // discounted makes nothing free, and rounds the units of generators up.
 func discounted(cost Bundle, factor fraction, units []string) Bundle {
-	cost = scaled(cost, factor)
+	if factor.isOne() {
+		cost = slices.Clone(cost)
+	} else {
+		cost = scaled(cost, factor)
+	}
 	for i, entry := range cost {
 		if entry.Amount.IsZero() {
 			entry.Amount = amount.FromMillionths(bigOne)

@@ -71,6 +71,9 @@ func (p *Pricing) Price(n, k amount.Amount) Bundle {
 }
 
 func (p *Pricing) price(n, k amount.Amount) Bundle {
+	if p.growth.isOne() && k.Cmp(one) == 0 && p.Cost != nil {
+		return p.Cost
+	}
 	price := make(Bundle, len(p.Cost))
 	for i, cost := range p.Cost {
 		price[i].ID = cost.ID

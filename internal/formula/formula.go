@@ -4,7 +4,12 @@
 // Working one out cannot fail, and gives the same digits on every CPU.
 package formula
 
-import "github.com/idlewell/idlewell/game/amount"
+import (
+	"slices"
+	"sync"
+
+	"github.com/idlewell/idlewell/game/amount"
+)
 
 // The limits of one formula.
 const (
@@ -43,7 +48,12 @@ type Formula struct {
 	reads []Read
 	text  string
 	use   Use
+	// known holds results by n, for ValueAt.
+	known sync.Map
 }
+
+// rememberedResults bounds the memory of one formula.
+const rememberedResults = 4096
 
 // Use is what the game file knows of a formula's place in it.
 type Use struct {
@@ -75,6 +85,25 @@ func (f *Formula) Value(source Source) (amount.Amount, Work) {
 		value = value.floor()
 	}
 	return value.amount(), e.work
+}
+
+// ValueAt is Value for a source whose n is given. A formula that reads nothing else, as most prices do, is worked out
+// once for all players. Its work counts each time, so that a decision costs the same on every worker.
+func (f *Formula) ValueAt(n amount.Amount, source Source) (amount.Amount, Work) {
+	type result struct {
+		value amount.Amount
+		work  Work
+	}
+	units := n.UnitsUpTo(rememberedResults)
+	if units == rememberedResults || slices.ContainsFunc(f.reads, func(read Read) bool { return read.Kind != N }) {
+		return f.Value(source)
+	}
+	known, ok := f.known.Load(units)
+	if !ok {
+		value, work := f.Value(source)
+		known, _ = f.known.LoadOrStore(units, result{value, work})
+	}
+	return known.(result).value, known.(result).work
 }
 
 // Share returns how near a condition is to being met, from 0 to 1. Only "a >= b" and "a > b" have steps between.

@@ -33,7 +33,6 @@ type link struct {
 	cycle uint64 // in millionths of a millisecond, as is all progress here
 	first uint64 // the progress at which its next cycle completes
 	feeds []feed
-	depth int
 }
 
 type feed struct {
@@ -126,16 +125,15 @@ func feeds(p *passage, chain *game.Chain, row int) (feeds []feed) {
 // sortLinks puts each link before those that feed it, so that cycles of one
 // instant, taken in this order, all pay at the counts from before it.
 func (c *chainSolver) sortLinks() {
+	depths := make([]int, 2*c.size) // by row
 	for range c.links {
-		for i := range c.links {
-			for _, fed := range c.links {
-				if slices.ContainsFunc(c.links[i].feeds, func(f feed) bool { return f.row == fed.row }) {
-					c.links[i].depth = max(c.links[i].depth, fed.depth+1)
-				}
+		for _, l := range c.links {
+			for _, f := range l.feeds {
+				depths[l.row] = max(depths[l.row], depths[f.row]+1)
 			}
 		}
 	}
-	slices.SortStableFunc(c.links, func(a, b link) int { return a.depth - b.depth })
+	slices.SortStableFunc(c.links, func(a, b link) int { return depths[a.row] - depths[b.row] })
 }
 
 func (l *link) complete(rows []big.Int, product *big.Int) {
@@ -156,16 +154,17 @@ func (l *link) complete(rows []big.Int, product *big.Int) {
 // cycle of a round, where the two calls of math/big take twice as long.
 func addTimes(z, x *big.Int, word uint) {
 	sum, carry := z.Bits(), uint(0)
-	for len(sum) <= len(x.Bits()) {
+	digits := x.Bits()
+	for len(sum) < len(digits) {
 		sum = append(sum, 0)
 	}
-	for i, digit := range x.Bits() {
+	for i, digit := range digits {
 		high, low := bits.Mul(uint(digit), word)
 		low, first := bits.Add(low, carry, 0)
 		low, second := bits.Add(low, uint(sum[i]), 0)
 		sum[i], carry = big.Word(low), high+first+second
 	}
-	for i := len(x.Bits()); carry != 0; i++ {
+	for i := len(digits); carry != 0; i++ {
 		if i == len(sum) {
 			sum = append(sum, 0)
 		}
@@ -173,7 +172,9 @@ func addTimes(z, x *big.Int, word uint) {
 		low, carry = bits.Add(uint(sum[i]), carry, 0)
 		sum[i] = big.Word(low)
 	}
-	z.SetBits(sum)
+	if len(sum) > len(z.Bits()) { // or else z has been changed in place
+		z.SetBits(sum)
+	}
 }
 
 // hasCrossed reports whether some count has reached its threshold.

@@ -36,7 +36,9 @@ type pricedAt struct {
 }
 
 func (p pricedAt) Evaluate(f *game.Formula) amount.Amount {
-	return reader{in: p.Instance, n: &p.n}.value(f)
+	value, work := parsed(f).ValueAt(p.n, reader{in: p.Instance, n: &p.n})
+	p.player.formulaWork += work
+	return value
 }
 
 // ChargeFormulas passes on to the meter what formulas have cost.

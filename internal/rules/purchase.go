@@ -120,6 +120,9 @@ func (d *decision) buySingly(listed *game.Pricing, priced, room amount.Amount) *
 	for bought := range wanted {
 		count, price := amount.New(bought+1), unitPrice(d.in, listed, priced.Add(amount.New(bought)))
 		total = sum(total, price)
+		if d.isDry && trial == nil && bought > 0 && bought+1 < wanted {
+			continue // a timer that affords the first unit waits for the price of them all
+		}
 		if trial != nil {
 			refusal = checkUnlocked(trial.Player.Instance(d.in.ID), d.item)
 		}
