@@ -29,6 +29,9 @@ type Rules struct {
 	Edition *int
 	// Seed is given to a player who needs one for their draws and has none. If it is empty, a random one is.
 	Seed string
+	// MostWork, unless 0, bounds the work of one catch-up. One that needs over a third of it gives only its first
+	// part: see Outcome.IsPart.
+	MostWork int64
 }
 
 // Callback is called as a timer ends count times, with the player at that
@@ -51,6 +54,8 @@ type Outcome struct {
 	DuplicateOf uint64
 	// Work is what the decision cost: see MaxWork.
 	Work int64
+	// IsPart says that Record holds only a part of the catch-up. Store it, and decide the request again.
+	IsPart bool
 }
 
 // Reply returns the answer to the request, but for two things that the caller
@@ -77,15 +82,18 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projecto
 // &projector.Player{ID: id}.
 func Decide(given Rules, p *projector.Player, request wire.Request, now int64) Outcome {
 	s, now := begin(given, p, now)
-	outcome := s.decide(request, now)
+	storedVersion := s.Player.Version
+	if !s.catchUp(now, given.MostWork) {
+		record, next := s.part(given, p)
+		return Outcome{Record: record, Next: next, Work: 2 * s.Meter.Units(), IsPart: true}
+	}
+	outcome := s.decide(request, storedVersion)
 	s.ChargeFormulas()
 	outcome.Work = s.Meter.Units()
 	return outcome
 }
 
-func (s *stepper) decide(request wire.Request, now int64) Outcome {
-	storedVersion := s.Player.Version
-	s.Advance(now)
+func (s *stepper) decide(request wire.Request, storedVersion int64) Outcome {
 	// A read or a refusal stores nothing, unless it ran a callback or made a seed:
 	// what came of that is about to be relied on, and could differ the next time.
 	var passive Outcome
@@ -142,7 +150,7 @@ func (s *stepper) record(p *projector.Player) *eventlog.Record {
 	future := s.fork(p)
 	defer rules.Recycle(future.Player)
 	future.stopsAt = isWorthWaking
-	future.Advance(until)
+	future.catchUp(until, MaxWork)
 	if slices.ContainsFunc(future.Events, isWorthWaking) {
 		record.Due = future.Player.At - p.Skipped
 	}
@@ -180,11 +188,13 @@ func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf
 }
 
 // Expire returns the record of all that has ended by now, in real Unix
-// milliseconds, and the player after it. Both are nil if nothing has.
+// milliseconds, and the player after it. Both are nil if nothing has. Past Rules.MostWork it returns a Part.
 func Expire(given Rules, p *projector.Player, now int64) (*eventlog.Record, *projector.Player) {
 	s, now := begin(given, p, now)
 	s.keepLogged = true
-	s.Advance(now)
+	if !s.catchUp(now, given.MostWork) {
+		return s.part(given, p)
+	}
 	if len(s.Events) == 0 || p.Erased {
 		return nil, nil
 	}

@@ -12,10 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	past "github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/studio/script"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -71,6 +73,28 @@ func TestAnySplitGivesTheSameState(t *testing.T) {
 			at = step.At
 			requireSame(t, answerOf(play(t, straight, step)), answerOf(play(t, split, step)), "step %d", i)
 		}
+	})
+}
+
+func TestACatchUpInPartsEqualsAWholeOne(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		h := drawHistory(t, maxChanges)
+		whole, parted := simulate(h.timeline), simulate(h.timeline)
+		bounded := parted.Rules
+		bounded.MostWork = pick(t, int64(3), 60, 600)
+		for i, step := range h.steps {
+			for {
+				outcome := catchup.Decide(bounded, parted.Player, wire.Request{Action: wire.ReadState}, step.At)
+				if !outcome.IsPart {
+					break
+				}
+				require.NoError(t, past.Agrees(h.timeline, parted.Player, outcome.Record))
+				require.NoError(t, parted.Store(outcome.Record, outcome.Next))
+			}
+			requireSame(t, answerOf(play(t, whole, step)), answerOf(play(t, parted, step)), "step %d", i)
+		}
+		requireSame(t, parted.Player, replay(t, h.timeline, &projector.Player{ID: parted.Player.ID}, parted.Log))
 	})
 }
 

@@ -22,6 +22,9 @@ type stepper struct {
 	stopsAt func(event.Event) bool
 	// isRedoing lifts the bound on an action's work, which depends on what is cached, for one that was accepted.
 	isRedoing bool
+	// mostWork, unless 0, is where Advance gives up, once it is past the time at which it began.
+	mostWork, began int64
+	gaveUp          bool
 }
 
 func newStepper(run rules.Run) *stepper {
@@ -40,7 +43,8 @@ func (s *stepper) fork(p *projector.Player) *stepper {
 // Fork returns a trial run on a copy of the player.
 func (s *stepper) Fork() *rules.Run { return &s.fork(s.Player).Run }
 
-// Advance steps through every boundary up to now, in order. It stops sooner only at what a forecast waits for.
+// Advance steps through every boundary up to now, in order. It stops sooner at what a forecast waits for, or
+// if it gives up.
 func (s *stepper) Advance(now int64) {
 	for {
 		revision, changeAt := s.ChangeAfter(s.Player.Revision)
@@ -61,6 +65,10 @@ func (s *stepper) Advance(now int64) {
 		case s.Player.At == changeAt:
 			s.ChangeRules(revision)
 		case s.Player.At == now || s.awaited != nil && s.awaited(s.Player):
+			return
+		}
+		if s.isSpent() && s.Player.At < now {
+			s.gaveUp = true
 			return
 		}
 	}
@@ -125,7 +133,7 @@ func (s *stepper) passInstant(due []rules.Boundary) {
 // flow moves the player toward a time with no boundary before it, and credits what is produced on the way.
 // It stops short if it is interrupted, or if something arrives, which it returns.
 func (s *stepper) flow(to int64) (arrived []rules.Boundary) {
-	for s.Player.At < to && len(arrived) == 0 && !s.isInterrupted() {
+	for s.Player.At < to && len(arrived) == 0 && !s.isInterrupted() && !s.isSpent() {
 		s.stepToward(to)
 		if !s.Replaying && mayHaltOrAct(s.Player) {
 			arrived = s.gather(func(m rules.Mechanic, found []rules.Boundary, in *projector.Instance) []rules.Boundary {

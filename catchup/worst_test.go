@@ -16,37 +16,46 @@ import (
 	"github.com/idlewell/idlewell/internal/studio/script"
 )
 
-var worstGames = flag.Uint64("games", 6, "how many large random games to search for the costliest catch-up")
+var worstGames = flag.Uint64("games", 10, "how many large random games to search for the costliest catch-up")
 
-// largeGame writes a network of flows and a chain, with timers that buy both.
-func largeGame(random *rand.Rand, flows, tiers, timers, actions int) string {
-	currencies, generators := network(random, flows)
+// size is what a large game has of each thing that makes a catch-up costly.
+type size struct{ flows, tiers, milestones, timers, instances int }
+
+// largeGame writes a network of flows and a chain with milestones, with timers that buy both and may reset all.
+func largeGame(random *rand.Rand, has size, actions int) string {
+	currencies, generators := network(random, has.flows)
+	var milestones []string
+	for i := range has.milestones {
+		milestones = append(milestones, fmt.Sprintf("{at: %de%d, effects: [{payout: 2}]}", 1+i%2*2, 1+i/2))
+	}
 	kind := []string{"mode: flow, pays: {%s: 0.3}", "pays: {%s: 1}"}[random.IntN(2)]
-	for i, pays := 0, "dust"; i < tiers; i, pays = i+1, fmt.Sprint("d", i) {
-		generators += fmt.Sprintf(`, d%d: {%s, cycle: %ds, start: 1, cost: {dust: "=10 * 1.%d ^ n"}}`,
-			i, fmt.Sprintf(kind, pays), 1+random.IntN(9), 1+random.IntN(9))
+	for i, pays := 0, "dust"; i < has.tiers; i, pays = i+1, fmt.Sprint("d", i) {
+		generators += fmt.Sprintf(`, d%d: {%s, cycle: %ds, start: 1, cost: {dust: "=10 * 1.%d ^ n"}, milestones: [%s]}`,
+			i, fmt.Sprintf(kind, pays), 1+random.IntN(9), 1+random.IntN(9), strings.Join(milestones, ", "))
 	}
-	var buyers []string
-	for i := range timers {
-		item := fmt.Sprint("f", random.IntN(flows))
-		if tiers > 0 && random.IntN(2) == 0 {
-			item = fmt.Sprint("d", random.IntN(tiers))
+	var timers []string
+	for i := range has.timers {
+		every, try := fmt.Sprint(1+random.IntN(9), "s"), fmt.Sprint("action: buy, item: f", random.IntN(has.flows))
+		if i == 1 {
+			every, try = "1h", "action: prestige"
+		} else if has.tiers > 0 && random.IntN(2) == 0 {
+			try = fmt.Sprint("action: buy, item: d", random.IntN(has.tiers))
 		}
-		buyers = append(buyers, fmt.Sprintf(
-			"a%d: {duration: %ds, repeat: true, autostart: true, do: {action: buy, item: %s}}", i, 1+random.IntN(9),
-			item))
+		timers = append(timers,
+			fmt.Sprintf("a%d: {duration: %s, repeat: true, autostart: true, do: {%s}}", i, every, try))
 	}
-	return fmt.Sprintf("{game: g, contents: {main: {offline: {actions: %d}, currencies: {dust: {}, %s}, "+
-		"generators: {%s}, timers: {%s}}}}", actions, currencies, generators, strings.Join(buyers, ", "))
+	return fmt.Sprintf(`{game: g, contents: {main: {offline: {actions: %d}, currencies: {dust: {}, stars: {}, %s},
+		prestige: {currency: stars, from: dust, divisor: 100, power: 0.5}, generators: {%s}, timers: {%s}}}}`,
+		actions, currencies, generators, strings.Join(timers, ", "))
 }
 
-// largestAccepted returns a random game with as many tries as check allows it.
-func largestAccepted(t *testing.T, seed uint64) *game.Game {
+// largestAccepted returns a random game with as many tries as check allows it, and a player's number of instances.
+func largestAccepted(t *testing.T, seed uint64) (*game.Game, size) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	among := func(options ...int) int { return options[random.IntN(len(options))] }
+	has := size{among(1, 10, 60, 240), among(0, 4, 16), among(0, 3, 20), among(0, 1, 6, 32), among(1, 1, 3)}
 	parse := func(actions int) (*game.Game, error) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		among := func(options ...int) int { return options[random.IntN(len(options))] }
-		source := largeGame(random, among(1, 10, 60, 240), among(0, 4, 16), among(0, 1, 6, 32), actions)
-		return game.Parse("g", []byte(source))
+		return game.Parse("g", []byte(largeGame(rand.New(rand.NewPCG(seed, 2)), has, actions)))
 	}
 	g, err := parse(10_000)
 	if err != nil {
@@ -56,25 +65,32 @@ func largestAccepted(t *testing.T, seed uint64) *game.Game {
 		g, err = parse(most)
 	}
 	require.NoError(t, err)
-	return g
+	return g, has
 }
 
 func TestNoLargeGameTakesMoreWorkThanARequestMay(t *testing.T) {
 	if testing.Short() {
-		t.Skip("each game takes up to a second")
+		t.Skip("each game takes seconds")
 	}
 	t.Parallel()
-	var worst int64
+	var worstPart, worstInAll int64
 	for seed := range *worstGames {
-		g := largestAccepted(t, seed)
+		g, has := largestAccepted(t, seed)
 		sim := script.NewSimulation(g)
 		do(t, sim, 0, resume)
-		outcome := comeBack(t, sim, century)
-		c := g.Contents[0]
-		t.Logf("%d generators, %d flows, %d timers, %d of %d tries: work %d", len(c.Generators), len(c.Flows),
-			len(c.Timers), len(outcome.Record.Events)-1, c.Offline.MostTries(), outcome.Work)
-		worst = max(worst, outcome.Work)
+		for i := 1; i < has.instances; i++ {
+			do(t, sim, 0, fmt.Sprintf(`{"action": "open", "content": "main", "instance": "i%d"}`, i))
+		}
+		sim.Rules.MostWork = catchup.MaxWork
+		var inAll, parts int64
+		for isPart := true; isPart; parts++ {
+			outcome := comeBack(t, sim, century)
+			require.NoError(t, sim.Store(outcome.Record, outcome.Next))
+			isPart, inAll, worstPart = outcome.IsPart, inAll+outcome.Work, max(worstPart, outcome.Work)
+		}
+		t.Logf("%+v, %d tries: work %d in %d parts", has, g.Contents[0].Offline.MostTries(), inAll, parts)
+		worstInAll = max(worstInAll, inAll)
 	}
-	t.Log("the worst:", worst)
-	assert.Less(t, worst, int64(catchup.MaxWork))
+	t.Log("the worst part:", worstPart, "and absence:", worstInAll)
+	assert.Less(t, worstPart, int64(catchup.MaxWork))
 }

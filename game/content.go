@@ -51,6 +51,8 @@ type Content struct {
 
 	items  map[string]Item
 	shared map[string]Item
+	// users holds a generator for each currency that any uses up.
+	users map[string]*Generator
 	// everywhere holds the effects that apply to every generator.
 	everywhere []*sourcedEffect
 	// sharedDiscounts holds those that lower the cost of every generator.
@@ -110,7 +112,7 @@ type pending struct {
 
 func (c contentParser) parse() {
 	f := c.body
-	c.Label = parseLabel(f)
+	c.Label, c.users = parseLabel(f), map[string]*Generator{}
 	c.Offline = parseOffline(f.optional("offline"))
 	for _, group := range f.optional("groups").list() {
 		c.Groups = append(c.Groups, group.id())

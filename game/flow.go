@@ -52,6 +52,9 @@ func (c contentParser) parseUsage(g *Generator, f fields) {
 	g.tick = c.game.Tick
 	c.HaltsOrActs = c.HaltsOrActs || g.Mode == ModeRepeat
 	g.Uses = c.parseCurrencies(f.optional("uses"))
+	for _, used := range g.Uses {
+		c.users[used.ID] = g
+	}
 	g.Stoppable = f.optional("stoppable").flag()
 	g.Slot = f.optional("slot").name()
 	g.Priority = scalar(f.optional("priority"), 0, func(text string) (int64, error) {
@@ -123,6 +126,10 @@ func (c contentParser) refuseLoop(g *Generator, feeders map[*Generator][]*Genera
 	for range len(feeders) {
 		g = feeders[g][0]
 	}
+	if feeders[g][0] == g {
+		c.keys[g].failf("the flow %q uses what it pays; write only the net amount", g.ID)
+		return
+	}
 	c.keys[g].failf("the flow %q uses what %q pays, which leads back to it, so none of them could go first; "+
 		"write only the net amount, or make one step an offer", g.ID, feeders[g][0].ID)
 }
@@ -177,7 +184,7 @@ func (c contentParser) checkRivals(user *Generator, id string) {
 	}
 }
 
-// isUsed reports whether a flow or a repeat generator uses a currency up.
-func (c *Content) isUsed(id string) bool {
-	return slices.ContainsFunc(c.Generators, func(g *Generator) bool { return g.Uses.has(id) })
-}
+// UserOf returns a flow or a repeat generator that uses a currency up, or nil. Its users are all of one mode.
+func (c *Content) UserOf(id string) *Generator { return c.users[id] }
+
+func (c *Content) isUsed(id string) bool { return c.users[id] != nil }

@@ -82,7 +82,7 @@ func TestMistakesOfTheMechanics(t *testing.T) {
 		{"generators: {" + farm + ", mode: start, drops: [{one_in: 2, reward: {cash: 1}}]}}", "must be auto"},
 		{`generators: {g: {cycle: 1s, uses: {cash: 1}}}`, "only a generator of mode flow or repeat"},
 		{`generators: {g: {mode: flow, cycle: 1s, uses: {gems: 1}}}`, "cannot use the shared currency"},
-		{`generators: {g: {mode: flow, cycle: 1s, uses: {cash: 1}, pays: {cash: 2}}}`, "leads back to it"},
+		{`generators: {g: {mode: flow, cycle: 1s, uses: {cash: 1}, pays: {cash: 2}}}`, "uses what it pays"},
 		{"generators: {" + farm + "}, g: {mode: flow, cycle: 1s, uses: {cash: 1}}}", "only flows that are not made"},
 		{"generators: {" + farm + "}, g: {mode: repeat, cycle: 1s, uses: {cash: 1}}}", "generators of its slot"},
 		{"generators: {" + farm + "}, g: {mode: flow, cycle: 1s, pays: {farm: 1}}}", "needs mode: flow too"},
@@ -93,10 +93,8 @@ func TestMistakesOfTheMechanics(t *testing.T) {
 		{"offers: {o: {cost: {cash: 1}}}\n    offline: {actions: 3}\n    " +
 			"timers: {t: {duration: 1s, repeat: true, do: {action: redeem, item: o, count: 4}}}",
 			"its count is at most"},
-		{"generators: {a: {mode: flow, cycle: 1s, pays: {b: 1}}, " +
-			"b: {mode: flow, cycle: 1s, pays: {cash: 1}, milestones: [" +
-			strings.Repeat("{at: 5, effects: [{payout: 2}]}, ", 20) + "]}}\n    offers: {o: {reset: b}}\n    " +
-			"timers: {t: {duration: 1h, repeat: true, do: {action: redeem, item: o}}}",
+		{"generators: {" + farm + "}}\n    offline: {actions: 10000}\n    timers: {a: &t " +
+			"{duration: 1h, repeat: true, do: {action: buy, item: farm}}, b: *t, c: *t, d: *t}",
 			"set offline.actions to at most"},
 		{"name: " + strings.Repeat("é", 201), "at most 200"},
 		{"meta: " + strings.Repeat("[", 40) + strings.Repeat("]", 40), "nests at most"},

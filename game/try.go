@@ -20,6 +20,15 @@ type Try struct {
 	Count string `json:"count,omitempty"`
 }
 
+// CountsSingly reports whether each unit of an item is decided by itself, and so counts as one try.
+func CountsSingly(item Item) bool {
+	if priced, ok := item.(graded); ok {
+		return priced.pricing().CostFormulas != nil || item.base().When != nil
+	}
+	_, isOffer := item.(*Offer)
+	return isOffer
+}
+
 type placedTry struct {
 	timer *Timer
 	node  node
@@ -84,51 +93,10 @@ func (c contentParser) checkTries() {
 	}
 }
 
-// checkWorkOfTries keeps an absence within the work of one request. After each accepted try a catch-up works every
-// rate out again. The weights are in units of work, and lie above what a search of random games finds.
-func (c contentParser) checkWorkOfTries() {
-	const budget = 1_000_000
-	if len(c.tries) == 0 {
-		return
-	}
-	each := 10 + 4*len(c.Generators) + 10*len(c.Flows) + 28*len(c.tries) + 4*len(c.formulas) + 2*len(c.Goals)
-	again := c.reachedAgain()
-	most := budget / ((int64(each+again) + c.roundCycles/2) * int64(1+again))
-	if c.Offline.MostTries() > most {
-		c.tries[0].node.forbidf("in a content of this size, %d tries in one absence could take more work than one "+
-			"request may; set offline.actions to at most %d", c.Offline.MostTries(), most)
-	}
-}
-
-// reachedAgain counts the milestones and goals that production may reach anew after each try, if one resets.
-// Each of those is a step of its own.
-func (c contentParser) reachedAgain() (count int) {
-	var resets []string
-	for _, placed := range c.tries {
-		if offer, ok := c.Item(placed.timer.Do.Item).(*Offer); ok {
-			resets = append(resets, offer.Reset...)
-		} else if placed.timer.Do.Action == "prestige" {
-			resets = append(resets, c.ResetByPrestige...)
-		}
-	}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(resets))) {
-		if g, ok := c.Item(id).(*Generator); ok && g.Fed {
-			count += len(g.Milestones) + len(c.Milestones)
-		} else if _, ok := c.Item(id).(*Goal); ok {
-			count++
-		}
-	}
-	return count
-}
-
 // isTooMany reports whether a try's count could never be accepted, as each of its units counts as a try.
 func (c contentParser) isTooMany(item Item, do *Try) bool {
-	_, countsEach := item.(*Offer)
-	if priced, ok := item.(graded); ok {
-		countsEach = priced.pricing().CostFormulas != nil || item.base().When != nil
-	}
 	count, err := amount.Parse(do.Count)
-	return countsEach && err == nil && count.Cmp(amount.New(min(c.Offline.MostTries(), defaultActions))) > 0
+	return CountsSingly(item) && err == nil && count.Cmp(amount.New(min(c.Offline.MostTries(), defaultActions))) > 0
 }
 
 // takes reports whether an item could ever accept a try.

@@ -20,6 +20,9 @@ func (g *gameParser) warnings(name string) []string {
 		r.reviewPayouts()
 		r.reviewPrices()
 		r.reviewResets()
+		r.reviewTries()
+		r.reviewWorkOfResets()
+		r.reviewFlows()
 		if c.Prestige != nil {
 			r.reviewPurchases()
 		}

@@ -2,6 +2,7 @@ package game
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +15,9 @@ func TestWarnings(t *testing.T) {
 		weekly   = "schedule: {start: 2027-01-02, duration: 2d, every: 7d}"
 		once     = "schedule: {start: 2027-01-02, duration: 2d}"
 	)
+	twice := func(action string) string {
+		return "timers: {t: {duration: 1s, repeat: true, do: {action: " + action + ", item: x, count: 2}}}"
+	}
 	for _, c := range []struct{ reset, items, want string }{
 		{
 			prestige, "timers: {x: {duration: 1s, autostart: true, reward: {gems: 1}}}",
@@ -49,6 +53,19 @@ func TestWarnings(t *testing.T) {
 			`sells "cash" for the shared currency "gems", and it is lost at prestige; give "cash" keep`,
 		},
 		{prestige, "offers: {x: {cost: {gems: 1}, reward: {keys: 1, stars: 1}}}", ""},
+		{twice("buy"), "upgrades: {x: {cost: {cash: 1}}}", "allows at most 1 at once"},
+		{twice("buy"), "upgrades: {x: {cost: {cash: 1}, max_level: 2}}", ""},
+		{twice("redeem"), "offers: {x: {cooldown: 1h, limit: 9, reward: {cash: 1}}}", "allows at most 1 at once"},
+		{twice("redeem"), "offers: {x: {cooldown: 1h, charges: 3, limit: 1, reward: {cash: 1}}}", "at most 1 at once"},
+		{twice("redeem"), "offers: {x: {cooldown: 1h, charges: 2, reward: {cash: 1}}}", ""},
+		{
+			"offers: {x: {reset: b}}\n    timers: {t: {duration: 1h, repeat: true, do: {action: redeem, item: x}}}",
+			"generators: {a: {mode: flow, cycle: 1s, pays: {b: 1}}, b: {mode: flow, cycle: 1s, pays: {cash: 1}, " +
+				"milestones: [" + strings.Repeat("{at: 5, effects: [{payout: 2}]}, ", 20) + "]}}",
+			"may reset 20 milestones",
+		},
+		{"", "generators: {x: {mode: flow, cycle: 1d, pays: {cash: 0.01}}}", "rounding to a millionth"},
+		{"", "generators: {x: {mode: flow, cycle: 1d, pays: {cash: 100}}}", ""},
 	} {
 		g := mustParse(t, `game: g
 currencies: {gems: {}}

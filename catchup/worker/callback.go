@@ -122,8 +122,11 @@ func (t *turn) call(
 	})
 	staged, notices, misuse := locator.take()
 	if err = cmp.Or(err, misuse); err == nil {
-		t.notices = append(t.notices, notices...)
-		return &event.Callback{Staged: staged}
+		result := &event.Callback{Staged: staged}
+		for _, notice := range notices {
+			t.notices = append(t.notices, stagedNotice{notice, result})
+		}
+		return result
 	}
 	// The cause goes to the studio's log. Events reach players, so they get only its kind.
 	failed := "error"

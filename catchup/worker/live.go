@@ -2,8 +2,11 @@ package worker
 
 import (
 	"encoding/json"
+	"slices"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/eventlog/event"
 )
 
 // publishStored tells the player's listeners of a record that is now in the log.
@@ -15,12 +18,22 @@ func (t *turn) publishStored(record *eventlog.Record) {
 		d.body = d.body[:0].Event(&record.Events[i])
 		t.sendLive(record.Player, d.body)
 	}
+	// A catch-up that was cut short has called its callbacks twice.
+	t.notices = slices.DeleteFunc(t.notices, func(notice stagedNotice) bool {
+		return !slices.ContainsFunc(record.Events, func(e event.Event) bool { return e.Callback == notice.of })
+	})
 	t.publishNotices()
+}
+
+// stagedNotice is a notice, and the call that published it.
+type stagedNotice struct {
+	wire.Notice
+	of *event.Callback
 }
 
 func (t *turn) publishNotices() {
 	for _, notice := range t.notices {
-		t.publishLive(t.playerID, notice)
+		t.publishLive(t.playerID, notice.Notice)
 	}
 	t.notices = nil
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/catchup"
-	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/worker/loop"
@@ -32,7 +31,7 @@ type turn struct {
 	playerID string
 	decide   func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome
 	// notices is what the last decision's callbacks published.
-	notices []wire.Notice
+	notices []stagedNotice
 	// ranking gives a costly decision its place in the lane, and work adds up what all attempts cost.
 	ranking func() rank
 	work    int64
@@ -74,7 +73,7 @@ func (t *turn) Decide(p *projector.Player, deadline time.Time) (outcome catchup.
 		return outcome, fmt.Errorf("%w: %w", errUnfit, err)
 	}
 	t.notices = nil
-	rules := catchup.Rules{Timeline: t.timeline.current(), AllowSkip: t.config.AllowSkip}
+	rules := catchup.Rules{Timeline: t.timeline.current(), AllowSkip: t.config.AllowSkip, MostWork: catchup.MaxWork}
 	if len(t.config.Callbacks) > 0 {
 		rules.Callback = t.callAtEnd
 	}
@@ -82,7 +81,9 @@ func (t *turn) Decide(p *projector.Player, deadline time.Time) (outcome catchup.
 		rules.Costly = costly
 		outcome = t.decide(rules, p, now)
 	})
-	t.work += outcome.Work
+	if !outcome.IsPart { // a part is stored, so no player can cause it twice
+		t.work += outcome.Work
+	}
 	return outcome, err
 }
 

@@ -49,6 +49,8 @@ const (
 	GoalActivated Type = "goal_activated"
 	// Halted says that a repeat generator stopped, as a cycle lacked what it uses.
 	Halted Type = "halted"
+	// CaughtUp ends a part of a catch-up that takes too much work to be done at once. It has no instance.
+	CaughtUp Type = "caught_up"
 	// Ended is the end of a limited-time event, which removes the instance.
 	Ended        Type = "ended"
 	RulesChanged Type = "rules_changed"

@@ -110,7 +110,7 @@ var catalogue = map[wire.Action]Action{
 var otherEvents = []event.Type{
 	event.BoostExpired, event.TimerExpired, event.GoalReached, event.GoalActivated, event.GoalReset,
 	event.Halted, event.Ended, event.RulesChanged, event.ItemsInstalled, event.Renamed, event.Rescheduled,
-	event.Erased, event.Restored,
+	event.Erased, event.Restored, event.CaughtUp,
 }
 
 // byEvent holds the catalogue by what each action logs.

@@ -74,9 +74,8 @@ func (p *passage) untilTick(n int64) int64 {
 
 // isStore reports whether a flow uses a currency. Its balance is then the network's to work out.
 func isStore(in *Instance, currency string) bool {
-	return slices.ContainsFunc(in.Content.Flows, func(i int) bool {
-		return indexOf(in.Content.Generators[i].Uses, currency) >= 0
-	})
+	user := in.Content.UserOf(currency)
+	return user != nil && user.Mode == game.ModeFlow
 }
 
 // storeResult is what has become of such a currency.

@@ -79,7 +79,8 @@ func (s *perSecond) value() *big.Rat {
 
 // netChanges returns how each balance changes in a second: by the flows' next tick, and by the cycles that run.
 func netChanges(in *Instance) (net map[string]string) {
-	hasRepeats := slices.ContainsFunc(in.Content.Generators, func(g *game.Generator) bool { return isRepeat(g) })
+	hasRepeats := in.Content.HaltsOrActs &&
+		slices.ContainsFunc(in.Content.Generators, func(g *game.Generator) bool { return isRepeat(g) })
 	p, now := in.player, in.player.At
 	if IsCapped(in, now) || len(in.Content.Flows) == 0 && !hasRepeats {
 		return nil

@@ -217,8 +217,7 @@ func (d *decision) warpAndDouble(offer *game.Offer, absence amount.Map) {
 func setAside(in *Instance, cost amount.Map) (putBack func()) {
 	var aside amount.Map
 	for id, n := range cost {
-		if slices.ContainsFunc(in.Content.Generators,
-			func(g *game.Generator) bool { return indexOf(g.Uses, id) >= 0 }) {
+		if in.Content.UserOf(id) != nil {
 			aside.Add(id, n)
 			in.Balances[id] = in.Balances[id].Sub(n)
 		}

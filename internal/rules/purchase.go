@@ -85,7 +85,7 @@ func (d *decision) buyUnits(listed *game.Pricing, priced, room amount.Amount) *w
 	if e.Count.Cmp(room) > 0 {
 		return refuse(wire.ErrAtLimit, "there is room for %s more %s", room.Short(), e.Item)
 	}
-	if hasFormula(listed, d.item) {
+	if game.CountsSingly(d.item) {
 		return d.buySingly(listed, priced, room)
 	}
 	pricing := listed.Discounted(d.in)
@@ -99,10 +99,6 @@ func (d *decision) buyUnits(listed *game.Pricing, priced, room amount.Amount) *w
 		return refuse(wire.ErrCannotAfford, "%s %s cost more than 1e3000", e.Count.Short(), e.Item)
 	}
 	return d.charge(pricing.Price(priced, e.Count), e.Count)
-}
-
-func hasFormula(listed *game.Pricing, item game.Item) bool {
-	return listed.CostFormulas != nil || game.BaseOf(item).When != nil
 }
 
 // buySingly buys an item whose price or when must be worked out for each unit.

@@ -29,7 +29,7 @@ func sell(d *decision) *wire.Error {
 		return refuse(wire.ErrNotForSale, "%s has no refund, so it cannot be sold", def.ID)
 	}
 	owned := sellable(d.in, def)
-	if hasFormula(&def.Pricing, def) {
+	if game.CountsSingly(def) {
 		wanted, refusal := d.wantedSingly(owned)
 		if refusal != nil {
 			return refusal

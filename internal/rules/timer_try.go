@@ -19,7 +19,7 @@ func triesLeft(in *Instance) int64 { return max(in.Content.Offline.MostTries()-i
 // isOutOfTries reports whether too few are left for some timer that runs.
 func isOutOfTries(in *Instance) bool {
 	needsMore := func(def *game.Timer) bool {
-		if def.Do == nil || !has(in.Timers, def.ID) || !countsEachUnit(in.Content.Item(def.Do.Item)) {
+		if def.Do == nil || !has(in.Timers, def.ID) || !game.CountsSingly(in.Content.Item(def.Do.Item)) {
 			return false
 		}
 		count, err := amount.Parse(def.Do.Count)
@@ -33,24 +33,11 @@ func (timers) note(c *change) {
 	if c.By == "" || staysPresent(c.in) {
 		return
 	}
-	if countsEachUnit(c.item) {
+	if game.CountsSingly(c.item) {
 		c.in.News.Tries += countOf(c.Event).UnitsUpTo(maxSingly)
 	} else {
 		c.in.News.Tries++
 	}
-}
-
-func countsEachUnit(item game.Item) bool {
-	switch def := item.(type) {
-	case *game.Generator:
-		return hasFormula(&def.Pricing, def)
-	case *game.Upgrade:
-		return hasFormula(&def.Pricing, def)
-	case *game.Offer:
-		return true
-	case *game.Currency, *game.Boost, *game.Timer, *game.Goal, *game.Table:
-	}
-	return false
 }
 
 func requestOf(in *Instance, def *game.Timer) wire.Request {

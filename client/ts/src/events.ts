@@ -6,7 +6,7 @@ export type EventType =
   | "resumed" | "paused" | "bought" | "started" | "stopped" | "collected" | "prestiged" | "redeemed" | "finished"
   | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased" | "restored"
   | "boost_expired" | "timer_expired" | "goal_reached" | "ended" | "rules_changed" | "items_installed"
-  | "renamed" | "rescheduled" | "sold" | "goal_activated" | "goal_reset" | "halted"
+  | "renamed" | "rescheduled" | "sold" | "goal_activated" | "goal_reset" | "halted" | "caught_up"
   | (string & {});
 
 /** One stored thing that happened to a player. */

@@ -163,6 +163,10 @@ func redo(
 	now := last.At - skipOf(entry) - skipped
 	rules.AllowSkip, rules.Callback = true, recordedCallbacks(entry)
 	rules.Seed = cmp.Or(entry.Seed, rules.Seed)
+	if last.Type == event.CaughtUp && p.Version > 0 {
+		outcome.Record, outcome.Next = catchup.Part(rules, p, now)
+		return outcome, request, nil
+	}
 	if entry.Request == nil {
 		outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
 		return outcome, request, nil

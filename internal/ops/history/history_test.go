@@ -55,13 +55,16 @@ func parse(t *testing.T, old, replacement string) *game.Game {
 }
 
 func newFixture(t *testing.T) *fixture {
+	return fixtureOf(t, game.Revision{Game: parse(t, "", "")},
+		game.Revision{Game: parse(t, "cash: 2}", "cash: 4}"), At: 70_000})
+}
+
+func fixtureOf(t *testing.T, revisions ...game.Revision) *fixture {
 	js := natstest.Start(t, 1).JetStream(t)
 	log, err := eventlog.Create(t.Context(), js, "g", eventlog.Layout{})
 	require.NoError(t, err)
 	var timeline game.Timeline
-	for _, revision := range []game.Revision{
-		{Game: parse(t, "", "")}, {Game: parse(t, "cash: 2}", "cash: 4}"), At: 70_000},
-	} {
+	for _, revision := range revisions {
 		timeline, err = catchup.Publish(t.Context(), log, timeline, revision)
 		require.NoError(t, err)
 	}

@@ -115,7 +115,11 @@ func (h host) ReportDamage(cause error) error {
 }
 
 func (h host) Decide(p *projector.Player, _ time.Time) (catchup.Outcome, error) {
-	return h.decide(catchup.Rules{Timeline: h.timeline}, p, h.now.Add(h.skew).UnixMilli()), nil
+	given := catchup.Rules{Timeline: h.timeline}
+	if h.chance(10) {
+		given.MostWork = 3 // so that a catch-up comes in parts
+	}
+	return h.decide(given, p, h.now.Add(h.skew).UnixMilli()), nil
 }
 
 func (h host) NoteConflict()             { h.log.struck["conflict"]++ }

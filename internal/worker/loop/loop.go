@@ -60,6 +60,10 @@ func Run(host Host, cached *Cached, deadline time.Time) (catchup.Outcome, error)
 	t := turn{host: host, Cached: cached}
 	for backoff := time.Millisecond; ; backoff = min(2*backoff, maxBackoff) {
 		outcome, err := t.attempt(deadline)
+		if err == nil && outcome.IsPart {
+			t = turn{host: host, Cached: cached}
+			continue
+		}
 		if err == nil {
 			return outcome, nil
 		}

@@ -1,0 +1,50 @@
+package game
+
+import (
+	"math/big"
+
+	"github.com/idlewell/idlewell/game/amount"
+)
+
+// reviewTries looks for a timer whose count its item never allows at once.
+func (r reviewer) reviewTries() {
+	for _, placed := range r.tries {
+		do := placed.timer.Do
+		count, err := amount.Parse(do.Count)
+		most := mostAtOnce(r.Item(do.Item))
+		if err == nil && most > 0 && count.Cmp(amount.New(most)) > 0 {
+			r.warnf(placed.timer, "can never succeed, as %q allows at most %d at once; write count: max", do.Item, most)
+		}
+	}
+}
+
+// mostAtOnce returns the largest count that an item's levels, charges and limit allow, or 0 for any.
+func mostAtOnce(item Item) int64 {
+	if upgrade, ok := item.(*Upgrade); ok {
+		return upgrade.MaxLevel
+	}
+	offer, ok := item.(*Offer)
+	if !ok {
+		return 0
+	}
+	most, charges := offer.Allowance().Count, max(offer.Charges, 1)
+	if offer.Cooldown > 0 && (most == 0 || charges < most) {
+		return charges
+	}
+	return most
+}
+
+// reviewFlows looks for a flow so slow that rounding each tick down to a millionth takes a hundredth of its pay.
+func (r reviewer) reviewFlows() {
+	for _, i := range r.Flows {
+		g := r.Generators[i]
+		for _, entry := range g.Pays {
+			exact := mul(entry.Amount.Millionths(), big.NewInt(g.tick))
+			lost := new(big.Int).Mod(exact, big.NewInt(g.Cycle))
+			if mul(lost, big.NewInt(100)).Cmp(exact) > 0 {
+				r.warnf(g, "pays so little %q in a tick that rounding to a millionth takes over 1%% of one unit's; "+
+					"count it in smaller units, or lengthen the tick", entry.ID)
+			}
+		}
+	}
+}
