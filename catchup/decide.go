@@ -32,6 +32,8 @@ type Rules struct {
 	// MostWork, unless 0, bounds the work of one catch-up. One that needs over a third of it gives only its first
 	// part: see Outcome.IsPart.
 	MostWork int64
+	// Recorded is for deciding a stored batch again, and has its results. What was not accepted then is not now.
+	Recorded []wire.Result
 }
 
 // Callback is called as a timer ends count times, with the player at that
@@ -45,11 +47,14 @@ type Outcome struct {
 	Record *eventlog.Record
 	// Next is the player after Record.
 	Next *projector.Player
-	// Present is the player at the time of the request. It is nil after a refusal.
+	// Present is the player at the time of the request. It is nil if nothing was accepted of a new player,
+	// and after a refusal.
 	Present *projector.Player
 	Refusal *wire.Error
 	// Forecast answers that read.
 	Forecast *wire.Forecast
+	// Results answers a batch.
+	Results []wire.Result
 	// DuplicateOf is the sequence of the record that already carried out the request, or 0.
 	DuplicateOf uint64
 	// Work is what the decision cost: see MaxWork.
@@ -60,14 +65,16 @@ type Outcome struct {
 
 // Reply returns the answer to the request, but for two things that the caller
 // adds: the state of shown, unless that is nil, and for a duplicate the events
-// of the record at DuplicateOf.
+// or results of the record at DuplicateOf.
 func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projector.Player, err error) {
 	reply = wire.Reply{ID: request.ID, Error: o.Refusal, Duplicate: o.DuplicateOf != 0, Forecast: o.Forecast}
-	if o.Record != nil && o.Record.Request != nil {
+	if o.Results != nil {
+		reply.Results = o.Results
+	} else if o.Record != nil && o.Record.Request != nil {
 		reply.Events = o.Record.Events
 	}
 	switch {
-	case o.Refusal != nil, o.Forecast != nil:
+	case o.Refusal != nil, o.Forecast != nil, o.Present == nil:
 	case request.Action == wire.ReadRules:
 		reply.Rules = o.Present.Rules.Hash
 		reply.Game, err = o.Present.Rules.MarshalJSON()
@@ -87,6 +94,7 @@ func Decide(given Rules, p *projector.Player, request wire.Request, now int64) O
 		record, next := s.part(given, p)
 		return Outcome{Record: record, Next: next, Work: 2 * s.Meter.Units(), IsPart: true}
 	}
+	s.recorded = given.Recorded
 	outcome := s.decide(request, storedVersion)
 	s.ChargeFormulas()
 	outcome.Work = s.Meter.Units()
@@ -101,7 +109,7 @@ func (s *stepper) decide(request wire.Request, storedVersion int64) Outcome {
 		passive.Record, passive.Next = s.record(s.logged), s.logged
 		storedVersion = s.logged.Version
 	}
-	sender, body := protocol.SenderOf(request.Action), canonical(request)
+	sender, body := protocol.SenderOfRequest(request), canonical(request)
 	passive.DuplicateOf, passive.Refusal = screen(s.Player, request, body)
 	if passive.Refusal == nil && request.Action == wire.ReadForecast {
 		passive.Forecast, passive.Refusal = s.forecast(request)
@@ -114,13 +122,21 @@ func (s *stepper) decide(request wire.Request, storedVersion int64) Outcome {
 		passive.Present.Version = storedVersion
 		return passive
 	}
+	if request.Action == wire.Batch {
+		return s.decideBatch(request, body, passive, storedVersion)
+	}
 	passive.Refusal = s.act(request)
 	if passive.Refusal != nil {
 		return passive
 	}
 	s.finishInstant()
+	return s.accepted(request, body)
+}
+
+// accepted returns the outcome of a request that has been carried out.
+func (s *stepper) accepted(request wire.Request, body []byte) Outcome {
 	record := s.record(s.Player)
-	record.ID, record.Backend, record.Request = request.ID, sender == protocol.Backend, body
+	record.ID, record.Backend, record.Request = request.ID, protocol.SenderOfRequest(request) == protocol.Backend, body
 	return Outcome{Record: record, Next: s.Player, Present: s.Player}
 }
 
@@ -172,7 +188,11 @@ func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf
 	if p.Erased {
 		return 0, protocol.Refuse(wire.ErrErased, "player %q has been erased, and the id cannot be used again", p.ID)
 	}
-	backend := protocol.SenderOf(request.Action) == protocol.Backend
+	sender := protocol.SenderOfRequest(request)
+	if slices.ContainsFunc(request.Actions, func(r wire.Request) bool { return protocol.SenderOf(r.Action) != sender }) {
+		return 0, protocol.Refuse(wire.ErrForbidden, "a batch has the player's actions or the backend's, not both")
+	}
+	backend := sender == protocol.Backend
 	if seq, same := p.Memory.Recall(backend, request.ID, body); same {
 		return seq, nil
 	} else if seq != 0 {
@@ -228,9 +248,18 @@ func begin(given Rules, p *projector.Player, now int64) (*stepper, int64) {
 // canonical returns the form of a request that is stored, and by which a retry
 // is told from a reused id. So a field that is added later must be omitempty.
 func canonical(request wire.Request) []byte {
-	request.ID = ""
+	return make(jsonout.Text, 0, 64*(1+len(request.Actions))).Request(new(essence(request)))
+}
+
+// essence leaves out the ids of a request, and what a retry may change.
+func essence(request wire.Request) wire.Request {
+	request.ID, request.Device, request.Since = "", "", 0
 	if request.Count == "1" {
 		request.Count = ""
 	}
-	return make(jsonout.Text, 0, 64).Request(&request)
+	request.Actions = slices.Clone(request.Actions)
+	for i, action := range request.Actions {
+		request.Actions[i] = essence(action)
+	}
+	return request
 }

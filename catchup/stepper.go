@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/projector"
@@ -22,6 +23,8 @@ type stepper struct {
 	stopsAt func(event.Event) bool
 	// isRedoing lifts the bound on an action's work, which depends on what is cached, for one that was accepted.
 	isRedoing bool
+	// recorded is Rules.Recorded.
+	recorded []wire.Result
 	// mostWork, unless 0, is where Advance gives up, once it is past the time at which it began.
 	mostWork, began int64
 	gaveUp          bool

@@ -21,7 +21,11 @@ func (m *message) encode() []byte {
 		t = append(t.Key("request"), m.Request...)
 	}
 	t = t.String("rules", m.Rules).Int("revision", int64(m.Revision)).MaybeInt("edition", int64(m.Edition))
-	t = t.Events(m.Events).MaybeString("seed", m.Seed)
+	t = t.Events(m.Events)
+	if len(m.Results) > 0 {
+		t = t.Rare("results", m.Results)
+	}
+	t = t.MaybeString("seed", m.Seed)
 	if len(m.State) > 0 {
 		t = append(t.Key("state"), m.State...)
 	}

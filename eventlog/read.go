@@ -146,21 +146,27 @@ func (r *reading) leader(ctx context.Context, from uint64) ([]*stored, error) {
 
 // Events returns all events of the record that ends at seq.
 func (l *Log) Events(ctx context.Context, player string, seq uint64) ([]event.Event, error) {
+	record, err := l.RecordAt(ctx, player, seq)
+	return record.Events, err
+}
+
+// RecordAt returns a player's record at a sequence.
+func (l *Log) RecordAt(ctx context.Context, player string, seq uint64) (Record, error) {
 	raw, err := l.at(ctx, l.Stream(player), seq)
 	if err != nil {
-		return nil, err
+		return Record{}, err
 	}
 	last, err := l.message(ctx, l.Stream(player), raw)
 	if err != nil || last.Backlog == 0 {
-		return last.Events, err
+		return last.Record, err
 	}
 	for entry, err := range l.Read(ctx, player, seq-uint64(last.Backlog), seq) {
 		if err != nil {
-			return nil, err
+			return Record{}, err
 		}
 		last.Events = entry.Events
 	}
-	return last.Events, nil
+	return last.Record, nil
 }
 
 func (l *Log) at(ctx context.Context, stream int, seq uint64) (*stored, error) {

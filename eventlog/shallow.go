@@ -46,7 +46,7 @@ func (s *skimmer) skim(data []byte) *Entry {
 func (s *skimmer) member(entry *Entry) (ok bool) {
 	var err error
 	switch string(s.value()) {
-	case `"id"`, `"admin"`, `"request"`, `"rules"`, `"revision"`, `"edition"`:
+	case `"id"`, `"admin"`, `"request"`, `"rules"`, `"revision"`, `"edition"`, `"results"`:
 		err = s.decoder.SkipValue()
 	case `"player"`:
 		var player []byte

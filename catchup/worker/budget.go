@@ -10,6 +10,9 @@ const (
 	// workPerRequest is the work that a player may cause for each request that
 	// the rate limit allows, in the units of catchup.MaxWork. At the default rate that is a twentieth of a core.
 	workPerRequest = 1000
+	// workPerBatchedAction is what storing and publishing each action of a batch counts as. So at the default rate
+	// a player gets through 500 a second.
+	workPerBatchedAction = 100
 	// bytesPerWork is the bytes of a reply that count as one unit.
 	bytesPerWork = 50
 	// budgetBurst is how far ahead of the rate a player may spend.

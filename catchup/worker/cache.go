@@ -28,6 +28,7 @@ type cached struct {
 	loop.Cached
 	// ticked holds how far continuous timers' callbacks have been told. Only the player's turn touches it.
 	ticked map[tickKey]tickMark
+	base   base
 }
 
 // slot holds a player between two turns. It is emptied once: by the next turn

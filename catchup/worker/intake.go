@@ -180,13 +180,14 @@ func (w *node) checkLimits(in incoming, request wire.Request) *wire.Error {
 
 // authorize checks that an action came on its subject, and sees that it has an id.
 func authorize(via string, request *wire.Request) *wire.Error {
-	switch sender := protocol.SenderOf(request.Action); {
+	action := protocol.ActionsOf(*request)[0].Action
+	switch sender := protocol.SenderOfRequest(*request); {
 	case sender == protocol.Backend && via != viaAdmin:
-		return protocol.Refuse(wire.ErrForbidden, "only the backend may %s, on the admin subject", request.Action)
+		return protocol.Refuse(wire.ErrForbidden, "only the backend may %s, on the admin subject", action)
 	case sender == protocol.Player && via != viaAct:
-		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", request.Action)
+		return protocol.Refuse(wire.ErrForbidden, "only the player may %s, on the act subject", action)
 	case request.ID != "" || sender == protocol.Anyone:
-	case protocol.Describe(request.Action).NeedsID:
+	case protocol.NeedsID(*request):
 		return protocol.Refuse(wire.ErrBadRequest, `%s needs an "id", so that a retry does not count twice`,
 			request.Action)
 	default:

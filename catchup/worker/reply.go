@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/internal/protocol"
-	"github.com/idlewell/idlewell/internal/text/jsonout"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -28,6 +27,9 @@ func (w *node) serve(in incoming, request wire.Request) {
 		w.serveForecast(in, request)
 		return
 	}
+	if request.Action == wire.ReadRules || request.Quiet && request.Action != wire.ReadState {
+		request.Since = 0 // the reply has no state
+	}
 	d := drafts.Get().(*draft)
 	defer d.release()
 	reply, err := w.answer(in, request, d)
@@ -35,7 +37,7 @@ func (w *node) serve(in incoming, request wire.Request) {
 		w.fail(in, request, err)
 		return
 	}
-	w.charge(in, request, int64(len(d.body))/bytesPerWork)
+	w.charge(in, request, int64(len(d.body)+len(d.base)+len(d.state))/bytesPerWork)
 	w.send(in, request, &reply, d.body)
 }
 
@@ -51,7 +53,7 @@ func (w *node) answer(in incoming, request wire.Request, d *draft) (reply wire.R
 	}
 	reply, state, err := outcome.Reply(request)
 	if err == nil && reply.Duplicate {
-		reply.Events, err = w.log.Events(context.Background(), in.player, outcome.DuplicateOf)
+		err = w.repeat(&reply, in, request, outcome.DuplicateOf)
 	}
 	if err != nil {
 		return reply, err
@@ -66,6 +68,15 @@ func (w *node) answer(in incoming, request wire.Request, d *draft) (reply wire.R
 	return reply, errors.Join(turnedAway, err)
 }
 
+// repeat gives the reply to a duplicate what the record at a sequence says.
+func (w *node) repeat(reply *wire.Reply, in incoming, request wire.Request, seq uint64) error {
+	stored, err := w.log.RecordAt(context.Background(), in.player, seq)
+	if err != nil {
+		return err
+	}
+	return record.Repeat(reply, request, &stored)
+}
+
 // takeTurn returns the outcome of a request once it is stored or confirmed. The draft may be nil for a read.
 func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Outcome, error) {
 	deadline := in.arrived.Add(requestTimeout)
@@ -73,12 +84,16 @@ func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Ou
 		return catchup.Outcome{}, errWaitedTooLong
 	}
 	showsEarly := !request.Quiet && !w.isHeavy(in, request)
-	t := w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
+	var t *turn
+	t = w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
 		// A refund for a mistyped id must not seem to succeed.
-		if request.Action == wire.Revoke && p.Version == 0 {
+		if p.Version == 0 && slices.ContainsFunc(protocol.ActionsOf(request), isRevoke) {
 			return catchup.Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
 		}
 		outcome := catchup.Decide(rules, p, request, now)
+		if request.Since != 0 && outcome.Present != nil {
+			d.setBase(t.base.find(p, request.Since))
+		}
 		if outcome.Record != nil && outcome.Record.Request != nil && showsEarly {
 			// The player is in the CPU's cache now, and no longer once the broker has answered.
 			reply, state, _ := outcome.Reply(request) // an error comes again later
@@ -86,11 +101,13 @@ func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Ou
 		}
 		return outcome
 	})
-	t.ranking = w.ranking(in, request)
+	t.ranking, t.since = w.ranking(in, request), request.Since
 	outcome, err := t.run(deadline)
-	w.charge(in, request, t.work)
+	w.charge(in, request, t.work+int64(len(request.Actions))*workPerBatchedAction)
 	return outcome, err
 }
+
+func isRevoke(request wire.Request) bool { return request.Action == wire.Revoke }
 
 // fail refuses a request for a fault that is not the sender's.
 func (w *node) fail(in incoming, request wire.Request, err error) {
@@ -130,40 +147,4 @@ func (w *node) send(in incoming, request wire.Request, reply *wire.Reply, body [
 	if err != nil {
 		w.logFault("a reply was not sent", in.player, err)
 	}
-}
-
-// draft is the body of a message.
-type draft struct {
-	body jsonout.Text
-	// shows is the player whose state the body has, or nil. Each decision makes its own.
-	shows *projector.Player
-}
-
-var drafts = sync.Pool{New: func() any { return new(draft) }}
-
-func (d *draft) release() {
-	d.shows = nil
-	drafts.Put(d)
-}
-
-// encode writes a reply, unless the body is that of the same decision already.
-func (d *draft) encode(reply *wire.Reply, state *projector.Player) (err error) {
-	if state != nil && state == d.shows {
-		return nil
-	}
-	d.shows = nil
-	if state == nil {
-		whole, err := json.Marshal(*reply)
-		d.body = append(d.body[:0], whole...)
-		return err
-	}
-	// A reply that has a state has no other field but these.
-	text := d.body[:0].Raw("{").MaybeString("id", reply.ID)
-	if len(reply.Events) > 0 {
-		text = text.Events(reply.Events)
-	}
-	if text, err = state.AppendState(text.MaybeTrue("duplicate", reply.Duplicate).Key("state")); err == nil {
-		d.body, d.shows = text.Close(), state
-	}
-	return err
 }

@@ -30,6 +30,8 @@ type turn struct {
 	cached
 	playerID string
 	decide   func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome
+	// since is that of the request, or 0.
+	since int64
 	// notices is what the last decision's callbacks published.
 	notices []stagedNotice
 	// ranking gives a costly decision its place in the lane, and work adds up what all attempts cost.
@@ -73,6 +75,7 @@ func (t *turn) Decide(p *projector.Player, deadline time.Time) (outcome catchup.
 		return outcome, fmt.Errorf("%w: %w", errUnfit, err)
 	}
 	t.notices = nil
+	t.base.keep(p, t.since)
 	rules := catchup.Rules{Timeline: t.timeline.current(), AllowSkip: t.config.AllowSkip, MostWork: catchup.MaxWork}
 	if len(t.config.Callbacks) > 0 {
 		rules.Callback = t.callAtEnd
@@ -110,11 +113,16 @@ func (t *turn) HasOneLeader() bool { return t.broker.hasOneLeader(t.log.Stream(t
 func (t *turn) NoteConflict() { t.metrics.conflicts.Inc() }
 
 func (t *turn) NoteStored(outcome *catchup.Outcome) {
+	if t.since != 0 && outcome.Record.Request != nil {
+		t.base = base{version: t.Player.Version}
+	}
 	t.damage.Acknowledged(t.Player)
 	t.publishStored(outcome.Record)
 }
 
 // isLeaving reports whether a record is of a pause.
 func isLeaving(record *eventlog.Record) bool {
-	return slices.ContainsFunc(record.Events, func(e event.Event) bool { return e.Type == event.Paused })
+	return slices.ContainsFunc(record.Events, func(e event.Event) bool {
+		return e.Type == event.Paused && !e.Elsewhere
+	})
 }

@@ -52,6 +52,8 @@ type Error struct {
 	Message string `json:"message"`
 	// Missing is how much of each requirement is lacking, for ErrLocked.
 	Missing amount.Map `json:"missing,omitempty"`
+	// Index is that of the action, from 0, for which an atomic batch was refused.
+	Index *int `json:"index,omitempty"`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }

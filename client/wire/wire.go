@@ -36,6 +36,9 @@ const (
 	Skip   Action = "skip"
 )
 
+// Batch carries several actions, all the player's or all the backend's. They are decided in order at one instant.
+const Batch Action = "batch"
+
 // The reads, which both may send.
 const (
 	ReadState    Action = "state"
@@ -87,6 +90,21 @@ type Request struct {
 	// When and Present belong to a forecast. Present assumes that the instance never goes away.
 	When    When `json:"when,omitempty"`
 	Present bool `json:"present,omitempty"`
+	// Actions and Atomic belong to a batch. Atomic has one refusal refuse them all.
+	Actions []Request `json:"actions,omitempty"`
+	Atomic  bool      `json:"atomic,omitempty"`
+	// Device names the tab or phone that the player acts on, so that its pause does not end their play on another.
+	Device string `json:"device,omitempty"`
+	// Since is the version of a state that came with an accepted action. The reply may then have only what differs.
+	Since int64 `json:"since,omitempty"`
+}
+
+// Result is what came of one action of a batch.
+type Result struct {
+	Error  *Error        `json:"error,omitempty"`
+	Events []event.Event `json:"events,omitempty"`
+	// Duplicate says that an earlier request had the action's id or receipt. There are then no Events.
+	Duplicate bool `json:"duplicate,omitempty"`
 }
 
 // Reply answers a request.
@@ -95,6 +113,8 @@ type Reply struct {
 	Error  *Error        `json:"error,omitempty"`
 	Events []event.Event `json:"events,omitempty"`
 	State  *State        `json:"state,omitempty"`
+	// Results takes the place of Events for a batch, with one for each action.
+	Results []Result `json:"results,omitempty"`
 	// Duplicate says that an earlier request caused Events, and this one changed nothing.
 	Duplicate bool `json:"duplicate,omitempty"`
 	// Rules and Game answer ReadRules.

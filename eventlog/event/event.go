@@ -76,6 +76,10 @@ type Event struct {
 	Item     string `json:"item,omitempty"`
 	// By is the timer that made this action for the player. It is then no activity.
 	By string `json:"by,omitempty"`
+	// Device is the one that the player acted on, if the request named it.
+	Device string `json:"device,omitempty"`
+	// Elsewhere says that a pause left the player present, as they are playing on another device.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Count is the units bought or sold, the copies or intervals that ended, a prestige's gain, the cycles of a
 	// halt that paid nothing, or the redemptions if there were several.
 	Count amount.Amount `json:"count,omitzero"`

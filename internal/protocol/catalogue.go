@@ -98,6 +98,9 @@ var catalogue = map[wire.Action]Action{
 		Required: []string{"duration"}, Optional: []string{"reason"},
 	},
 
+	// Its sender is that of its actions: see SenderOfRequest.
+	wire.Batch: {Sender: Player, Required: []string{"actions"}, Optional: []string{"atomic"}},
+
 	wire.ReadState: {Sender: Anyone},
 	wire.ReadRules: {Sender: Anyone},
 	wire.ReadForecast: {
@@ -117,7 +120,9 @@ var otherEvents = []event.Type{
 var byEvent = func() map[event.Type]*Action {
 	actions := map[event.Type]*Action{}
 	for _, action := range catalogue {
-		actions[action.Event] = &action
+		if action.Event != "" {
+			actions[action.Event] = &action
+		}
 	}
 	return actions
 }()
@@ -160,5 +165,5 @@ func EventTypes() []event.Type {
 
 func (a Action) takes(field string) bool {
 	return slices.Contains(everyRequest, field) || slices.Contains(a.Required, field) ||
-		slices.Contains(a.Optional, field)
+		slices.Contains(a.Optional, field) || field == "device" && a.Sender == Player
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/idlewell/idlewell/client/wire"
@@ -22,7 +23,7 @@ const (
 )
 
 var (
-	everyRequest = []string{"id", "action", "quiet", "rules"}
+	everyRequest = []string{"id", "action", "quiet", "rules", "since"}
 	fieldReaders = map[string]func(*wire.Request, Member) error{
 		"id":       func(r *wire.Request, m Member) (err error) { r.ID, err = readToken(m); return },
 		"action":   func(*wire.Request, Member) error { return nil },
@@ -38,6 +39,10 @@ var (
 		"when":     func(r *wire.Request, m Member) (err error) { r.When, err = readWhen(m); return },
 		"present":  func(r *wire.Request, m Member) (err error) { r.Present, err = readFlag(m); return },
 		"quiet":    func(r *wire.Request, m Member) (err error) { r.Quiet, err = readFlag(m); return },
+		"device":   func(r *wire.Request, m Member) (err error) { r.Device, err = readID(m); return },
+		"since":    func(r *wire.Request, m Member) (err error) { r.Since, err = readVersion(m); return },
+		"atomic":   func(r *wire.Request, m Member) (err error) { r.Atomic, err = readFlag(m); return },
+		"actions":  func(*wire.Request, Member) error { return nil }, // see readActions
 	}
 )
 
@@ -64,6 +69,16 @@ func ParseRequest(body []byte) (wire.Request, *wire.Error) {
 
 // RequestFrom makes a request of an object's members. A null counts as absent.
 func RequestFrom(members []Member) (request wire.Request, faults []Fault) {
+	request, faults = readFields(members)
+	if request.Action != wire.Batch || len(faults) > 0 {
+		return request, faults
+	}
+	at := slices.IndexFunc(members, func(m Member) bool { return m.Key == "actions" })
+	request.Actions, faults = readActions(members[at], request.ID)
+	return request, faults
+}
+
+func readFields(members []Member) (request wire.Request, faults []Fault) {
 	given := make([]Member, 0, 8)
 	for _, m := range members {
 		read, known := fieldReaders[m.Key]
@@ -148,6 +163,14 @@ func readFlag(m Member) (flag bool, err error) {
 		return false, errors.New("must be true or false")
 	}
 	return flag, nil
+}
+
+func readVersion(m Member) (int64, error) {
+	version, err := strconv.ParseInt(m.Scalar(), 10, 64)
+	if err != nil || version < 0 {
+		return 0, errors.New("must be the version of a state")
+	}
+	return version, nil
 }
 
 func readWhen(m Member) (wire.When, error) {

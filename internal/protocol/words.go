@@ -58,6 +58,9 @@ func wordMembers(words []string) ([]Member, error) {
 	if !known {
 		return members, nil
 	}
+	if action == wire.Batch {
+		return nil, errors.New(`write a batch as JSON: {"action": "batch", "actions": [{"action": "resume"}]}`)
+	}
 	if slices.Contains(described.Required, "items") {
 		return append(members, itemsMember(arguments)), nil
 	}

@@ -24,6 +24,8 @@ type Record struct {
 	// release that corrects them.
 	Edition int           `json:"edition,omitempty"`
 	Events  []event.Event `json:"events"`
+	// Results says, for a batch, what came of each of its actions.
+	Results []Result `json:"results,omitempty"`
 	// Seed decides the player's draws and drops. It is in their first record under rules that have any.
 	// A player who knew it could foresee those, so never pass it on.
 	Seed string `json:"seed,omitempty"`

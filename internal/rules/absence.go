@@ -36,9 +36,17 @@ func (absences) RatesHoldUntil(in *Instance, now int64) int64 {
 }
 
 func (absences) decider(action wire.Action, _ game.Item) decider {
-	if action == wire.Resume || action == wire.Pause {
+	switch action {
+	case wire.Resume:
 		return always
+	case wire.Pause:
+		return pause
 	}
+	return nil
+}
+
+func pause(d *decision) *wire.Error {
+	d.event.Elsewhere = isPlayingElsewhere(d.in, d.request.Device, d.Player.At)
 	return nil
 }
 
@@ -74,9 +82,12 @@ func (absences) settle(c *change) {
 		startReport(in, c.At)
 	case protocol.IsActivity(c.Event):
 		in.AwayAt = c.At + in.Content.Offline.After
+		noteDevice(in, c.Device, c.At)
 		startReport(in, c.At)
+	case c.Elsewhere:
+		in.Devices = without(in.Devices, c.Device)
 	case c.Type == event.Paused && !IsAway(in, c.At):
-		in.AwayAt = c.At
+		in.AwayAt, in.Devices = c.At, nil
 		startReport(in, c.At)
 	}
 }

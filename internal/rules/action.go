@@ -65,7 +65,9 @@ func (r *Run) act(request wire.Request, by string) *wire.Error {
 func (d *decision) carryOut() *wire.Error {
 	request := &d.request
 	action := protocol.Describe(request.Action)
-	d.event = event.Event{Type: action.Event, Item: request.Item, By: d.by, Reason: request.Reason}
+	d.event = event.Event{
+		Type: action.Event, Item: request.Item, By: d.by, Device: request.Device, Reason: request.Reason,
+	}
 	if !action.OnPlayer {
 		if refusal := d.enter(); refusal != nil {
 			return refusal

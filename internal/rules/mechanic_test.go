@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/protocol"
@@ -67,8 +68,8 @@ func TestEveryActionIsInTheCatalogueAndHasADecider(t *testing.T) {
 	assert.ElementsMatch(t, declared(t, "client/wire", `Action = "(\w+)"`), stringsOf(protocol.Actions()))
 	for _, action := range protocol.Actions() {
 		decides := func(item game.Item) bool { return findDecider(action, item) != nil }
-		assert.Equal(t, protocol.SenderOf(action) != protocol.Anyone, slices.ContainsFunc(oneOfEachKind, decides),
-			action)
+		isDecided := protocol.SenderOf(action) != protocol.Anyone && action != wire.Batch
+		assert.Equal(t, isDecided, slices.ContainsFunc(oneOfEachKind, decides), action)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,10 @@ const (
 	rememberedActions        = 64
 	rememberedBackendActions = 256
 )
+
+// rememberedDevices is how many devices' last requests a player remembers besides. So an app that was killed with a
+// request under way can send it again, however much has been played on another device since.
+const rememberedDevices = 16
 
 // A trace is what is remembered of one request: a hash of its id or receipt,
 // a digest of its body, and the sequence of its record. The events stay in the
@@ -32,11 +37,15 @@ type Memory struct {
 	Actions        []byte `json:"actions"`
 	BackendActions []byte `json:"backend_actions"`
 	Receipts       []byte `json:"receipts"`
+	// LastActions has a trace for each of Devices, which is never changed in place.
+	LastActions []byte   `json:"last_actions,omitempty"`
+	Devices     []string `json:"devices,omitempty"`
 }
 
 // clone shares the bytes. Receipts are appended to, and so must be copied first.
 func (m Memory) clone() Memory {
-	return Memory{m.Actions, m.BackendActions, slices.Clip(m.Receipts)}
+	m.Receipts = slices.Clip(m.Receipts)
+	return m
 }
 
 // Stored notes that the record, whose events the player has applied, is in the log at seq.
@@ -46,19 +55,73 @@ func (p *Player) Stored(r *record.Record, seq uint64) error {
 		return nil
 	}
 	m := &p.Memory
-	if !r.Backend {
-		m.Actions = remember(m.Actions, rememberedActions, r.ID, r.Request, seq)
-		return nil
+	if err := m.noteBatch(r, seq); err != nil {
+		return fmt.Errorf("reading the record's batch: %w", err)
 	}
-	m.BackendActions = remember(m.BackendActions, rememberedBackendActions, r.ID, r.Request, seq)
-	var request struct{ Action, Receipt string }
-	if err := json.Unmarshal(r.Request, &request); err != nil {
+	if err := m.note(r.Backend, r.ID, r.Request, seq); err != nil {
 		return fmt.Errorf("reading the record's request: %w", err)
 	}
-	if request.Receipt != "" {
-		m.Receipts = appendTrace(m.Receipts, request.Action+" "+request.Receipt, r.Request, seq)
+	if device := record.Device(r); device != "" {
+		m.noteDevice(device, m.Actions[len(m.Actions)-traceSize:])
 	}
 	return nil
+}
+
+// note remembers a request's id, and its receipt if it has one.
+func (m *Memory) note(backend bool, id string, request []byte, seq uint64) error {
+	if !backend {
+		m.Actions = remember(m.Actions, rememberedActions, id, request, seq)
+		return nil
+	}
+	m.BackendActions = remember(m.BackendActions, rememberedBackendActions, id, request, seq)
+	return m.noteReceipt(request, seq)
+}
+
+func (m *Memory) noteReceipt(text []byte, seq uint64) error {
+	var request struct{ Action, Receipt string }
+	err := json.Unmarshal(text, &request)
+	if request.Receipt != "" {
+		m.Receipts = appendTrace(m.Receipts, request.Action+" "+request.Receipt, text, seq)
+	}
+	return err
+}
+
+// noteBatch remembers the ids and receipts of the actions of a batch that were accepted.
+func (m *Memory) noteBatch(r *record.Record, seq uint64) error {
+	mayBeRepeated := func(result record.Result) bool { return result.Events > 0 && (result.ID != "" || r.Backend) }
+	if !slices.ContainsFunc(r.Results, mayBeRepeated) {
+		return nil
+	}
+	var batch struct{ Actions []json.RawMessage }
+	if err := json.Unmarshal(r.Request, &batch); err != nil {
+		return err
+	}
+	if len(batch.Actions) != len(r.Results) {
+		return errors.New("it has not one result for each action")
+	}
+	var err error
+	for i, result := range r.Results {
+		if mayBeRepeated(result) && result.ID != "" {
+			err = errors.Join(err, m.note(r.Backend, result.ID, batch.Actions[i], seq))
+		} else if mayBeRepeated(result) {
+			err = errors.Join(err, m.noteReceipt(batch.Actions[i], seq))
+		}
+	}
+	return err
+}
+
+// noteDevice makes a trace the last of its device.
+func (m *Memory) noteDevice(device string, trace []byte) {
+	devices, traces := slices.Clone(m.Devices), slices.Clone(m.LastActions)
+	old := slices.Index(devices, device)
+	if old < 0 && len(devices) == rememberedDevices {
+		old = 0
+	}
+	if old >= 0 {
+		devices = slices.Delete(devices, old, old+1)
+		traces = slices.Delete(traces, old*traceSize, (old+1)*traceSize)
+	}
+	m.Devices, m.LastActions = append(devices, device), append(traces, trace...)
 }
 
 // Moved returns the memory of a snapshot for a log in which the player's records
@@ -78,7 +141,7 @@ func (m Memory) Moved(before Memory, seq uint64) Memory {
 	}
 	return Memory{
 		move(m.Actions, before.Actions), move(m.BackendActions, before.BackendActions),
-		move(m.Receipts, before.Receipts),
+		move(m.Receipts, before.Receipts), move(m.LastActions, before.LastActions), m.Devices,
 	}
 }
 
@@ -90,6 +153,9 @@ func (m Memory) Recall(backend bool, id string, request []byte) (seq uint64, sam
 		traces = m.BackendActions
 	}
 	seq, digest := find(traces, id)
+	if seq == 0 && !backend && len(m.Devices) > 0 {
+		seq, digest = find(m.LastActions, id)
+	}
 	return seq, seq != 0 && bytes.Equal(digest, hash(request)[:digestSize])
 }
 

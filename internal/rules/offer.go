@@ -78,7 +78,10 @@ func (d *decision) redeemMany(offer *game.Offer, wanted amount.Amount) *wire.Err
 	total := d.event
 	total.Count = zero
 	for report := total.Report; total.Count.Cmp(wanted) < 0; report = nil {
-		d.event = event.Event{Type: total.Type, Instance: total.Instance, Item: total.Item, By: d.by, Report: report}
+		d.event = event.Event{
+			Type: total.Type, Instance: total.Instance, Item: total.Item, By: d.by, Device: total.Device,
+			Report: report,
+		}
 		if refusal := d.redeemNext(offer, wanted.Sub(total.Count)); refusal != nil {
 			if refusal = d.stopShort(total.Count, refusal); refusal != nil {
 				return refusal

@@ -94,6 +94,8 @@ type Instance struct {
 	AwayAt   int64      `json:"away_at"`
 	Balances amount.Map `json:"balances"`
 	Earned   amount.Map `json:"earned"`
+	// Devices holds the last activity on each device that has not paused since. It is never changed in place.
+	Devices map[string]int64 `json:"devices,omitempty"`
 	// Prestiged is the sum of what prestiges have gained.
 	Prestiged amount.Amount `json:"prestiged"`
 	// EarnedSince and ExpiredSince count from the last activity, for the report.

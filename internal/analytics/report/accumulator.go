@@ -196,7 +196,7 @@ func (a *Accumulator) act(p *player, e *event.Event) {
 	if in.start == 0 {
 		in.start, in.lastMove = e.At, e.At
 	}
-	if e.Type == event.Paused {
+	if e.Type == event.Paused && !e.Elsewhere {
 		in.pause = cmp.Or(in.pause, e.At)
 	} else {
 		in.lastMove, in.pause = e.At, 0

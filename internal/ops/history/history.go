@@ -18,6 +18,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/internal/text/progress"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -173,6 +174,10 @@ func redo(
 	}
 	if err := json.Unmarshal(entry.Request, &request); err != nil || !protocol.IsAction(request.Action) {
 		return outcome, request, errors.New("its request cannot be read")
+	}
+	request.Device, rules.Recorded = record.Device(&entry.Record), record.Results(&entry.Record)
+	for i := range min(len(request.Actions), len(entry.Results)) {
+		request.Actions[i].ID = entry.Results[i].ID
 	}
 	edit(&request)
 	return catchup.Decide(rules, p, request, now), request, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/system/measure"
+	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/text/display"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -135,11 +136,13 @@ func (t *twin) play(entry *eventlog.Entry) error {
 		return err
 	}
 	after, _, err := t.after.play(entry, t.skipped)
-	if before == nil && after != nil {
-		if t.refused == nil {
-			t.refused = map[Refusal]int{}
+	for i, action := range protocol.ActionsOf(request) {
+		if refusal := refusalOf(after, i); refusal != nil && refusalOf(before, i) == nil {
+			if t.refused == nil {
+				t.refused = map[Refusal]int{}
+			}
+			t.refused[Refusal{Action: action.Action, Item: action.Item, Code: refusal.Code}]++
 		}
-		t.refused[Refusal{Action: request.Action, Item: request.Item, Code: after.Code}]++
 	}
 	last := &entry.Events[len(entry.Events)-1]
 	t.skipped += skipOf(entry)
@@ -147,18 +150,35 @@ func (t *twin) play(entry *eventlog.Entry) error {
 	return err
 }
 
-func (l *life) play(entry *eventlog.Entry, skipped int64) (*wire.Error, wire.Request, error) {
+// refusalOf returns why the i-th action of a request was refused, or nil.
+func refusalOf(outcome catchup.Outcome, i int) *wire.Error {
+	if i < len(outcome.Results) {
+		return outcome.Results[i].Error
+	}
+	if outcome.Refusal != nil && outcome.Refusal.Index != nil && *outcome.Refusal.Index != i {
+		return nil
+	}
+	return outcome.Refusal
+}
+
+func (l *life) play(entry *eventlog.Entry, skipped int64) (catchup.Outcome, wire.Request, error) {
 	// Both lives have the same luck. It is the player's own if they had a seed from the start.
 	rules := catchup.Rules{Timeline: l.rules, Seed: l.player.ID}
-	outcome, request, err := redo(rules, l.player, entry, skipped, func(r *wire.Request) {
-		r.Rules, r.Receipt = "", ""
-		l.names.translate(r, l.player, l.rules[0].Game)
-	})
+	outcome, request, err := redo(rules, l.player, entry, skipped, l.adapt)
 	if outcome.Record != nil {
 		l.player = outcome.Next
 		l.count(outcome.Record.Events)
 	}
-	return outcome.Refusal, request, err
+	return outcome, request, err
+}
+
+// adapt has a request fit this life's rules.
+func (l *life) adapt(request *wire.Request) {
+	request.Rules, request.Receipt = "", ""
+	l.names.translate(request, l.player, l.rules[0].Game)
+	for i := range request.Actions {
+		l.adapt(&request.Actions[i])
+	}
 }
 
 func (l *life) count(events []event.Event) {

@@ -31,7 +31,7 @@ func relay(ctx context.Context, r *http.Request, send sender) (*wire.Reply, erro
 	}
 	request, refusal := protocol.ParseRequest(body)
 	// The client would make an id up, and a page that posts twice would then pay twice.
-	if refusal == nil && request.ID == "" && protocol.Describe(request.Action).NeedsID {
+	if refusal == nil && request.ID == "" && protocol.NeedsID(request) {
 		refusal = protocol.Refuse(wire.ErrBadRequest, `%s needs an "id"`, request.Action)
 	}
 	if refusal != nil {

@@ -56,6 +56,14 @@ func (s *Simulation) printRows(table io.Writer, step Step, reply *wire.Reply) {
 		row(now, "a repeat, which changes nothing", "", true)
 	case reply.Forecast != nil:
 		row(now, display.Forecast(step.Request.Item, reply.Forecast, now), "", true)
+	case reply.Results != nil:
+		for i, result := range reply.Results {
+			part := wire.Reply{Error: result.Error, Events: result.Events, Duplicate: result.Duplicate}
+			if i == len(reply.Results)-1 {
+				part.State = reply.State
+			}
+			s.printRows(table, step, &part)
+		}
 	case len(reply.Events) == 0:
 		row(now, "read the "+string(step.Request.Action), "", true)
 	default:

@@ -5,6 +5,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -38,8 +39,8 @@ func (s *Simulation) Play(step Step) (wire.Reply, error) {
 	if shown != nil {
 		reply.State = shown.State()
 	}
-	if reply.Duplicate {
-		reply.Events = s.Log[outcome.DuplicateOf-1].Events
+	if reply.Duplicate && err == nil {
+		err = record.Repeat(&reply, step.Request, &s.Log[outcome.DuplicateOf-1].Record)
 	}
 	return reply, err
 }

@@ -59,6 +59,9 @@ func fill(t *rapid.T, v reflect.Value) {
 			fill(t, v.Field(i))
 		}
 	case reflect.Slice:
+		if v.Type().Elem().Kind() == reflect.Struct && rapid.IntRange(0, 2).Draw(t, "leaf") == 0 {
+			return // or a type that lists its own kind would never end
+		}
 		for range rapid.IntRange(1, 2).Draw(t, "length") {
 			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
 			fill(t, v.Index(v.Len()-1))

@@ -3,6 +3,7 @@ package jsonout
 import (
 	"encoding/json"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 )
 
@@ -19,7 +20,7 @@ func (t Text) Events(events []event.Event) Text {
 func (t Text) Event(e *event.Event) Text {
 	t = t.Raw("{").String("type", string(e.Type)).Int("version", e.Version).Int("at", e.At).
 		MaybeString("instance", e.Instance).MaybeString("content", e.Content).MaybeString("item", e.Item).
-		MaybeString("by", e.By)
+		MaybeString("by", e.By).MaybeString("device", e.Device).MaybeTrue("elsewhere", e.Elsewhere)
 	if !e.Count.IsZero() {
 		t = t.Amount("count", e.Count)
 	}
@@ -80,4 +81,20 @@ func (t Text) report(r *event.Report) Text {
 func (t Text) Rare(key string, value any) Text {
 	text, _ := json.Marshal(value) // plain data
 	return append(t.Key(key), text...)
+}
+
+// Results writes the member "results" of a reply.
+func (t Text) Results(results []wire.Result) Text {
+	t = t.Key("results").Raw("[")
+	for _, result := range results {
+		t = t.Next().Raw("{")
+		if result.Error != nil {
+			t = t.Rare("error", result.Error)
+		}
+		if len(result.Events) > 0 {
+			t = t.Events(result.Events)
+		}
+		t = t.MaybeTrue("duplicate", result.Duplicate).Close()
+	}
+	return t.Raw("]")
 }

@@ -4,9 +4,17 @@ import "github.com/idlewell/idlewell/client/wire"
 
 // Request appends a request, with its fields in the order of the struct.
 func (t Text) Request(r *wire.Request) Text {
-	return t.Raw("{").MaybeString("id", r.ID).String("action", string(r.Action)).
+	t = t.Raw("{").MaybeString("id", r.ID).String("action", string(r.Action)).
 		MaybeString("instance", r.Instance).MaybeString("content", r.Content).MaybeString("item", r.Item).
 		MaybeString("count", r.Count).MaybeAmounts("items", r.Items).MaybeInt("duration", r.Duration).
 		MaybeString("receipt", r.Receipt).MaybeString("rules", r.Rules).MaybeString("reason", r.Reason).
-		MaybeTrue("quiet", r.Quiet).MaybeString("when", string(r.When)).MaybeTrue("present", r.Present).Close()
+		MaybeTrue("quiet", r.Quiet).MaybeString("when", string(r.When)).MaybeTrue("present", r.Present)
+	if len(r.Actions) > 0 {
+		t = t.Key("actions").Raw("[")
+		for i := range r.Actions {
+			t = t.Next().Request(&r.Actions[i])
+		}
+		t = t.Raw("]")
+	}
+	return t.MaybeTrue("atomic", r.Atomic).MaybeString("device", r.Device).MaybeInt("since", r.Since).Close()
 }
