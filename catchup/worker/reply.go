@@ -102,6 +102,7 @@ func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Ou
 		return outcome
 	})
 	t.ranking, t.since = w.ranking(in, request), request.Since
+	t.givesBase = request.Since != 0 || request.Device != "" && !request.Quiet
 	outcome, err := t.run(deadline)
 	w.charge(in, request, t.work+int64(len(request.Actions))*workPerBatchedAction)
 	return outcome, err

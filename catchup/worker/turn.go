@@ -30,8 +30,9 @@ type turn struct {
 	cached
 	playerID string
 	decide   func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome
-	// since is that of the request, or 0.
-	since int64
+	// since is that of the request, or 0. givesBase says that its client may go on from the state in the reply.
+	since     int64
+	givesBase bool
 	// notices is what the last decision's callbacks published.
 	notices []stagedNotice
 	// ranking gives a costly decision its place in the lane, and work adds up what all attempts cost.
@@ -113,7 +114,7 @@ func (t *turn) HasOneLeader() bool { return t.broker.hasOneLeader(t.log.Stream(t
 func (t *turn) NoteConflict() { t.metrics.conflicts.Inc() }
 
 func (t *turn) NoteStored(outcome *catchup.Outcome) {
-	if t.since != 0 && outcome.Record.Request != nil {
+	if t.givesBase && outcome.Record.Request != nil {
 		t.base = base{version: t.Player.Version}
 	}
 	t.damage.Acknowledged(t.Player)

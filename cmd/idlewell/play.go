@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/text/display"
 )
@@ -65,7 +67,8 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 	}
 	request.Present = request.Present || a.Present
 	reply, err := a.send(ctx, player, backend, request)
-	if backend && err == nil && !reply.Duplicate && len(reply.Events) > 0 && reply.Events[0].Version == 1 {
+	isFirst := func(e event.Event) bool { return e.Version == 1 }
+	if backend && err == nil && !reply.Duplicate && slices.ContainsFunc(protocol.EventsOf(reply), isFirst) {
 		fmt.Fprintf(os.Stderr, "There was no player %q, so this has created one.\n", player)
 	}
 	switch {
@@ -83,13 +86,32 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 	case reply.Duplicate:
 		fmt.Println("A repeat, which changed nothing. The first time:")
 	}
-	for i := range reply.Events {
-		fmt.Println(display.EventLine(&reply.Events[i]))
-	}
+	printEvents(reply.Events)
+	refusals := printResults(reply.Results)
 	if reply.State != nil {
 		fmt.Println("Balances:", display.Balances(reply.State))
 	}
-	return nil
+	return refusals
+}
+
+func printEvents(events []event.Event) {
+	for i := range events {
+		fmt.Println(display.EventLine(&events[i]))
+	}
+}
+
+// printResults prints what the actions of a batch did, and returns their refusals.
+func printResults(results []wire.Result) (refusals error) {
+	for i, result := range results {
+		printEvents(result.Events)
+		if result.Duplicate {
+			fmt.Printf("actions[%d] is a repeat, which changed nothing.\n", i)
+		}
+		if result.Error != nil {
+			refusals = errors.Join(refusals, fmt.Errorf("actions[%d]: %w", i, result.Error))
+		}
+	}
+	return refusals
 }
 
 type actCommand struct {

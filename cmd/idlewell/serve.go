@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/serve/auth"
 	"github.com/idlewell/idlewell/internal/serve/broker"
+	"github.com/idlewell/idlewell/internal/serve/origin"
 	"github.com/idlewell/idlewell/internal/serve/server"
 )
 
@@ -46,7 +46,7 @@ type serveCommand struct {
 
 	Auth      bool     `group:"Sign-in" help:"Let players connect with tokens, and nobody without a key."`
 	Guests    bool     `group:"Sign-in" help:"Trade a device's secret for a token, at /guest on --http."`
-	Origins   []string `placeholder:"URL" group:"Sign-in" help:"The sites whose pages may use --ws and --guests, such as https://game.example."`
+	Origins   []string `placeholder:"URL" group:"Sign-in" help:"The sites and app shells that may use --ws and --guests, such as https://*.game.example or capacitor://localhost."`
 	keyFolder `group:"Sign-in"`
 
 	NATS     string `name:"nats" placeholder:"URL" xor:"data,listen,ws" group:"Connection" help:"Join this NATS server, and embed none."`
@@ -73,19 +73,15 @@ func (c *serveCommand) Validate() error {
 	case c.Auth && (c.Creds != "" || c.NKey != ""):
 		return errors.New(
 			"with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
-	case slices.ContainsFunc(c.Origins, isNotOrigin):
-		return errors.New("each of --origins is a scheme and a host as a browser sends them, " +
-			"in lower case and with no path or default port, such as https://game.example")
 	case len(c.Roles) == 0:
 		return errors.New("--roles needs worker, timers or both")
 	}
+	for _, pattern := range c.Origins {
+		if err := origin.Check(pattern); err != nil {
+			return err
+		}
+	}
 	return nil
-}
-
-func isNotOrigin(text string) bool {
-	u, err := url.Parse(text)
-	return err != nil || u.Host == "" || text != strings.ToLower(u.Scheme+"://"+u.Host) ||
-		u.Port() == map[string]string{"http": "80", "https": "443"}[u.Scheme]
 }
 
 // loadIfLive returns a game file that fails a check, if it may be one that an earlier release has stored.

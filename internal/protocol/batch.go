@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
 )
 
 // MaxBatch is the most actions in a batch.
@@ -22,6 +23,15 @@ func ActionsOf(request wire.Request) []wire.Request {
 		return request.Actions
 	}
 	return []wire.Request{request}
+}
+
+// EventsOf returns the events of a reply, be it to one action or to a batch.
+func EventsOf(reply *wire.Reply) []event.Event {
+	events := slices.Clip(reply.Events)
+	for _, result := range reply.Results {
+		events = append(events, result.Events...)
+	}
+	return events
 }
 
 // SenderOfRequest is SenderOf for a request, which may be a batch.

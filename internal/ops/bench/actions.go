@@ -54,6 +54,22 @@ func (r run) syncAlways(ctx context.Context, players int, allLines bool) error {
 	})
 }
 
+// batches counts actions, and not requests.
+func (r run) batches(ctx context.Context, players int) error {
+	return r.withScene(ctx, 1, true, players, func(s scene) error {
+		batches := s.rate(ctx, batchedPurchases(r.Game, s.product.prefix), r.Round)
+		actions := func() (float64, error) {
+			rate, err := batches()
+			return rate * batchSize, err
+		}
+		_, err := r.compare(line{
+			name: fmt.Sprintf("actions in batches of %d, against single requests, sync always", batchSize), unit: "/s",
+			atLeast: 4,
+		}, actions, s.rate(ctx, s.product, r.Round))
+		return err
+	})
+}
+
 func (r run) threeNodes(ctx context.Context, players int) error {
 	return r.withScene(ctx, 3, true, players, func(s scene) error {
 		_, err := r.actions(ctx, s, "sync always, three nodes", 0.75)

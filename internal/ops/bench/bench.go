@@ -33,7 +33,9 @@ type Options struct {
 }
 
 // Groups names the groups of lines.
-var Groups = []string{"always", "lazy", "cluster", "workers", "catchup", "examples", "history", "greed", "signin"}
+var Groups = []string{
+	"always", "batches", "lazy", "cluster", "workers", "catchup", "examples", "history", "greed", "signin",
+}
 
 type run struct {
 	Options
@@ -52,6 +54,7 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 			measure func() error
 		}{
 			{"always", true, func() error { return r.syncAlways(ctx, players, first) }},
+			{"batches", first, func() error { return r.batches(ctx, players) }},
 			{"lazy", true, func() error { return r.lazySync(ctx, players, first) }},
 			{"cluster", true, func() error { return r.threeNodes(ctx, players) }},
 			{"workers", first, func() error { return r.moreWorkers(ctx, players) }},

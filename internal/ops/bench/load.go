@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,7 +19,10 @@ import (
 	"github.com/idlewell/idlewell/internal/system/measure"
 )
 
-const clients = 256
+const (
+	clients   = 256
+	batchSize = 10
+)
 
 // midGame is the grant that makes a player own all businesses, with their managers.
 func midGame(g *game.Game) wire.Request {
@@ -63,16 +67,38 @@ func purchases(g *game.Game, prefix string, players int) traffic {
 	}}
 }
 
+// batchedPurchases buys the businesses in turn, so many in each request.
+func batchedPurchases(g *game.Game, prefix string) traffic {
+	businesses := g.Contents[0].Generators
+	actions := make([]string, batchSize)
+	for i := range actions {
+		actions[i] = fmt.Sprintf(`{"action":"buy","item":"%s"}`, businesses[i%len(businesses)].ID)
+	}
+	list := strings.Join(actions, ",")
+	return traffic{prefix, func(n int64) []byte {
+		return fmt.Appendf(nil, `{"id":"%036d","action":"batch","actions":[%s]}`, n, list)
+	}}
+}
+
 // send makes a request for a player, and fails unless it is accepted.
 func (l *load) send(nc *nats.Conn, t traffic, player int) error {
 	reply, err := nc.Request(fmt.Sprint(t.prefix, "player-", player), t.body(l.sent.Add(1)), patience)
 	switch {
-	case err != nil || !bytes.Contains(reply.Data[:min(len(reply.Data), 64)], []byte(`"error"`)):
+	case err != nil || !isRefusal(reply.Data):
 		return err
 	case bytes.Contains(reply.Data, []byte(wire.ErrCannotAfford)):
 		return errors.New("the players have spent all their cash; use more --players, or fewer or shorter rounds")
 	}
 	return fmt.Errorf("a request was refused: %.200s", reply.Data)
+}
+
+// isRefusal reads past a reply's id only for a batch, any of whose results may be one.
+func isRefusal(reply []byte) bool {
+	start := reply[:min(len(reply), 64)]
+	if bytes.Contains(start, []byte(`"results"`)) {
+		start = reply
+	}
+	return bytes.Contains(start, []byte(`"error"`))
 }
 
 // closedLoop has each client wait for one reply before its next request, and

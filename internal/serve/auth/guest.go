@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/netip"
-	"slices"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
+
+	"github.com/idlewell/idlewell/internal/serve/origin"
 )
 
 const (
@@ -40,10 +41,10 @@ func Guests(keys Keys, game string, origins []string) http.Handler {
 func (g *guests) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Cache-Control", "no-store")
-	if origin := r.Header.Get("Origin"); slices.Contains(g.origins, origin) {
-		header.Set("Access-Control-Allow-Origin", origin)
+	if from := r.Header.Get("Origin"); origin.Allows(g.origins, from) {
+		header.Set("Access-Control-Allow-Origin", from)
 		header.Set("Access-Control-Allow-Headers", "Content-Type")
-	} else if origin != "" {
+	} else if from != "" {
 		http.Error(w, "this origin is not among the server's --origins", http.StatusForbidden)
 		return
 	}

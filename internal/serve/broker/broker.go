@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"time"
@@ -45,6 +46,8 @@ type Broker struct {
 	server    *server.Server
 	lock      *flock.Flock
 	stopGuard func()
+	// gate is nil unless the options need one.
+	gate *http.Server
 }
 
 // Start returns once the server takes connections.
@@ -60,6 +63,9 @@ func Start(options Options) (*Broker, error) {
 	err = blocks.Protect(options.Data, options.Logger)
 	if err == nil {
 		err = b.start(options, serverOptions)
+	}
+	if err == nil && options.needsGate() {
+		err = b.openGate(options)
 	}
 	if err == nil {
 		b.stopGuard, err = guardDisk(b.server, options.Data, options.Logger)
@@ -116,6 +122,9 @@ func (b *Broker) Connect(options ...nats.Option) (*nats.Conn, error) {
 func (b *Broker) Stop() error {
 	if b.stopGuard != nil {
 		b.stopGuard()
+	}
+	if b.gate != nil {
+		_ = b.gate.Close() // its connections end with the server's
 	}
 	if b.server != nil {
 		b.server.Shutdown()

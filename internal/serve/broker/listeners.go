@@ -30,6 +30,11 @@ func (o Options) serverOptions() (*server.Options, error) {
 	ws.TLSConfig = o.TLS.Clone()
 	ws.NoTLS = o.TLS == nil
 	ws.Host, ws.Port, err = o.address("--ws", o.WebSocket)
+	if o.needsGate() {
+		ws.AllowedOrigins, ws.SameOrigin = nil, true
+		ws.TLSConfig, ws.NoTLS = nil, true
+		ws.Host, ws.Port = "127.0.0.1", server.RANDOM_PORT
+	}
 	return options, err
 }
 
