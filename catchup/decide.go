@@ -90,7 +90,7 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projecto
 func Decide(given Rules, p *projector.Player, request wire.Request, now int64) Outcome {
 	s, now := begin(given, p, now)
 	storedVersion := s.Player.Version
-	if !s.catchUp(now, given.MostWork) {
+	if !s.catchUp(now, given.MostWork/3) {
 		record, next := s.part(given, p)
 		return Outcome{Record: record, Next: next, Work: 2 * s.Meter.Units(), IsPart: true}
 	}
@@ -152,6 +152,9 @@ func (s *stepper) act(request wire.Request) (refusal *wire.Error) {
 	return refusal
 }
 
+// lookAheadWork bounds the search for when a player is next worth waking. Past it, they are woken where it stopped.
+const lookAheadWork = MaxWork / 8
+
 // record returns the record of the events so far, after which the player is p. While they are present, it has them
 // woken for the next try that will be accepted, or the next halt. A copy of them goes ahead to find that.
 func (s *stepper) record(p *projector.Player) *eventlog.Record {
@@ -166,8 +169,8 @@ func (s *stepper) record(p *projector.Player) *eventlog.Record {
 	future := s.fork(p)
 	defer rules.Recycle(future.Player)
 	future.stopsAt = isWorthWaking
-	future.catchUp(until, MaxWork)
-	if slices.ContainsFunc(future.Events, isWorthWaking) {
+	cameThrough := future.catchUp(until, s.Meter.Units()+lookAheadWork)
+	if !cameThrough || slices.ContainsFunc(future.Events, isWorthWaking) {
 		record.Due = future.Player.At - p.Skipped
 	}
 	return record
@@ -212,8 +215,13 @@ func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf
 func Expire(given Rules, p *projector.Player, now int64) (*eventlog.Record, *projector.Player) {
 	s, now := begin(given, p, now)
 	s.keepLogged = true
-	if !s.catchUp(now, given.MostWork) {
+	if !s.catchUp(now, given.MostWork/3) {
 		return s.part(given, p)
+	}
+	// The look ahead may have stopped here. Only a record has the player woken again.
+	if until, _ := rules.WorthWaking(s.Player); until > 0 && given.MostWork > 0 && s.Meter.Units() > lookAheadWork/2 {
+		s.EndPart()
+		return s.record(s.Player), s.Player
 	}
 	if len(s.Events) == 0 || p.Erased {
 		return nil, nil

@@ -10,7 +10,7 @@ import (
 //
 // A run logs a repeating timer's ends by where it is going, so it cannot stop just anywhere. One that has spent a
 // third of its work therefore only says how far it came, and a new run goes to there. The last third is room for the
-// step in which each passed the mark.
+// step in which each passed the mark, and for the look ahead.
 
 // Part returns the record of a catch-up that ends at a time, in real Unix milliseconds, and the player after it.
 // Its last event is caught_up. The player must have events.
@@ -18,12 +18,13 @@ func Part(given Rules, p *projector.Player, until int64) (*eventlog.Record, *pro
 	s, until := begin(given, p, until)
 	s.Advance(until)
 	s.EndPart()
-	return s.Record(s.Player), s.Player
+	return s.record(s.Player), s.Player
 }
 
-// catchUp advances to now. It reports false if it gave up on the way, and the run is then good only for part.
+// catchUp advances to now. It reports false if it gave up on the way, as the meter passed mostWork, and the run is
+// then good only for part. 0 stands for any work.
 func (s *stepper) catchUp(now, mostWork int64) bool {
-	s.mostWork, s.began = mostWork/3, s.Player.At
+	s.mostWork, s.began = mostWork, s.Player.At
 	s.Advance(now)
 	s.mostWork = 0
 	return !s.gaveUp

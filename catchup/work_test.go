@@ -1,8 +1,10 @@
 package catchup_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -11,6 +13,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	past "github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/studio/script"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
@@ -72,4 +75,33 @@ func TestAForecastPastTheBoundIsRefused(t *testing.T) {
 	require.NotNil(t, outcome.Refusal)
 	assert.Equal(t, wire.ErrAtLimit, outcome.Refusal.Code)
 	assert.InEpsilon(t, catchup.MaxWork, outcome.Work, 0.01)
+}
+
+func TestAPresentPlayerIsWokenForATryHoweverCostlyTheWayThere(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds of work")
+	}
+	t.Parallel()
+	g := rulesOf(t, `offline: {after: 2h, actions: 9000}, currencies: {cash: {}, bells: {}},
+		generators: {well: {start: 1, cycle: 1s, pays: {cash: 5}, cost: {cash: 1}}},
+		offers: {ring: {reward: {bells: 1}}},
+		timers: {
+			robot: {duration: 1s, quiet: true, repeat: true, autostart: true, do: {action: buy, item: well}},
+			loud: {duration: 1h, repeat: true, autostart: true, do: {action: redeem, item: ring}}}`)
+	sim := script.NewSimulation(g)
+	for i := range 12 {
+		do(t, sim, 0, fmt.Sprintf(`{"action": "open", "content": "main", "instance": "i%d"}`, i))
+	}
+	sim.Rules.MostWork = catchup.MaxWork
+	wakes := 0
+	for ; sim.Player.Instance("i0").Balances["bells"].IsZero(); wakes++ {
+		due := sim.Log[len(sim.Log)-1].Due
+		require.Greater(t, due, sim.Player.At)
+		require.LessOrEqual(t, due, time.Hour.Milliseconds())
+		record, next := catchup.Expire(sim.Rules, sim.Player, due)
+		require.NotNil(t, record)
+		require.NoError(t, past.Agrees(sim.Rules.Timeline, sim.Player, record))
+		require.NoError(t, sim.Store(record, next))
+	}
+	assert.Greater(t, wakes, 1)
 }

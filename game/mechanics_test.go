@@ -96,6 +96,8 @@ func TestMistakesOfTheMechanics(t *testing.T) {
 		{"generators: {" + farm + "}}\n    offline: {actions: 10000}\n    timers: {a: &t " +
 			"{duration: 1h, repeat: true, do: {action: buy, item: farm}}, b: *t, c: *t, d: *t}",
 			"set offline.actions to at most"},
+		{"offers: {o: {warp: 365d}}\n    timers: {t: {duration: 1h, repeat: true, do: {action: redeem, item: o}}}" +
+			"\n    generators: {" + tiers(12) + "}", "its warp could pass 1100 milestones"},
 		{"name: " + strings.Repeat("é", 201), "at most 200"},
 		{"meta: " + strings.Repeat("[", 40) + strings.Repeat("]", 40), "nests at most"},
 		{`offers: {o: {when: "=2` + strings.Repeat(" / 1.1 ^ cash", 140) + `"}}`, "more work than one request may"},
@@ -203,4 +205,14 @@ func TestPeriods(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, c[4], time.UnixMilli(g.Next(Period(c[2]), at.UnixMilli())).UTC().Format(time.RFC3339), c)
 	}
+}
+
+// tiers is a chain in which each generator has 100 milestones.
+func tiers(count int) (text string) {
+	milestones, pays := strings.Repeat("{at: 5, effects: [{payout: 2}]}, ", 100), "cash"
+	for i := range count {
+		text += fmt.Sprintf("g%d: {mode: flow, cycle: 1s, pays: {%s: 1}, milestones: [%s]}, ", i, pays, milestones)
+		pays = fmt.Sprint("g", i)
+	}
+	return text
 }

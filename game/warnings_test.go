@@ -65,6 +65,7 @@ func TestWarnings(t *testing.T) {
 			"may reset 20 milestones",
 		},
 		{"", "generators: {x: {mode: flow, cycle: 1d, pays: {cash: 0.01}}}", "rounding to a millionth"},
+		{"", "generators: {x: {mode: flow, cycle: 1d, uses: {cash: 0.01}}}", `uses so little "cash"`},
 		{"", "generators: {x: {mode: flow, cycle: 1d, pays: {cash: 100}}}", ""},
 	} {
 		g := mustParse(t, `game: g

@@ -34,17 +34,23 @@ func mostAtOnce(item Item) int64 {
 	return most
 }
 
-// reviewFlows looks for a flow so slow that rounding each tick down to a millionth takes a hundredth of its pay.
+// reviewFlows looks for a flow so slow that rounding a tick to a millionth changes an amount by over a hundredth.
 func (r reviewer) reviewFlows() {
 	for _, i := range r.Flows {
 		g := r.Generators[i]
-		for _, entry := range g.Pays {
-			exact := mul(entry.Amount.Millionths(), big.NewInt(g.tick))
-			lost := new(big.Int).Mod(exact, big.NewInt(g.Cycle))
-			if mul(lost, big.NewInt(100)).Cmp(exact) > 0 {
-				r.warnf(g, "pays so little %q in a tick that rounding to a millionth takes over 1%% of one unit's; "+
-					"count it in smaller units, or lengthen the tick", entry.ID)
+		cycle := big.NewInt(g.Cycle)
+		// A pay is rounded down, and a use is rounded up.
+		review := func(verb string, amounts Bundle, sign int64) {
+			for _, entry := range amounts {
+				exact := mul(entry.Amount.Millionths(), big.NewInt(g.tick))
+				rounding := new(big.Int).Mod(mul(exact, big.NewInt(sign)), cycle)
+				if mul(rounding, big.NewInt(100)).Cmp(exact) > 0 {
+					r.warnf(g, "%s so little %q in a tick that rounding to a millionth changes it by over 1%%; "+
+						"count it in smaller units, or lengthen the tick", verb, entry.ID)
+				}
 			}
 		}
+		review("pays", g.Pays, 1)
+		review("uses", g.Uses, -1)
 	}
 }

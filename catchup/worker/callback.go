@@ -34,7 +34,7 @@ const maxCallbacks = 4096
 // player's next request or wake passes its ends, once for all of them.
 //
 // What it stages is stored with the expiration, so replay never calls it. If
-// that write loses a race it is called again, so it should act only through
+// that write loses a race, or the catch-up is cut into parts, it is called again. So it should act only through
 // the locator. If it returns an error, panics or outlives the context, the
 // expiration is logged with nothing of the callback applied.
 type Callback func(ctx context.Context, tick timersvc.Tick, locator *Locator) error
