@@ -29,7 +29,7 @@ export interface GeneratorFrame {
   held: Amounts;
 }
 
-/** Calls `draw` for each frame of the screen, until the player is closed or the returned function is called. */
+/** Calls `draw` with the player's estimate for each frame of the screen, until the player is closed or the returned function is called. */
 export function animate(player: Player, draw: (frame: Frame, state: State) => void): () => void {
   let stopped = false;
   const next = () => {
@@ -39,7 +39,8 @@ export function animate(player: Player, draw: (frame: Frame, state: State) => vo
   const step = () => {
     if (stopped || player.status === "closed") return;
     next();
-    if (player.state) draw(project(player.state, player.rules, player.stateAge), player.state);
+    const estimate = player.estimate();
+    if (estimate) draw(estimate.frame, estimate.state);
   };
   next();
   return () => void (stopped = true);
@@ -142,7 +143,8 @@ function repeat(
   return paid < due ? { ...frame, progress: 0, running: false } : frame;
 }
 
-function fit(balance: Amount, gain: Amount, max: Amount | undefined): Amount {
+/** Adds a gain to a balance, up to a max. */
+export function fit(balance: Amount, gain: Amount, max: Amount | undefined): Amount {
   if (max === undefined || balance + gain <= max) return balance + gain;
   return balance > max ? balance : max;
 }

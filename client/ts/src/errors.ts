@@ -13,8 +13,11 @@ export type Code =
 export class Refusal extends Error {
   override name = "Refusal";
 
-  /** For `locked`, `missing` is how much of each requirement is lacking. */
-  constructor(readonly code: Code, message: string, readonly missing: Amounts = {}) {
+  /**
+   * For `locked`, `missing` is how much of each requirement is lacking.
+   * For an atomic batch, `index` is that of the action that was refused.
+   */
+  constructor(readonly code: Code, message: string, readonly missing: Amounts = {}, readonly index?: number) {
     super(message);
   }
 }

@@ -19,6 +19,10 @@ export interface GameEvent {
   item?: string;
   /** The timer that made this action for the player. */
   by?: string;
+  /** The device that the player acted on. */
+  device?: string;
+  /** A pause left the player present, as they are playing on another device. */
+  elsewhere?: boolean;
   count?: Amount;
   duration?: number;
   warp?: number;

@@ -4,7 +4,9 @@ import {
   type ConnectionOptions, type NatsConnection, type WsConnectionOptions,
 } from "@nats-io/nats-core";
 import { Emitter } from "./emitter.js";
+import type { DeviceStorage } from "./storage.js";
 import { readClaims } from "./token.js";
+import { Watchdog } from "./watchdog.js";
 
 const FIRST_REDIAL = 100;
 const LONGEST_REDIAL = 5_000;
@@ -15,7 +17,6 @@ const SLOW_FAILURE = 4_000;
 const LONGEST_BUSY_REDIAL = 20_000;
 // On a slow network every refusal is slow, so a token is replaced after this many all the same.
 const SLOW_FAILURES_PER_TOKEN = 4;
-const PING_INTERVAL = 15_000;
 
 /** Gives a new token. It is called at the start, and whenever the last one has expired or was refused. */
 export type TokenSource = () => string | Promise<string>;
@@ -31,6 +32,8 @@ interface Transport {
   connect?: (options: ConnectionOptions) => Promise<NatsConnection>;
   /** For how many milliseconds a request is retried. The default is 30,000. */
   patience?: number;
+  /** Keeps the rules, and unsettled actions, which are then retried until they are answered. Pass `localStorage`. */
+  storage?: DeviceStorage;
 }
 
 /** A token names the game and the player. For a server without sign-in, name them instead. */
@@ -41,6 +44,7 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
   game = "";
   player = "";
   readonly #options: ConnectOptions;
+  readonly #watchdog = new Watchdog();
   #connection: NatsConnection | undefined;
   #token: string | undefined;
   /** How many dials in a row have failed slowly. */
@@ -81,6 +85,16 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
     await connection?.close();
   }
 
+  /** Hears that a message has come. */
+  noteLife(): void {
+    this.#watchdog.noteLife();
+  }
+
+  /** Finds out whether the connection is alive, and dials again if it is not. */
+  probe(): void {
+    this.#watchdog.probe();
+  }
+
   /** Waits for about that long, or until the status changes. */
   rest(milliseconds: number): Promise<void> {
     if (this.isClosed()) return Promise.resolve();
@@ -102,7 +116,7 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
 
   async #keepUp(): Promise<void> {
     while (this.#connection) {
-      this.#dropTokenAfter(await this.#connection.closed());
+      this.#dropTokenAfter(await this.#watchdog.watch(this.#connection));
       this.#connection = undefined;
       if (this.isClosed()) return;
       this.#become("reconnecting");
@@ -151,7 +165,7 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
     const { url, webSocket, connect = wsconnect } = this.#options;
     const options: WsConnectionOptions = {
       servers: url, inboxPrefix: this.inboxPrefix,
-      reconnect: false, ignoreClusterUpdates: true, timeout: DIAL_TIMEOUT, pingInterval: PING_INTERVAL,
+      reconnect: false, ignoreClusterUpdates: true, timeout: DIAL_TIMEOUT,
     };
     if (this.#token !== undefined) options.token = this.#token;
     if (webSocket) {
@@ -171,6 +185,7 @@ export class Link extends Emitter<{ status: Status; live: string; error: unknown
     if (this.isClosed()) return connection.close();
     connection.subscribe(this.subject("live"), {
       callback: (error, message) => {
+        this.noteLife();
         if (error) this.emit("error", error);
         else this.emit("live", message.string());
       },

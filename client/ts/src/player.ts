@@ -1,11 +1,15 @@
 import { nuid } from "@nats-io/nats-core";
-import { decodeRules } from "./decode-rules.js";
+import { actionsOf, isPresence, type Action, type BatchOutcome, type Outcome, type PendingAction } from "./actions.js";
 import { list } from "./decode.js";
 import { Emitter } from "./emitter.js";
 import { Refusal } from "./errors.js";
+import { estimate, type Estimate } from "./estimate.js";
 import { decodeEvent, type GameEvent, type Notice, type Report, type Tick } from "./events.js";
+import { Line, type Entry } from "./line.js";
 import { Link, type ConnectOptions, type Status } from "./link.js";
-import { settle, type Request } from "./request.js";
+import { Mirror, type Held } from "./mirror.js";
+import { newDevice, Outbox } from "./outbox.js";
+import { refusalOf, settle } from "./request.js";
 import type { Rules } from "./rules.js";
 import { decodeState, type State } from "./state.js";
 
@@ -38,14 +42,6 @@ export interface Forecast {
   at: number | null;
 }
 
-export interface Outcome {
-  events: GameEvent[];
-  state: State;
-  report: Report | undefined;
-  /** An earlier call with the caller's `id` did it. */
-  duplicate: boolean;
-}
-
 export interface PlayerEvents {
   state: State;
   rules: Rules;
@@ -55,58 +51,65 @@ export interface PlayerEvents {
   gap: { from: number; to: number };
   /** One of this client's actions ended an absence. */
   welcome: Report & { away_since: number; instance: string };
+  /** The actions that are not settled have changed. */
+  pending: readonly PendingAction[];
   tick: Tick;
   notice: Notice;
   status: Status;
-  /** Work in the background failed. */
+  /** Work in the background failed, or an action from the outbox was refused. */
   error: unknown;
 }
 
-/** One player's side of the protocol. Actions are sent one at a time, in the order of the calls. */
+/** One player's side of the protocol. Actions are carried out in the order of the calls. */
 export class Player extends Emitter<PlayerEvents> {
   readonly #link: Link;
   readonly #patience: number;
-  #rules: Rules;
-  #state: State | undefined;
-  #receivedAt = 0;
-  #line: Promise<unknown> = Promise.resolve();
+  readonly #mirror: Mirror;
+  readonly #outbox: Outbox | undefined;
+  readonly #device: string;
+  readonly #line = new Line({
+    send: (request, deadline) => this.#send(request, deadline),
+    isTap: (request) => this.#isTap(request),
+    note: (entries) => this.#notePending(entries),
+    turn: (next) => (this.#beforeFlight = next && !isPresence(next) ? this.#mirror.held : undefined),
+  });
   /** The instances whose last action was a pause. */
   readonly #paused = new Set<string>();
-  /** The versions of the last event passed on, and of the last welcome. */
-  #seen = 0;
-  #welcomed = 0;
-  #syncing = false;
-  #missedLive = false;
+  /** The state from before the request under way. A later one may or may not show what that request does. */
+  #beforeFlight: Held | undefined;
 
-  /** Connects, and reads the rules and the state. It sends no action. */
+  /** Connects, and reads the rules and the state. It sends no action, but those that the outbox holds. */
   static async connect(options: ConnectOptions): Promise<Player> {
     const link = new Link(options);
     const patience = options.patience ?? PATIENCE;
     try {
       await link.open();
-      const rules = await settle(link, { action: "rules" }, performance.now() + patience);
-      const player = new Player(link, decodeRules(rules.text), patience);
-      await player.readState();
-      player.#seen = Math.max(player.#seen, player.state?.version ?? 0);
-      return player;
+      const mirror = await Mirror.open(link, patience, options.storage);
+      const outbox = options.storage && await Outbox.open(options.storage, link.game, link.player);
+      return new Player(link, patience, mirror, outbox);
     } catch (error) {
       await link.close();
       throw error;
     }
   }
 
-  private constructor(link: Link, rules: Rules, patience: number) {
+  private constructor(link: Link, patience: number, mirror: Mirror, outbox: Outbox | undefined) {
     super();
     this.#link = link;
-    this.#rules = rules;
     this.#patience = patience;
-    link.on("live", (text) => this.#hear(text));
+    this.#mirror = mirror;
+    this.#outbox = outbox;
+    this.#device = outbox?.device ?? newDevice();
     link.on("error", (error) => this.emit("error", error));
-    link.on("status", (status) => {
-      this.#missedLive = true;
-      this.emit("status", status);
-      void this.#sync();
-    });
+    link.on("status", (status) => this.emit("status", status));
+    mirror.follow(this, () => this.#line.landed);
+    this.#line.restore((outbox?.found ?? []).map((letter) => ({
+      ...letter, deadline: Infinity, isRestored: true,
+      resolve: () => undefined,
+      reject: (error) => link.isClosed() || this.emit("error", error),
+    })));
+    // The caller gets to add listeners first.
+    if (this.#line.entries.length > 0) setTimeout(() => this.#line.go());
   }
 
   get id(): string {
@@ -118,17 +121,31 @@ export class Player extends Emitter<PlayerEvents> {
   }
 
   get rules(): Rules {
-    return this.#rules;
+    return this.#mirror.rules;
   }
 
   /** The newest state, or undefined before the player's first action. */
   get state(): State | undefined {
-    return this.#state;
+    return this.#mirror.held?.state;
   }
 
   /** The milliseconds since `state` arrived. */
   get stateAge(): number {
-    return performance.now() - this.#receivedAt;
+    return performance.now() - (this.#mirror.held?.arrived ?? 0);
+  }
+
+  /** The actions that are not settled, oldest first, but for `resume` and `pause`. */
+  get pending(): readonly PendingAction[] {
+    return this.#line.entries.map((entry) => entry.request).filter((request) => !isPresence(request));
+  }
+
+  /** Gives what to draw now: the state run up to this instant, with what the pending actions will most likely do. */
+  estimate(): Estimate | undefined {
+    const held = this.#beforeFlight ?? this.#mirror.held;
+    // What an earlier run of the app has sent may be in the state already.
+    const unseen = this.#line.entries.filter((entry) => !entry.isRestored || entry.sending === undefined);
+    const actions = unseen.flatMap((entry) => actionsOf(entry.request));
+    return held && estimate(held.state, this.rules, performance.now() - held.arrived, actions);
   }
 
   /** Makes the player present. */
@@ -182,43 +199,28 @@ export class Player extends Emitter<PlayerEvents> {
     return this.#act({ action: "finish", item }, options);
   }
 
+  /** Has up to 100 actions decided at one instant. With `atomic`, one refusal refuses them all. */
+  async batch(actions: Action[], { id, atomic }: { id?: string; atomic?: boolean } = {}): Promise<BatchOutcome> {
+    return (await this.#enqueue({ action: "batch", actions, atomic }, id)) as BatchOutcome;
+  }
+
   /** Sends a `resume`, unless the instance is paused. It looks only when its turn comes, so it never undoes a pause. */
-  beat(instance = this.#rules.firstContent): Promise<Outcome | undefined> {
-    return this.#inTurn(async () => {
-      if (this.#paused.has(instance)) return undefined;
-      return this.#send({ action: "resume", instance }, this.#deadline(Math.min(BEAT_PATIENCE, this.#patience)));
-    });
+  async beat(instance = this.rules.firstContent): Promise<Outcome | undefined> {
+    const outcome = await new Promise<BatchOutcome | undefined>((resolve, reject) => this.#line.add({
+      request: { id: nuid.next(), action: "resume", instance },
+      deadline: this.#deadline(Math.min(BEAT_PATIENCE, this.#patience)),
+      isWanted: () => !this.#paused.has(instance), resolve, reject,
+    }));
+    return outcome && single({ ...outcome, duplicate: false });
   }
 
   /** Reads the state, which is undefined before the player's first action. */
-  async readState(): Promise<State | undefined> {
-    const before = this.#state;
-    try {
-      const state = decodeState((await settle(this.#link, { action: "state" }, this.#deadline())).state);
-      // A read shows all that was acknowledged before it, so a lower version means a restored backup.
-      if (before && before === this.#state && state.version < before.version) {
-        this.#state = undefined;
-        this.#seen = this.#welcomed = state.version;
-      }
-      this.#keep(state);
-      return state;
-    } catch (error) {
-      if (!(error instanceof Refusal && error.code === "unknown_player")) throw error;
-      if (before && before === this.#state) {
-        this.#state = undefined;
-        this.#seen = this.#welcomed = 0;
-      }
-      return undefined;
-    }
+  readState(): Promise<State | undefined> {
+    return this.#mirror.readState();
   }
 
-  async readRules(): Promise<Rules> {
-    const rules = decodeRules((await settle(this.#link, { action: "rules" }, this.#deadline())).text);
-    if (rules.hash !== this.#rules.hash) {
-      this.#rules = rules;
-      this.emit("rules", rules);
-    }
-    return rules;
+  readRules(): Promise<Rules> {
+    return this.#mirror.readRules();
   }
 
   /** Reads when an item will be affordable, a currency full or a goal reached, if the player does nothing. */
@@ -227,112 +229,69 @@ export class Player extends Emitter<PlayerEvents> {
     return (await settle(this.#link, request, this.#deadline())).forecast as Forecast;
   }
 
-  /** Disconnects for good, with no pause. Requests under way end as `Unsettled`. */
+  /** Disconnects for good, with no pause. Pending actions end as `Unsettled`, and stay in the outbox. */
   close(): Promise<void> {
-    return this.#link.close();
+    const closed = this.#link.close();
+    this.#outbox?.close();
+    return closed;
   }
 
   #deadline(patience = this.#patience): number {
     return performance.now() + patience;
   }
 
-  // The server remembers only so many ids, so one action is settled before the next is sent.
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#line.then(work);
-    this.#line = result.catch(() => undefined);
-    return result;
+  async #act(action: Action, { instance, id, rules }: ActionOptions = {}): Promise<Outcome> {
+    return single((await this.#enqueue({ ...action, instance, rules }, id)) as BatchOutcome);
   }
 
-  #act(request: Request, { instance, id, rules }: ActionOptions = {}): Promise<Outcome> {
-    if ([instance, id, rules].includes("")) {
-      return Promise.reject(new Refusal("bad_request", "an instance, id or hash of the rules is empty"));
+  async #enqueue(action: Omit<PendingAction, "id">, id: string | undefined): Promise<BatchOutcome | undefined> {
+    if ([action.instance, id, action.rules].includes("")) {
+      throw new Refusal("bad_request", "an instance, id or hash of the rules is empty");
     }
-    const deadline = this.#deadline();
-    const target = instance ?? this.#rules.firstContent;
-    return this.#inTurn(async () => {
-      // A pause counts even if it is never answered.
-      if (request.action === "pause") this.#paused.add(target);
-      const outcome = await this.#send({ ...request, instance, id, rules }, deadline);
-      if (request.action !== "pause" && !outcome.state.instances[target]?.away) this.#paused.delete(target);
-      return outcome;
+    const request = { ...action, id: id ?? nuid.next() };
+    const deadline = this.#outbox && !isPresence(request) ? Infinity : this.#deadline();
+    // With an id of the caller's it goes alone, as only then does a repeat get the first reply's events.
+    const outcome = await new Promise<BatchOutcome | undefined>((resolve, reject) => {
+      this.#line.add({ request, sending: id, deadline, resolve, reject });
     });
+    return outcome && { ...outcome, duplicate: id !== undefined && outcome.duplicate };
   }
 
-  async #send(request: Request, deadline: number): Promise<Outcome> {
-    const reply = await settle(this.#link, { ...request, id: request.id ?? nuid.next() }, deadline);
-    const events = list(decodeEvent)(reply.events);
-    const state = decodeState(reply.state);
-    this.#keep(state);
-    for (const event of events) this.#pass(event);
-    const { report, version = 0, instance = "" } = events.find((event) => event.report) ?? {};
-    if (report?.away_since !== undefined && version > this.#welcomed) {
-      this.#welcomed = version;
-      this.emit("welcome", { ...report, away_since: report.away_since, instance });
-    }
-    return { events, state, report, duplicate: request.id !== undefined && reply.duplicate === true };
+  #isTap({ action, item = "", count = "1", instance = this.rules.firstContent }: Action): boolean {
+    const content = this.rules.contents[this.state?.instances[instance]?.content ?? instance];
+    return action === "redeem" && count === "1" && (content?.offers[item]?.charges ?? 0) > 1;
   }
 
-  #keep(state: State): void {
-    const held = this.#state;
-    if (held && (state.version - held.version || state.at - held.at) < 0) return;
-    this.#state = state;
-    this.#receivedAt = performance.now();
-    this.emit("state", state);
-    void this.#sync();
-  }
-
-  #hear(text: string): void {
+  #notePending(entries: readonly Entry[]): void {
     try {
-      const message = JSON.parse(text) as { type: string; version?: number };
-      if (message.type === "tick") this.emit("tick", message as Tick);
-      else if (message.type === "notice") this.emit("notice", message as Notice);
-      else if (message.version !== undefined) this.#pass(decodeEvent(message));
+      if (!this.#link.isClosed()) this.#outbox?.save(entries.filter((entry) => !isPresence(entry.request)));
     } catch (error) {
       this.emit("error", error);
     }
+    this.emit("pending", this.pending);
   }
 
-  #pass(event: GameEvent): void {
-    if (event.type === "erased") {
-      this.#missedLive = true;
-    } else if (event.version <= this.#seen) {
-      return;
-    } else if (event.version > this.#seen + 1) {
-      this.emit("gap", { from: this.#seen + 1, to: event.version - 1 });
-    }
-    this.#seen = event.version;
-    this.emit("event", event);
-    void this.#sync();
+  async #send(request: PendingAction, deadline: number): Promise<BatchOutcome> {
+    const instanceOf = (action: Action) => action.instance ?? this.rules.firstContent;
+    // A pause counts even if it is never answered.
+    if (request.action === "pause") this.#paused.add(instanceOf(request));
+    const reply = await this.#mirror.changes.settle({ ...request, device: this.#device }, deadline);
+    const state = reply.state === undefined ? undefined : decodeState(reply.state);
+    const results = (reply.results ?? [reply]).map(({ events, error }) => ({
+      events: list(decodeEvent)(events), error: error && refusalOf(error),
+    }));
+    actionsOf(request).forEach((action, i) => {
+      if (results[i]?.error) return;
+      if (action.action === "pause") this.#paused.add(instanceOf(action));
+      else if (!state?.instances[instanceOf(action)]?.away) this.#paused.delete(instanceOf(action));
+    });
+    if (state) this.#mirror.take(state, results.flatMap((result) => result.events));
+    return { results, state, duplicate: reply.duplicate === true };
   }
+}
 
-  #stateIsBehind(): boolean {
-    return this.#missedLive || this.#seen > (this.#state?.version ?? 0);
-  }
-
-  #rulesAreBehind(): boolean {
-    return this.#state !== undefined && this.#state.rules !== this.#rules.hash;
-  }
-
-  /** Reads whatever is out of date, with one read under way at a time. */
-  async #sync(): Promise<void> {
-    if (this.#syncing) return;
-    this.#syncing = true;
-    for (let round = 0; this.status === "online" && (this.#stateIsBehind() || this.#rulesAreBehind()); round++) {
-      if (round > 0) await this.#link.rest(Math.min(100 * round, 5_000));
-      // The reply to an action under way may bring the state anyway.
-      await this.#line;
-      try {
-        if (this.#stateIsBehind() || round > 0) {
-          this.#missedLive = false;
-          await this.readState();
-        }
-        if (this.#rulesAreBehind()) await this.readRules();
-      } catch (error) {
-        if (!this.#link.isClosed()) this.emit("error", error);
-        if (error instanceof Refusal) break;
-        this.#missedLive = true;
-      }
-    }
-    this.#syncing = false;
-  }
+/** Gives the outcome of an action that was accepted. */
+function single({ results, state, duplicate }: BatchOutcome): Outcome {
+  const events = results[0]?.events ?? [];
+  return { events, state: state as State, report: events.find((event) => event.report)?.report, duplicate };
 }

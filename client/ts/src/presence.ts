@@ -66,11 +66,16 @@ export function keepPresent(player: Player, options: PresenceOptions = {}): () =
     clearTimeout(timer);
     page?.removeEventListener("visibilitychange", look);
     off();
+    offEvent();
   }
 
   const off = player.on("status", (status) => {
     if (status === "closed") stop();
     else if (status === "online") step();
+  });
+  // A client that names no device pauses the player on all of them.
+  const offEvent = player.on("event", (event) => {
+    if (event.type === "paused" && !event.elsewhere && event.instance === instance && visible() && !change) step();
   });
   if (!stopped) {
     page?.addEventListener("visibilitychange", look);

@@ -1,5 +1,5 @@
 // Sends one request until it is answered.
-import { createInbox } from "@nats-io/nats-core";
+import { createInbox, type Msg, type Subscription } from "@nats-io/nats-core";
 import { amounts } from "./decode.js";
 import { Refusal, Unsettled } from "./errors.js";
 import type { Link } from "./link.js";
@@ -15,17 +15,33 @@ const NO_RESPONDERS = 503;
 export interface Request {
   action: string;
   id?: string;
-  [field: string]: string | boolean | undefined;
+  device?: string;
+  since?: unknown;
 }
 
-export interface Reply {
+export interface WireError {
+  code: string;
+  message: string;
+  missing?: unknown;
+  index?: number;
+}
+
+export interface WireResult {
+  error?: WireError;
+  events?: unknown[];
+  duplicate?: boolean;
+}
+
+export interface Reply extends WireResult {
   text: string;
   parts?: number;
-  error?: { code: string; message: string; missing?: unknown };
-  events?: unknown;
+  results?: WireResult[];
   state?: unknown;
   forecast?: unknown;
-  duplicate?: boolean;
+}
+
+export function refusalOf({ code, message, missing, index }: WireError): Refusal {
+  return new Refusal(code, message, amounts(missing), index);
 }
 
 /** Every sending has the same bytes, and so the same id. The deadline is on the clock of `performance.now`. */
@@ -33,55 +49,131 @@ export async function settle(link: Link, request: Request, deadline: number): Pr
   const body = new TextEncoder().encode(JSON.stringify(request));
   if (body.length > MAX_REQUEST) throw new Refusal("bad_request", "the request is above the limit of 16 KiB");
   const left = () => deadline - performance.now();
+  const exchange = new Exchange(link, body);
   let cause: unknown = new Error("earlier actions took all of the time");
   let wait = FIRST_WAIT;
-  for (let pause = FIRST_PAUSE; !link.isClosed() && left() > 0; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
-    try {
-      const reply = await ask(link, body, Math.min(wait, left()));
-      if (!reply.error) return reply;
-      throw new Refusal(reply.error.code, reply.error.message, amounts(reply.error.missing));
-    } catch (error) {
-      if (!(error instanceof Refusal)) wait = Math.min(2 * wait, LONGEST_WAIT);
-      else if (error.code !== "unavailable" && error.code !== "rate_limited") throw error;
-      cause = error;
+  try {
+    for (let pause = FIRST_PAUSE; !link.isClosed() && left() > 0; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+      const reply = await exchange.ask(Math.min(wait, left()));
+      if (reply && !isPassing(reply)) {
+        if (reply.error) throw refusalOf(reply.error);
+        return reply;
+      }
+      if (!reply && link.connection) wait = Math.min(2 * wait, LONGEST_WAIT);
+      cause = reply?.error ? refusalOf(reply.error) : new Error(link.connection ? "no reply came" : "not connected");
+      await link.rest(Math.min(pause, left()));
     }
-    await link.rest(Math.min(pause, left()));
+  } finally {
+    exchange.close();
   }
   throw new Unsettled(request.id, link.isClosed() ? new Error("the player is closed") : cause);
 }
 
-/** Each sending has an inbox of its own, so that the parts of two replies cannot mix. */
-async function ask(link: Link, body: Uint8Array, wait: number): Promise<Reply> {
-  const connection = link.connection;
-  if (!connection) throw new Error("not connected");
-  const inbox = connection.subscribe(createInbox(link.inboxPrefix));
-  const giveUp = () => inbox.unsubscribe();
-  let timer = setTimeout(giveUp, wait);
-  try {
-    connection.publish(link.subject("act"), body, { reply: inbox.getSubject() });
-    const decoder = new TextDecoder();
-    let text = "";
-    let parts = 0;
-    for await (const message of inbox) {
-      if (message.headers?.code === NO_RESPONDERS) throw new Refusal("unavailable", "no worker serves this game");
-      if (parts === 0) {
-        const first = parse(message.string());
-        if (!first.parts) return first;
-        parts = first.parts;
-      } else {
-        text += decoder.decode(message.data, { stream: --parts > 0 });
-        if (parts === 0) return parse(text);
-      }
-      clearTimeout(timer);
-      timer = setTimeout(giveUp, LONGEST_WAIT);
-    }
-    throw new Error("no reply came");
-  } finally {
-    clearTimeout(timer);
-    giveUp();
+function isPassing({ error }: Reply): boolean {
+  return error?.code === "unavailable" || error?.code === "rate_limited";
+}
+
+/** The server remembers no refusal, so another sending of a refused request may yet be accepted. */
+function isRefused({ error, results }: Reply): boolean {
+  return error !== undefined || results?.every((result) => result.error) === true;
+}
+
+/** Hears the replies to all sendings of one request. */
+class Exchange {
+  readonly #link: Link;
+  readonly #body: Uint8Array;
+  /** Each sending has an inbox of its own, so that the parts of two replies cannot mix. */
+  #inboxes: Subscription[] = [];
+  #accepted: Reply | undefined;
+  #listener: { finish(reply: Reply | undefined): void; waitLonger(otherwise?: Reply): void } | undefined;
+
+  constructor(link: Link, body: Uint8Array) {
+    this.#link = link;
+    this.#body = body;
+  }
+
+  /** Sends the request again, and gives the reply that counts, or none after a time or when the connection is lost. */
+  ask(wait: number): Promise<Reply | undefined> {
+    if (this.#accepted || !this.#send()) return Promise.resolve(this.#accepted);
+    return new Promise((resolve) => {
+      let refusal: Reply | undefined;
+      const finish = (reply: Reply | undefined) => {
+        clearTimeout(timer);
+        off();
+        this.#listener = undefined;
+        resolve(reply);
+      };
+      const giveUp = () => {
+        this.#link.probe();
+        finish(refusal);
+      };
+      const waitLonger = (otherwise?: Reply) => {
+        refusal = otherwise ?? refusal;
+        clearTimeout(timer);
+        timer = setTimeout(giveUp, LONGEST_WAIT);
+      };
+      let timer = setTimeout(giveUp, wait);
+      const off = this.#link.on("status", () => finish(undefined));
+      this.#listener = { finish, waitLonger };
+    });
+  }
+
+  close(): void {
+    for (const inbox of this.#inboxes.splice(0)) inbox.unsubscribe();
+  }
+
+  #send(): boolean {
+    const connection = this.#link.connection;
+    if (!connection || connection.isClosed()) return false;
+    const join = partJoiner();
+    const inbox = connection.subscribe(createInbox(this.#link.inboxPrefix), {
+      callback: (error, message) => {
+        if (error) return;
+        this.#link.noteLife();
+        const reply = join(message);
+        if (reply) this.#hear(reply, inbox);
+        else this.#listener?.waitLonger();
+      },
+    });
+    this.#inboxes.push(inbox);
+    connection.publish(this.#link.subject("act"), this.#body, { reply: inbox.getSubject() });
+    return true;
+  }
+
+  #hear(reply: Reply, inbox: Subscription): void {
+    const isLatest = inbox === this.#inboxes.at(-1);
+    inbox.unsubscribe();
+    if (!isRefused(reply)) this.#accepted ??= reply;
+    if (this.#accepted || isLatest) this.#listener?.finish(this.#accepted ?? reply);
+    else if (!isPassing(reply)) this.#listener?.waitLonger(reply);
   }
 }
 
+/** Returns a function that takes the messages of one inbox, and gives the reply with its last part. */
+function partJoiner(): (message: Msg) => Reply | undefined {
+  const decoder = new TextDecoder();
+  let text = "";
+  let parts = 0;
+  return (message) => {
+    if (message.headers?.code === NO_RESPONDERS) return unavailable("no worker serves this game");
+    if (parts > 0) {
+      text += decoder.decode(message.data, { stream: --parts > 0 });
+      return parts > 0 ? undefined : parse(text);
+    }
+    const first = parse(message.string());
+    parts = first.parts ?? 0;
+    return parts > 0 ? undefined : first;
+  };
+}
+
+function unavailable(message: string): Reply {
+  return { text: "", error: { code: "unavailable", message } };
+}
+
 function parse(text: string): Reply {
-  return { ...(JSON.parse(text) as object), text };
+  try {
+    return { ...(JSON.parse(text) as object), text };
+  } catch {
+    return unavailable("a part of the reply was lost");
+  }
 }
