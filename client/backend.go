@@ -23,6 +23,11 @@ func (b *Backend) Do(ctx context.Context, request wire.Request, options ...Optio
 	return b.do(ctx, request, options...)
 }
 
+// Batch has up to 100 actions decided at one instant. The reply has a result for each.
+func (b *Backend) Batch(ctx context.Context, actions []wire.Request, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Batch, Actions: actions}, options...)
+}
+
 // Grant gives items. For real money, add WithReceipt.
 func (b *Backend) Grant(ctx context.Context, items amount.Map, options ...Option) (*wire.Reply, error) {
 	return b.do(ctx, wire.Request{Action: wire.Grant, Items: items}, options...)

@@ -5,6 +5,8 @@
 // code with errors.Is:
 //
 //	if errors.Is(err, wire.ErrCannotAfford) { … }
+//
+// Player and Backend wait for each reply, as a server or a script would. An app on a player's device opens a Session.
 package client
 
 import (
@@ -13,7 +15,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,13 +25,8 @@ import (
 	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
-const (
-	// patience applies to a context with no deadline.
-	patience = 30 * time.Second
-	// The wait for one reply starts short, so that a lost request costs little, and grows.
-	firstWait, longestWait   = time.Second, 6 * time.Second
-	firstPause, longestPause = 20 * time.Millisecond, time.Second
-)
+// patience applies to a context with no deadline.
+const patience = 30 * time.Second
 
 // UnsettledError means that the context ended with no answer, so the action may
 // or may not have happened. Send it again with WithID(ID) to find out. It
@@ -100,6 +96,9 @@ func WithReason(reason string) Option {
 // Quiet leaves the state out of the reply.
 func Quiet() Option { return func(r *wire.Request) error { r.Quiet = true; return nil } }
 
+// Atomic has a batch do all of its actions or none.
+func Atomic() Option { return func(r *wire.Request) error { r.Atomic = true; return nil } }
+
 func apply(request *wire.Request, options []Option) error {
 	for _, option := range options {
 		if err := option(request); err != nil {
@@ -129,15 +128,20 @@ func (l line) check() error {
 	return nil
 }
 
+// bounded gives a context a deadline, if it has none.
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, has := ctx.Deadline(); has {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, patience)
+}
+
 func (l line) do(ctx context.Context, request wire.Request, options ...Option) (*wire.Reply, error) {
 	if err := cmp.Or(l.check(), apply(&request, options)); err != nil {
 		return nil, err
 	}
-	if _, bounded := ctx.Deadline(); !bounded {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
-		defer cancel()
-	}
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	// Only this call's own retry can repeat an id that it made up.
 	fresh := request.ID == "" && request.Receipt == ""
 	if protocol.SenderOf(request.Action) != protocol.Anyone {
@@ -151,105 +155,20 @@ func (l line) do(ctx context.Context, request wire.Request, options ...Option) (
 			return nil, ctx.Err()
 		}
 	}
+	request.Since = 0 // only a Session holds the state that changes would apply to
 	body, err := json.Marshal(request)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := l.settle(ctx, request.ID, body)
-	if reply != nil && fresh {
-		reply.Duplicate = false
-	}
-	return reply, err
-}
-
-func (l line) settle(ctx context.Context, id string, body []byte) (*wire.Reply, error) {
-	var cause error
-	for wait, pause := firstWait, firstPause; ; pause = min(2*pause, longestPause) {
-		reply, err := l.ask(ctx, body, wait)
-		switch {
-		case errors.Is(err, nats.ErrMaxPayload):
-			return nil, protocol.Refuse(wire.ErrBadRequest, "the request is above the limit of 16 KiB")
-		case errors.Is(err, nats.ErrConnectionClosed):
-			return nil, &UnsettledError{id, err}
-		case errors.Is(err, context.DeadlineExceeded):
-			wait = min(2*wait, longestWait)
-		case err != nil:
-		case reply.Error == nil:
-			return reply, nil
-		case reply.Error.Code == wire.ErrUnavailable || reply.Error.Code == wire.ErrRateLimited:
-			err = reply.Error
-		default:
-			return reply, reply.Error
-		}
-		if cause == nil || ctx.Err() == nil {
-			cause = err
-		}
-		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		case <-ctx.Done():
-			if !errors.Is(cause, ctx.Err()) {
-				cause = fmt.Errorf("%w (%w)", cause, ctx.Err())
-			}
-			return nil, &UnsettledError{id, cause}
-		}
-	}
-}
-
-func (l line) ask(ctx context.Context, body []byte, wait time.Duration) (*wire.Reply, error) {
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	msg, err := l.nc.RequestWithContext(ctx, l.subject, body)
+	answered, err := l.settle(ctx, request.ID, body)
 	if err != nil {
 		return nil, err
 	}
-	first := new(wire.Reply)
-	if err := json.Unmarshal(msg.Data, first); err != nil || first.Parts == 0 {
-		return first, err
+	answered.Duplicate = answered.Duplicate && !fresh
+	if answered.State != nil {
+		err = json.Unmarshal(answered.State, &answered.Reply.State)
 	}
-	reply, err := l.askForParts(context.WithoutCancel(ctx), body)
-	if err == nil {
-		reply.Duplicate = first.Duplicate
-	}
-	return reply, err
-}
-
-// askForParts repeats a request on an inbox that takes more than one message.
-func (l line) askForParts(ctx context.Context, body []byte) (*wire.Reply, error) {
-	sub, err := l.nc.SubscribeSync(l.nc.NewInbox())
-	if err != nil {
-		return nil, err
-	}
-	defer sub.Unsubscribe() //nolint:errcheck // it fails only on a closed connection
-	if err := errors.Join(sub.SetPendingLimits(-1, -1), l.nc.PublishRequest(l.subject, sub.Subject, body)); err != nil {
-		return nil, err
-	}
-	next := func() ([]byte, error) {
-		ctx, cancel := context.WithTimeout(ctx, longestWait)
-		defer cancel()
-		msg, err := sub.NextMsgWithContext(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return msg.Data, nil
-	}
-	var header wire.Reply
-	text, err := next()
-	if err == nil {
-		err = json.Unmarshal(text, &header)
-	}
-	if err != nil || header.Parts == 0 {
-		return &header, err
-	}
-	text = nil
-	for range header.Parts {
-		part, err := next()
-		if err != nil {
-			return nil, err
-		}
-		text = append(text, part...)
-	}
-	reply := new(wire.Reply)
-	return reply, json.Unmarshal(text, reply)
+	return &answered.Reply, cmp.Or(err, answered.refusal())
 }
 
 // State reads the player's state. It shows every action acknowledged before the call.

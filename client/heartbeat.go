@@ -3,14 +3,12 @@ package client
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/internal/protocol"
 )
 
 // Heartbeat keeps an instance present until the context ends, or a beat is
@@ -21,6 +19,14 @@ import (
 // it gives the report to welcome, which may be nil.
 func (p *Player) Heartbeat(
 	ctx context.Context, interval time.Duration, welcome func(*event.Report), options ...Option,
+) error {
+	return heartbeat(ctx, interval, welcome, options, p.beat)
+}
+
+// heartbeat calls send for each beat, which may return no reply.
+func heartbeat(
+	ctx context.Context, interval time.Duration, welcome func(*event.Report), options []Option,
+	send func(context.Context, wire.Request) (*wire.Reply, error),
 ) error {
 	beat := wire.Request{Action: wire.Resume, Quiet: true}
 	if err := apply(&beat, options); err != nil {
@@ -33,7 +39,7 @@ func (p *Player) Heartbeat(
 			return ctx.Err()
 		case <-time.After(cmp.Or(interval, time.Minute)):
 		}
-		reply, err := p.beat(ctx, beat)
+		reply, err := send(ctx, beat)
 		if err != nil && ctx.Err() == nil && !errors.Is(err, wire.ErrUnavailable) {
 			return err
 		}
@@ -92,14 +98,6 @@ func (p *Player) learnDefaultInstance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var game struct{ Contents json.RawMessage }
-	if err := json.Unmarshal(file, &game); err != nil {
-		return err
-	}
-	contents, _, _ := protocol.ReadObject(game.Contents)
-	if len(contents) == 0 {
-		return errors.New("the game's rules list no content")
-	}
-	p.defaultInstance = contents[0].Key
-	return nil
+	p.defaultInstance, err = firstContent(file)
+	return err
 }

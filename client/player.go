@@ -40,10 +40,21 @@ func (p *Player) Do(ctx context.Context, request wire.Request, options ...Option
 		p.note(lastAction{request.Instance, true})
 	}
 	reply, err := p.do(ctx, request)
-	if err == nil && request.Action != wire.Pause && protocol.SenderOf(request.Action) == protocol.Player {
-		p.note(lastAction{request.Instance, false})
+	if err != nil || request.Action == wire.Pause {
+		return reply, err
 	}
-	return reply, err
+	for i, action := range protocol.ActionsOf(request) {
+		isRefused := i < len(reply.Results) && reply.Results[i].Error != nil
+		if !isRefused && protocol.SenderOf(action.Action) == protocol.Player {
+			p.note(lastAction{action.Instance, action.Action == wire.Pause})
+		}
+	}
+	return reply, nil
+}
+
+// Batch has up to 100 actions decided at one instant. The reply has a result for each.
+func (p *Player) Batch(ctx context.Context, actions []wire.Request, options ...Option) (*wire.Reply, error) {
+	return p.Do(ctx, wire.Request{Action: wire.Batch, Actions: actions}, options...)
 }
 
 // Resume makes the player present. Its event reports what happened meanwhile.
@@ -113,8 +124,9 @@ func (p *Player) Finish(ctx context.Context, timer string, options ...Option) (*
 
 // Report returns the report that a reply carries, or nil.
 func Report(reply *wire.Reply) *event.Report {
-	for i := range reply.Events {
-		if report := reply.Events[i].Report; report != nil {
+	events := protocol.EventsOf(reply)
+	for i := range events {
+		if report := events[i].Report; report != nil {
 			return report
 		}
 	}
