@@ -143,8 +143,8 @@ func (s scene) redeem(item string, count int64) {
 	s.Offers[item] = offer
 }
 
-// purse returns the balances that have a currency, or nil for any other item.
-func (s scene) purse(id string) amount.Map {
+// balancesWith returns the balances that have a currency, or nil for any other item.
+func (s scene) balancesWith(id string) amount.Map {
 	for _, balances := range []amount.Map{s.Balances, s.state.Balances} {
 		if _, has := balances[id]; has {
 			return balances
@@ -155,7 +155,7 @@ func (s scene) purse(id string) amount.Map {
 
 func (s scene) affords(price amount.Map) bool {
 	for id, cost := range price {
-		if purse := s.purse(id); purse != nil && purse[id].Cmp(cost) < 0 {
+		if balances := s.balancesWith(id); balances != nil && balances[id].Cmp(cost) < 0 {
 			return false
 		}
 	}
@@ -167,8 +167,8 @@ func (s scene) pay(price amount.Map) bool {
 		return false
 	}
 	for id, cost := range price {
-		if purse := s.purse(id); purse != nil {
-			purse[id] = purse[id].Sub(cost)
+		if balances := s.balancesWith(id); balances != nil {
+			balances[id] = balances[id].Sub(cost)
 		}
 	}
 	return true
@@ -182,8 +182,8 @@ func (s scene) credit(amounts amount.Map) {
 		} else if !isRaised {
 			most = own.Max
 		}
-		if purse := s.purse(id); purse != nil {
-			purse[id] = purse[id].Add(gain.Min(most.Sub(purse[id])))
+		if balances := s.balancesWith(id); balances != nil {
+			balances[id] = balances[id].Add(gain.Min(most.Sub(balances[id])))
 		}
 	}
 }

@@ -70,13 +70,13 @@ type outbox struct {
 }
 
 type storedOutbox struct {
-	Format  int      `json:"format"`
-	Device  string   `json:"device"`
-	Letters []letter `json:"letters"`
+	Format  int            `json:"format"`
+	Device  string         `json:"device"`
+	Actions []storedAction `json:"actions"`
 }
 
-// letter is what the storage keeps of a Pending.
-type letter struct {
+// storedAction is what the storage keeps of a Pending.
+type storedAction struct {
 	Request wire.Request `json:"request"`
 	Sending string       `json:"sending,omitempty"`
 	Joins   bool         `json:"joins,omitempty"`
@@ -102,7 +102,7 @@ func openOutbox(storage Storage, game, player string) (*outbox, error) {
 		return nil, fmt.Errorf("%s has the format %d, which is of a later client", o.key, stored.Format)
 	}
 	o.device = stored.Device
-	for _, l := range stored.Letters {
+	for _, l := range stored.Actions {
 		o.actions = append(o.actions, &Pending{
 			request: l.Request, sending: l.Sending, joins: l.Joins, isRestored: true, done: make(chan struct{}),
 		})
@@ -117,7 +117,7 @@ func (o *outbox) save() error {
 	stored := storedOutbox{Format: outboxFormat, Device: o.device}
 	for _, p := range o.actions {
 		if !isPresence(p.request) {
-			stored.Letters = append(stored.Letters, letter{p.request, p.sending, p.joins})
+			stored.Actions = append(stored.Actions, storedAction{p.request, p.sending, p.joins})
 		}
 	}
 	text, _ := json.Marshal(stored) // plain data

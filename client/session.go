@@ -37,7 +37,7 @@ type Session struct {
 
 	mu     sync.Mutex
 	outbox *outbox
-	mirror
+	replica
 	// paused holds the instances whose last action was a pause.
 	paused   map[string]bool
 	isClosed bool
@@ -152,7 +152,7 @@ func (s *Session) Rules() (hash string, game json.RawMessage) {
 func (s *Session) Estimate() *wire.State {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	from := cmp.Or(s.beforeFlight, s.held)
+	from := cmp.Or(s.beforeRequest, s.held)
 	if from.state == nil {
 		return nil
 	}
@@ -228,7 +228,7 @@ func (s *Session) sendNext(ctx context.Context) error {
 	_ = s.outbox.save()
 	request := requestOf(groups)
 	if request.Device = s.outbox.device; !isPresence(request) {
-		s.beforeFlight = s.held
+		s.beforeRequest = s.held
 	}
 	s.mu.Unlock()
 
@@ -242,7 +242,7 @@ func (s *Session) sendNext(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.outbox.conclude(groups, reply)
-	s.beforeFlight = held{}
+	s.beforeRequest = held{}
 	// Should this fail, the next run of the app repeats a request, which changes nothing.
 	_ = s.outbox.save()
 	s.signal()

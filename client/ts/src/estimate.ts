@@ -152,27 +152,27 @@ class Scene {
   }
 
   /** Gives the balances that have a currency, or undefined for any other item. */
-  #purse(id: string): Amounts | undefined {
+  #balancesWith(id: string): Amounts | undefined {
     return [this.moving.balances, this.frame.balances].find((balances) => id in balances);
   }
 
   #affords(price: Amounts): boolean {
-    return Object.entries(price).every(([id, cost]) => (this.#purse(id)?.[id] ?? cost) >= cost);
+    return Object.entries(price).every(([id, cost]) => (this.#balancesWith(id)?.[id] ?? cost) >= cost);
   }
 
   #pay(price: Amounts | undefined): boolean {
     if (!price || !this.#affords(price)) return false;
     for (const [id, cost] of Object.entries(price)) {
-      const purse = this.#purse(id);
-      if (purse) purse[id] = (purse[id] ?? 0n) - cost;
+      const balances = this.#balancesWith(id);
+      if (balances) balances[id] = (balances[id] ?? 0n) - cost;
     }
     return true;
   }
 
   #credit(amounts: Amounts): void {
     for (const [id, gain] of Object.entries(amounts)) {
-      const purse = this.#purse(id);
-      if (purse) purse[id] = fit(purse[id] ?? 0n, gain, this.shown.max[id] ?? this.content.currencies[id]?.max);
+      const balances = this.#balancesWith(id);
+      if (balances) balances[id] = fit(balances[id] ?? 0n, gain, this.shown.max[id] ?? this.content.currencies[id]?.max);
     }
   }
 }

@@ -7,7 +7,7 @@ const FORMAT = 1;
 /** So many slots are searched for what closed tabs have left. */
 const SLOTS = 16;
 
-export interface Letter {
+export interface StoredAction {
   request: PendingAction;
   /** The id of the request that it goes in. Once that is set, it may have been sent, and must go in no other. */
   sending?: string;
@@ -18,7 +18,7 @@ export interface Letter {
 interface Slot {
   format: number;
   device?: string;
-  letters: Letter[];
+  actions: StoredAction[];
 }
 
 /** It is short, as each event has it, and need only differ from the player's other devices. */
@@ -29,7 +29,7 @@ export function newDevice(): string {
 export class Outbox {
   readonly device: string;
   /** What was unsettled when the app last ended. */
-  readonly found: Letter[];
+  readonly found: StoredAction[];
   readonly close: () => void;
   readonly #storage: DeviceStorage;
   readonly #key: string;
@@ -55,15 +55,15 @@ export class Outbox {
     const slot = read(storage, key);
     const mayBeShared = typeof document !== "undefined" && !findLocks();
     this.device = (mayBeShared ? undefined : slot.device) ?? newDevice();
-    this.found = slot.letters;
+    this.found = slot.actions;
     this.close = unlock;
     this.#storage = storage;
     this.#key = key;
   }
 
-  save(letters: Letter[]): void {
-    const kept = letters.map(({ request, sending, joins }) => ({ request, sending, joins }));
-    this.#storage.setItem(this.#key, JSON.stringify({ format: FORMAT, device: this.device, letters: kept }));
+  save(actions: StoredAction[]): void {
+    const kept = actions.map(({ request, sending, joins }) => ({ request, sending, joins }));
+    this.#storage.setItem(this.#key, JSON.stringify({ format: FORMAT, device: this.device, actions: kept }));
   }
 
   async #adopt(key: string): Promise<void> {
@@ -72,9 +72,9 @@ export class Outbox {
     if (!unlock) return;
     try {
       const slot = read(this.#storage, key);
-      this.found.push(...slot.letters);
+      this.found.push(...slot.actions);
       this.save(this.found);
-      this.#storage.setItem(key, JSON.stringify({ ...slot, letters: [] }));
+      this.#storage.setItem(key, JSON.stringify({ ...slot, actions: [] }));
     } finally {
       unlock();
     }
@@ -84,7 +84,7 @@ export class Outbox {
 function read(storage: DeviceStorage, key: string): Slot {
   const slot = JSON.parse(storage.getItem(key) ?? "null") as Slot | null;
   if (slot && slot.format !== FORMAT) throw new Error(`${key} has the format ${slot.format}, which is of a later client`);
-  return slot ?? { format: FORMAT, letters: [] };
+  return slot ?? { format: FORMAT, actions: [] };
 }
 
 function findLocks(): LockManager | undefined {

@@ -5,9 +5,9 @@ import { Emitter } from "./emitter.js";
 import { Refusal } from "./errors.js";
 import { estimate, type Estimate } from "./estimate.js";
 import { decodeEvent, type GameEvent, type Notice, type Report, type Tick } from "./events.js";
-import { Line, type Entry } from "./line.js";
+import { Queue, type Entry } from "./queue.js";
 import { Link, type ConnectOptions, type Status } from "./link.js";
-import { Mirror, type Held } from "./mirror.js";
+import { Replica, type Held } from "./replica.js";
 import { newDevice, Outbox } from "./outbox.js";
 import { refusalOf, settle } from "./request.js";
 import type { Rules } from "./rules.js";
@@ -64,19 +64,19 @@ export interface PlayerEvents {
 export class Player extends Emitter<PlayerEvents> {
   readonly #link: Link;
   readonly #patience: number;
-  readonly #mirror: Mirror;
+  readonly #replica: Replica;
   readonly #outbox: Outbox | undefined;
   readonly #device: string;
-  readonly #line = new Line({
+  readonly #queue = new Queue({
     send: (request, deadline) => this.#send(request, deadline),
     isTap: (request) => this.#isTap(request),
     note: (entries) => this.#notePending(entries),
-    turn: (next) => (this.#beforeFlight = next && !isPresence(next) ? this.#mirror.held : undefined),
+    turn: (next) => (this.#beforeRequest = next && !isPresence(next) ? this.#replica.held : undefined),
   });
   /** The instances whose last action was a pause. */
   readonly #paused = new Set<string>();
   /** The state from before the request under way. A later one may or may not show what that request does. */
-  #beforeFlight: Held | undefined;
+  #beforeRequest: Held | undefined;
 
   /** Connects, and reads the rules and the state. It sends no action, but those that the outbox holds. */
   static async connect(options: ConnectOptions): Promise<Player> {
@@ -84,32 +84,32 @@ export class Player extends Emitter<PlayerEvents> {
     const patience = options.patience ?? PATIENCE;
     try {
       await link.open();
-      const mirror = await Mirror.open(link, patience, options.storage);
+      const replica = await Replica.open(link, patience, options.storage);
       const outbox = options.storage && await Outbox.open(options.storage, link.game, link.player);
-      return new Player(link, patience, mirror, outbox);
+      return new Player(link, patience, replica, outbox);
     } catch (error) {
       await link.close();
       throw error;
     }
   }
 
-  private constructor(link: Link, patience: number, mirror: Mirror, outbox: Outbox | undefined) {
+  private constructor(link: Link, patience: number, replica: Replica, outbox: Outbox | undefined) {
     super();
     this.#link = link;
     this.#patience = patience;
-    this.#mirror = mirror;
+    this.#replica = replica;
     this.#outbox = outbox;
     this.#device = outbox?.device ?? newDevice();
     link.on("error", (error) => this.emit("error", error));
     link.on("status", (status) => this.emit("status", status));
-    mirror.follow(this, () => this.#line.landed);
-    this.#line.restore((outbox?.found ?? []).map((letter) => ({
-      ...letter, deadline: Infinity, isRestored: true,
+    replica.follow(this, () => this.#queue.settled);
+    this.#queue.restore((outbox?.found ?? []).map((stored) => ({
+      ...stored, deadline: Infinity, isRestored: true,
       resolve: () => undefined,
       reject: (error) => link.isClosed() || this.emit("error", error),
     })));
     // The caller gets to add listeners first.
-    if (this.#line.entries.length > 0) setTimeout(() => this.#line.go());
+    if (this.#queue.entries.length > 0) setTimeout(() => this.#queue.go());
   }
 
   get id(): string {
@@ -121,29 +121,29 @@ export class Player extends Emitter<PlayerEvents> {
   }
 
   get rules(): Rules {
-    return this.#mirror.rules;
+    return this.#replica.rules;
   }
 
   /** The newest state, or undefined before the player's first action. */
   get state(): State | undefined {
-    return this.#mirror.held?.state;
+    return this.#replica.held?.state;
   }
 
   /** The milliseconds since `state` arrived. */
   get stateAge(): number {
-    return performance.now() - (this.#mirror.held?.arrived ?? 0);
+    return performance.now() - (this.#replica.held?.arrived ?? 0);
   }
 
   /** The actions that are not settled, oldest first, but for `resume` and `pause`. */
   get pending(): readonly PendingAction[] {
-    return this.#line.entries.map((entry) => entry.request).filter((request) => !isPresence(request));
+    return this.#queue.entries.map((entry) => entry.request).filter((request) => !isPresence(request));
   }
 
   /** Gives what to draw now: the state run up to this instant, with what the pending actions will most likely do. */
   estimate(): Estimate | undefined {
-    const held = this.#beforeFlight ?? this.#mirror.held;
+    const held = this.#beforeRequest ?? this.#replica.held;
     // What an earlier run of the app has sent may be in the state already.
-    const unseen = this.#line.entries.filter((entry) => !entry.isRestored || entry.sending === undefined);
+    const unseen = this.#queue.entries.filter((entry) => !entry.isRestored || entry.sending === undefined);
     const actions = unseen.flatMap((entry) => actionsOf(entry.request));
     return held && estimate(held.state, this.rules, performance.now() - held.arrived, actions);
   }
@@ -206,7 +206,7 @@ export class Player extends Emitter<PlayerEvents> {
 
   /** Sends a `resume`, unless the instance is paused. It looks only when its turn comes, so it never undoes a pause. */
   async beat(instance = this.rules.firstContent): Promise<Outcome | undefined> {
-    const outcome = await new Promise<BatchOutcome | undefined>((resolve, reject) => this.#line.add({
+    const outcome = await new Promise<BatchOutcome | undefined>((resolve, reject) => this.#queue.add({
       request: { id: nuid.next(), action: "resume", instance },
       deadline: this.#deadline(Math.min(BEAT_PATIENCE, this.#patience)),
       isWanted: () => !this.#paused.has(instance), resolve, reject,
@@ -216,11 +216,11 @@ export class Player extends Emitter<PlayerEvents> {
 
   /** Reads the state, which is undefined before the player's first action. */
   readState(): Promise<State | undefined> {
-    return this.#mirror.readState();
+    return this.#replica.readState();
   }
 
   readRules(): Promise<Rules> {
-    return this.#mirror.readRules();
+    return this.#replica.readRules();
   }
 
   /** Reads when an item will be affordable, a currency full or a goal reached, if the player does nothing. */
@@ -252,7 +252,7 @@ export class Player extends Emitter<PlayerEvents> {
     const deadline = this.#outbox && !isPresence(request) ? Infinity : this.#deadline();
     // With an id of the caller's it goes alone, as only then does a repeat get the first reply's events.
     const outcome = await new Promise<BatchOutcome | undefined>((resolve, reject) => {
-      this.#line.add({ request, sending: id, deadline, resolve, reject });
+      this.#queue.add({ request, sending: id, deadline, resolve, reject });
     });
     return outcome && { ...outcome, duplicate: id !== undefined && outcome.duplicate };
   }
@@ -275,7 +275,7 @@ export class Player extends Emitter<PlayerEvents> {
     const instanceOf = (action: Action) => action.instance ?? this.rules.firstContent;
     // A pause counts even if it is never answered.
     if (request.action === "pause") this.#paused.add(instanceOf(request));
-    const reply = await this.#mirror.changes.settle({ ...request, device: this.#device }, deadline);
+    const reply = await this.#replica.changes.settle({ ...request, device: this.#device }, deadline);
     const state = reply.state === undefined ? undefined : decodeState(reply.state);
     const results = (reply.results ?? [reply]).map(({ events, error }) => ({
       events: list(decodeEvent)(events), error: error && refusalOf(error),
@@ -285,7 +285,7 @@ export class Player extends Emitter<PlayerEvents> {
       if (action.action === "pause") this.#paused.add(instanceOf(action));
       else if (!state?.instances[instanceOf(action)]?.away) this.#paused.delete(instanceOf(action));
     });
-    if (state) this.#mirror.take(state, results.flatMap((result) => result.events));
+    if (state) this.#replica.take(state, results.flatMap((result) => result.events));
     return { results, state, duplicate: reply.duplicate === true };
   }
 }

@@ -17,7 +17,7 @@ export interface Held {
   arrived: number;
 }
 
-export class Mirror {
+export class Replica {
   readonly changes: Changes;
   rules: Rules;
   held: Held | undefined;
@@ -25,7 +25,7 @@ export class Mirror {
   readonly #patience: number;
   readonly #cache: RulesCache;
   #listeners = new Emitter<PlayerEvents>();
-  #landed = () => Promise.resolve();
+  #settled = () => Promise.resolve();
   /** The versions of the last event passed on, and of the last welcome. */
   #seen: number;
   #welcomed = 0;
@@ -33,7 +33,7 @@ export class Mirror {
   #missedLive = false;
 
   /** The state is read first, as it names the rules, which the storage may hold. */
-  static async open(link: Link, patience: number, storage: DeviceStorage | undefined): Promise<Mirror> {
+  static async open(link: Link, patience: number, storage: DeviceStorage | undefined): Promise<Replica> {
     let missedLive = false;
     const offs = [link.on("live", () => (missedLive = true)), link.on("status", () => (missedLive = true))];
     const changes = new Changes(link);
@@ -41,10 +41,10 @@ export class Mirror {
     const held = state && { state, arrived: performance.now() };
     const cache = new RulesCache(storage, link.game);
     const rules = cache.get(state?.rules, decodeRules) ?? await fetchRules(link, cache, performance.now() + patience);
-    const mirror = new Mirror(link, patience, changes, cache, rules, held);
+    const replica = new Replica(link, patience, changes, cache, rules, held);
     for (const off of offs) off();
-    mirror.#missedLive = missedLive;
-    return mirror;
+    replica.#missedLive = missedLive;
+    return replica;
   }
 
   private constructor(link: Link, patience: number, changes: Changes, cache: RulesCache, rules: Rules, held: Held | undefined) {
@@ -62,10 +62,10 @@ export class Mirror {
     });
   }
 
-  /** Tells the listeners of all that comes from now on. `landed` ends when no action's reply is on its way. */
-  follow(listeners: Emitter<PlayerEvents>, landed: () => Promise<void>): void {
+  /** Tells the listeners of all that comes from now on. `settled` ends when no action's reply is on its way. */
+  follow(listeners: Emitter<PlayerEvents>, settled: () => Promise<void>): void {
     this.#listeners = listeners;
-    this.#landed = landed;
+    this.#settled = settled;
     void this.#sync();
   }
 
@@ -148,7 +148,7 @@ export class Mirror {
     for (let round = 0; this.#link.status === "online" && (this.#stateIsBehind() || this.#rulesAreBehind()); round++) {
       if (round > 0) await this.#link.rest(Math.min(100 * round, 5_000));
       // The reply to an action under way may bring the state anyway.
-      await this.#landed();
+      await this.#settled();
       try {
         if (this.#stateIsBehind() || round > 0 && this.#rulesAreBehind()) {
           this.#missedLive = false;

@@ -2,13 +2,13 @@
 import { nuid } from "@nats-io/nats-core";
 import { isPresence, type BatchOutcome, type PendingAction } from "./actions.js";
 import { Refusal, Unsettled } from "./errors.js";
-import type { Letter } from "./outbox.js";
+import type { StoredAction } from "./outbox.js";
 
 /** The server remembers 64 ids, and each action of a batch has one. */
 const MOST_IN_A_BATCH = 32;
 const MOST_TAPS = 100;
 
-export interface Entry extends Letter {
+export interface Entry extends StoredAction {
   deadline: number;
   /** It is asked when the entry's turn comes. If it says no, the entry ends with no outcome. */
   isWanted?: () => boolean;
@@ -20,11 +20,11 @@ export interface Entry extends Letter {
   reject(error: unknown): void;
 }
 
-export interface Carrier {
+export interface Sender {
   /** The outcome of a single action has one result. */
   send(request: PendingAction, deadline: number): Promise<BatchOutcome>;
   isTap(request: PendingAction): boolean;
-  /** Hears of each change to the line, before anything that it causes is sent. */
+  /** Hears of each change to the queue, before anything that it causes is sent. */
   note(entries: readonly Entry[]): void;
   /** Hears that no request is under way, and which action goes next, if any. */
   turn(next: PendingAction | undefined): void;
@@ -33,13 +33,13 @@ export interface Carrier {
 /** The entries of one action: several, if they are taps. */
 type Group = [Entry, ...Entry[]];
 
-export class Line {
-  readonly #carrier: Carrier;
+export class Queue {
+  readonly #sender: Sender;
   #entries: Entry[] = [];
-  #flight: Promise<void> | undefined;
+  #underWay: Promise<void> | undefined;
 
-  constructor(carrier: Carrier) {
-    this.#carrier = carrier;
+  constructor(sender: Sender) {
+    this.#sender = sender;
   }
 
   get entries(): readonly Entry[] {
@@ -47,8 +47,8 @@ export class Line {
   }
 
   /** It ends when the request that is now under way, if any, is settled. */
-  get landed(): Promise<void> {
-    return this.#flight ?? Promise.resolve();
+  get settled(): Promise<void> {
+    return this.#underWay ?? Promise.resolve();
   }
 
   /** Puts in what the outbox held. Nothing is sent before `go` or `add`. */
@@ -59,18 +59,18 @@ export class Line {
   add(entry: Entry): void {
     if (isPresence(entry.request) || entry.request.actions) entry.sending = entry.request.id;
     this.#entries.push(entry);
-    if (this.#flight) this.#carrier.note(this.#entries);
+    if (this.#underWay) this.#sender.note(this.#entries);
     else this.go();
   }
 
   go(): void {
-    if (this.#flight) return;
+    if (this.#underWay) return;
     while (this.#entries[0]?.isWanted?.() === false) this.#entries.shift()?.resolve(undefined);
     const groups = this.#nextGroups();
-    this.#carrier.turn(groups[0]?.[0].request);
-    // It starts once this call has returned, so a listener that acts finds the line busy.
-    if (groups.length > 0) this.#flight = Promise.resolve().then(() => this.#fly(groups));
-    this.#carrier.note(this.#entries);
+    this.#sender.turn(groups[0]?.[0].request);
+    // It starts once this call has returned, so a listener that acts finds the queue busy.
+    if (groups.length > 0) this.#underWay = Promise.resolve().then(() => this.#sendGroups(groups));
+    this.#sender.note(this.#entries);
   }
 
   #nextGroups(): Group[] {
@@ -102,22 +102,22 @@ export class Line {
   #areEqualTaps(a: Entry | undefined, b: Entry | undefined): boolean {
     if (!a || !b || a.isSplit || b.isSplit) return false;
     const isSame = (["item", "instance", "rules"] as const).every((field) => a.request[field] === b.request[field]);
-    return isSame && this.#carrier.isTap(a.request) && this.#carrier.isTap(b.request);
+    return isSame && this.#sender.isTap(a.request) && this.#sender.isTap(b.request);
   }
 
-  async #fly(groups: Group[]): Promise<void> {
+  async #sendGroups(groups: Group[]): Promise<void> {
     const actions = groups.map(([{ request }, ...more]) => (more.length > 0 ? { ...request, count: String(more.length + 1) } : request));
     const [first] = actions;
     const request = first && actions.length === 1 ? first : { id: groups[0]?.[0].sending ?? "", action: "batch", actions };
     try {
-      const outcome = await this.#carrier.send(request, Math.max(...groups.flat().map((entry) => entry.deadline)));
+      const outcome = await this.#sender.send(request, Math.max(...groups.flat().map((entry) => entry.deadline)));
       groups.forEach((group, i) => this.#conclude(group, request === first ? outcome : { ...outcome, results: outcome.results.slice(i, i + 1) }));
     } catch (error) {
       // One malformed action has a whole batch refused. Sent alone, each gets its own answer.
       if (error instanceof Refusal && request !== first) groups.flat().forEach(sendAlone);
       else for (const group of groups) this.#fail(group, error);
     }
-    this.#flight = undefined;
+    this.#underWay = undefined;
     this.go();
   }
 

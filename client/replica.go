@@ -12,12 +12,12 @@ import (
 	"github.com/idlewell/idlewell/internal/protocol"
 )
 
-// mirror is what a session knows of its player.
-type mirror struct {
+// replica is what a session knows of its player.
+type replica struct {
 	rules *rules
 	held  held
-	// beforeFlight is what was held before the request under way. A later state may or may not show what that does.
-	beforeFlight held
+	// beforeRequest is what was held before the request under way. A later state may or may not show what that does.
+	beforeRequest held
 	// heard is the highest version of a live event since the last state came.
 	heard int64
 	// reconnects is the connection's count of them when the last state came.
