@@ -115,10 +115,12 @@ type line struct {
 	// busy holds a token while an action is unsettled. The server remembers only
 	// so many ids, so one is settled before the next is sent.
 	busy chan struct{}
+	// reconnected, unless nil, has a request sent again at once, as its reply went with the old connection.
+	reconnected chan struct{}
 }
 
 func (c *Client) line(player, subject string) line {
-	return line{c, player, subject, make(chan struct{}, 1)}
+	return line{Client: c, player: player, subject: subject, busy: make(chan struct{}, 1)}
 }
 
 func (l line) check() error {

@@ -80,7 +80,7 @@ func (l line) settle(ctx context.Context, id string, body []byte) (*response, er
 			return a.response, nil
 		case errors.Is(err, nats.ErrMaxPayload):
 			return nil, protocol.Refuse(wire.ErrBadRequest, "the request is above the limit of 16 KiB")
-		case errors.Is(err, nats.ErrConnectionClosed):
+		case errors.Is(err, nats.ErrConnectionClosed) && l.nc.IsClosed(): // a forced reconnect gives that error too
 			return nil, &UnsettledError{id, err}
 		case errors.Is(err, context.DeadlineExceeded):
 			wait = min(2*wait, longestWait)
@@ -133,6 +133,8 @@ func (e *exchange) await(ctx context.Context, wait time.Duration) answer {
 				otherwise = a
 				timer.Reset(longestWait)
 			}
+		case <-e.reconnected:
+			return answer{err: nats.ErrDisconnected}
 		case <-timer.C:
 			return otherwise
 		case <-ctx.Done():

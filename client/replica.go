@@ -47,13 +47,14 @@ func (s *Session) follow(live <-chan Live) {
 
 // isBehind reports whether there is something to read that no pending action's reply will bring.
 func (s *Session) isBehind() bool {
+	// The connection holds its lock while it dials, which must not keep Send waiting.
+	mayHaveMissed := s.reconnects != s.line.nc.Stats().Reconnects
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	state := s.held.state
 	if state != nil && state.Rules != s.rules.Hash {
 		return true
 	}
-	mayHaveMissed := s.reconnects != s.line.nc.Stats().Reconnects
 	return len(s.outbox.actions) == 0 && (mayHaveMissed || s.heard > 0 && (state == nil || s.heard > state.Version))
 }
 

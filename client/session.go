@@ -48,6 +48,7 @@ type Session struct {
 func (c *Client) Open(ctx context.Context, player string, storage Storage) (*Session, error) {
 	s := &Session{line: c.Player(player).line, storage: storage, wake: make(chan struct{}, 1)}
 	s.paused, s.watchdog = map[string]bool{}, &watchdog{nc: c.nc}
+	s.line.reconnected = make(chan struct{}, 1)
 	err := s.line.check()
 	if err == nil {
 		s.outbox, err = openOutbox(storage, c.game, player)
@@ -57,7 +58,7 @@ func (c *Client) Open(ctx context.Context, player string, storage Storage) (*Ses
 	}
 	var life context.Context
 	life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.work.Go(func() { s.watchdog.run(life, s.signal) })
+	s.work.Go(func() { s.watchdog.run(life, s.noteReconnect) })
 	live, err := s.line.Watch(life)
 	if err == nil {
 		ctx, cancel := bounded(ctx)
@@ -187,9 +188,17 @@ func (s *Session) enqueueUnlessPaused(beat wire.Request) *Pending {
 	return s.enqueue(beat)
 }
 
-func (s *Session) signal() {
+func (s *Session) signal() { notify(s.wake) }
+
+func (s *Session) noteReconnect() {
+	notify(s.line.reconnected)
+	s.signal()
+}
+
+// notify leaves a token in a channel that has room for one.
+func notify(c chan struct{}) {
 	select {
-	case s.wake <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }

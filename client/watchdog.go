@@ -34,6 +34,7 @@ func (w *watchdog) run(ctx context.Context, reconnected func()) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	last, lastLife, pongWait := w.nc.Stats(), time.Now(), firstPongWait
+	reported := last.Reconnects
 	for {
 		select {
 		case <-ctx.Done():
@@ -41,7 +42,8 @@ func (w *watchdog) run(ctx context.Context, reconnected func()) {
 		case <-ticker.C:
 		}
 		stats := w.nc.Stats()
-		if stats.Reconnects != last.Reconnects {
+		if stats.Reconnects != reported && w.nc.IsConnected() {
+			reported = stats.Reconnects
 			reconnected()
 		}
 		if stats.InMsgs != last.InMsgs || !w.nc.IsConnected() {

@@ -1,6 +1,8 @@
 import { wsconnect } from "@nats-io/nats-core";
 import WebSocket from "ws";
 
+export { WebSocket, WebSocketServer } from "ws";
+
 /** A real connection that notes each request, and loses the incoming messages that `lose` picks. */
 export function lossyNetwork() {
   const network = {

@@ -1,0 +1,186 @@
+using System;
+using System.Collections.Concurrent;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using System.Threading;
+using System.Threading.Tasks;
+using Newtonsoft.Json;
+using Newtonsoft.Json.Linq;
+
+namespace Idlewell.Driver
+{
+    /// <summary>Plays the C# client as its standard input says, for the scenarios in client/scenarios.</summary>
+    internal sealed class Program
+    {
+        private const int FrameMilliseconds = 16;
+
+        private readonly Player player;
+        private readonly int thread = Environment.CurrentManagedThreadId;
+        private readonly JArray heard = new JArray();
+        private Presence? presence;
+
+        private Program(Player player)
+        {
+            this.player = player;
+            player.Welcome += report => Hear("welcome " + report.EarnedAway);
+            player.EventCame += e => Hear(e.Type);
+            player.Tick += _ => Hear("tick");
+            player.RulesChanged += _ => Hear("rules");
+            player.StatusChanged += status => Hear(status.ToString());
+            player.Failed += error => Hear("failed " + ((error as RefusalException)?.Code ?? error.GetType().Name));
+        }
+
+        private static void Main(string[] args)
+        {
+            var options = new PlayerOptions { Url = args[0], Token = Guest.Token(args[1], args[2]), Storage = new FolderStorage(args[3]) };
+            using var player = new Player(options);
+            var program = new Program(player);
+            var commands = new ConcurrentQueue<string>();
+            var reading = Task.Run(() =>
+            {
+                for (var line = Console.ReadLine(); line != null; line = Console.ReadLine())
+                {
+                    commands.Enqueue(line);
+                }
+            });
+            for (; !reading.IsCompleted && player.Status != Status.Closed; Thread.Sleep(FrameMilliseconds))
+            {
+                player.Update();
+                while (player.IsReady && commands.TryDequeue(out var line))
+                {
+                    program.Obey(JObject.Parse(line));
+                }
+            }
+        }
+
+        private static GameAction ActionOf(JToken json) => new GameAction((string)json["action"]!, (string?)json["item"])
+        {
+            Count = (string?)json["count"],
+            Instance = (string?)json["instance"],
+        };
+
+        private static JObject ToJson<T>(IEnumerable<KeyValuePair<string, T>> entries, Func<T, JToken> write) =>
+            new JObject(entries.Select(entry => new JProperty(entry.Key, write(entry.Value))));
+
+        private static JObject ToJson(Amounts amounts) => ToJson(amounts, amount => amount.ToString());
+
+        private static JObject? Summary(InstanceState? instance, Amounts? balances)
+        {
+            if (instance == null || balances == null)
+            {
+                return null;
+            }
+            var summary = ToJson(balances);
+            summary.Merge(ToJson(instance.Generators, generator => generator.Count.ToString()));
+            summary.Merge(ToJson(instance.Upgrades, upgrade => upgrade.Level.ToString(CultureInfo.InvariantCulture)));
+            summary["locked"] = string.Join(",", instance.Locked.Keys.OrderBy(id => id, StringComparer.Ordinal));
+            return summary;
+        }
+
+        private static JObject ToJson(Frame frame) => new JObject
+        {
+            ["balances"] = ToJson(frame.Balances),
+            ["instances"] = ToJson(frame.Instances, instance => new JObject
+            {
+                ["balances"] = ToJson(instance.Balances),
+                ["charges"] = ToJson(instance.Charges, charges => charges),
+                ["generators"] = ToJson(instance.Generators, generator => new JObject
+                {
+                    ["progress"] = generator.Progress,
+                    ["running"] = generator.Running,
+                    ["held"] = ToJson(generator.Held),
+                }),
+            }),
+        };
+
+        private void Obey(JObject command)
+        {
+            var key = (string)command["key"]!;
+            var extra = new JObject();
+            switch ((string?)command["command"])
+            {
+                case "send":
+                    _ = Send(key, command["action"]!);
+                    break;
+                case "forecast":
+                    _ = Forecast(key, (string)command["item"]!);
+                    return;
+                case "format":
+                    var amounts = command["amounts"]!.Select(text => Amount.Parse((string)text!));
+                    extra["formatted"] = new JArray(amounts.Select(a => new JArray(a.ToString(), a.ToShortString())));
+                    break;
+                case "project":
+                    extra["whole"] = player.State!.Json;
+                    extra["frames"] = new JArray(command["elapsed"]!.Select(e => ToJson(new Frame(player.State, player.Rules, (long)e))));
+                    break;
+                case "show":
+                    presence ??= new Presence(player);
+                    presence.IsVisible = (bool)command["visible"]!;
+                    break;
+            }
+            extra.Merge(View());
+            Answer(key, extra);
+        }
+
+        private JObject View()
+        {
+            var known = player.State?.Instances.GetValueOrDefault("main");
+            var estimate = player.Estimate();
+            return new JObject
+            {
+                ["player"] = player.Id,
+                ["pending"] = player.Pending.Count,
+                ["heard"] = heard,
+                ["state"] = Summary(known, known?.Balances),
+                ["estimate"] = Summary(
+                    estimate?.State.Instances.GetValueOrDefault("main"), estimate?.Frame.Instances.GetValueOrDefault("main")?.Balances),
+            };
+        }
+
+        private async Task Send(string key, JToken action)
+        {
+            var answer = new JObject();
+            try
+            {
+                var parts = action["actions"]?.Select(ActionOf);
+                var isAtomic = (bool?)action["atomic"] == true;
+                var outcome = await (parts == null ? player.Send(ActionOf(action)) : isAtomic ? player.AtomicBatch(parts) : player.Batch(parts));
+                answer["results"] = new JArray(outcome.Results.Select(result => result.Refusal?.Code ?? "ok"));
+                answer["earned"] = outcome.Report?.EarnedAway["honey"].ToString();
+            }
+            catch (RefusalException refusal)
+            {
+                answer["error"] = refusal.Code;
+            }
+            Answer(key + " settled", answer);
+        }
+
+        private async Task Forecast(string key, string item)
+        {
+            var forecast = await player.Forecast(item);
+            Answer(key, new JObject { ["when"] = forecast.When });
+        }
+
+        private void Hear(string what)
+        {
+            CheckThread();
+            heard.Add(what);
+        }
+
+        private void Answer(string key, JObject answer)
+        {
+            CheckThread();
+            answer["to"] = key;
+            Console.WriteLine(answer.ToString(Formatting.None));
+        }
+
+        private void CheckThread()
+        {
+            if (Environment.CurrentManagedThreadId != thread)
+            {
+                Environment.FailFast("the client has called back on another thread");
+            }
+        }
+    }
+}

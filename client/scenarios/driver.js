@@ -1,0 +1,52 @@
+// Plays the TypeScript client as its standard input says.
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { formatAmount, guestToken, Player } from "../ts/dist/index.js";
+import { WebSocket } from "../ts/test/network.js";
+
+const [url, guest, secret, folder] = process.argv.slice(2);
+const storage = {
+  getItem: (key) => (existsSync(join(folder, key)) ? readFileSync(join(folder, key), "utf8") : null),
+  setItem(key, value) {
+    writeFileSync(join(folder, "draft"), value);
+    renameSync(join(folder, "draft"), join(folder, key));
+  },
+};
+const player = await Player.connect({ url, token: guestToken(guest, secret), storage, webSocket: (to) => new WebSocket(to) });
+
+const answer = (to, fields) => console.log(JSON.stringify({ to, ...fields }));
+
+function summary(instance, balances) {
+  const pairs = (entries, pick) => Object.entries(entries).map(([id, entry]) => [id, pick(entry)]);
+  return instance && Object.fromEntries([
+    ...pairs(balances, formatAmount),
+    ...pairs(instance.generators, ({ count }) => formatAmount(count)),
+    ...pairs(instance.upgrades, ({ level }) => String(level)),
+    ["locked", Object.keys(instance.locked).sort().join()],
+  ]);
+}
+
+function view() {
+  const known = player.state?.instances.main;
+  const { frame, state } = player.estimate() ?? {};
+  return {
+    player: player.id, pending: player.pending.length,
+    state: summary(known, known?.balances), estimate: summary(state?.instances.main, frame?.instances.main.balances),
+  };
+}
+
+async function send({ action, item, count, actions, atomic }) {
+  if (action === "batch") return { results: (await player.batch(actions, { atomic })).results.map((result) => result.error?.code ?? "ok") };
+  const { report } = await (item ? player[action](item, count) : player[action]());
+  return { earned: report?.earned_away?.honey && formatAmount(report.earned_away.honey) };
+}
+
+for await (const line of createInterface(process.stdin)) {
+  const { key, command, action } = JSON.parse(line);
+  if (command === "send") {
+    send(action).catch((error) => ({ error: error.code ?? String(error) })).then((outcome) => answer(`${key} settled`, outcome));
+  }
+  answer(key, view());
+}
+await player.close();

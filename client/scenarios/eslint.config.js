@@ -1,0 +1,1 @@
+export { default } from "../ts/eslint.config.js";
