@@ -254,6 +254,9 @@ namespace Idlewell
         {
             if (e.Report?.AwaySince != null && e.Version > welcomed)
             {
+                var instance = Held?.State.Instances.Find(e.Report.Instance);
+                bool Runs(string id) => instance != null && (instance.Boosts.ContainsKey(id) || instance.Timers.ContainsKey(id));
+                e.Report.Over = e.Report.Expired.Select(entry => entry.Key).Where(id => !Runs(id)).ToList();
                 welcomed = e.Version;
                 Welcome?.Invoke(e.Report);
             }

@@ -77,6 +77,8 @@ export interface Report {
   ended?: string[];
   /** The repeating timers in `expired` that gave nothing, and so are no news. */
   idle?: string[];
+  /** The boosts and timers in `expired` that no longer run. The client works it out, for `welcome` only. */
+  over?: string[];
   /** The backend's last 32 actions. Their amounts are in `gained` and `lost` too. */
   grants?: Grant[];
   /** When each currency reached its max, and each generator what it holds. */

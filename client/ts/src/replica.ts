@@ -76,7 +76,9 @@ export class Replica {
     for (const { report, version, instance = "" } of events) {
       if (report?.away_since === undefined || version <= this.#welcomed) continue;
       this.#welcomed = version;
-      this.#listeners.emit("welcome", { ...report, away_since: report.away_since, instance });
+      const { boosts, timers } = state.instances[instance] ?? {};
+      const over = Object.keys(report.expired).filter((id) => !boosts?.[id] && !timers?.[id]);
+      this.#listeners.emit("welcome", { ...report, away_since: report.away_since, instance, over });
     }
   }
 

@@ -61,6 +61,9 @@ export async function serve(file, game, { auth = true, flags = [] } = {}) {
     guest: `http://${http}/guest`,
     token: (player, ttl = "15m") => cli("token", player, "--keys", join(data, "keys"), "--game", game, "--ttl", ttl),
     admin: (...args) => cli("admin", ...args, ...backend),
+    act: async (player, ...args) => cli("act", player, ...args, "--game", game, "--nats", nats, "--token", await server.token(player)),
+    freeze: () => child.kill("SIGSTOP"),
+    thaw: () => child.kill("SIGCONT"),
 
     async connect(id, options = {}) {
       const who = auth ? { token: () => server.token(id) } : { game, player: id };
