@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -17,6 +18,8 @@ const (
 	// mostInABatch is below the 64 ids that the server remembers, as each action of a batch has one.
 	mostInABatch = 32
 	mostTaps     = 100
+	// tapInterval is between requests that have only taps. The estimate shows each tap at once all the same.
+	tapInterval = 250 * time.Millisecond
 	// deviceLength is short, as each event has the name, which need only differ from the player's other devices.
 	deviceLength = 8
 )
@@ -67,6 +70,8 @@ type outbox struct {
 	storage     Storage
 	key, device string
 	actions     []*Pending
+	// gathersUntil ends the interval after a request that ended with a tap.
+	gathersUntil time.Time
 }
 
 type storedOutbox struct {
@@ -127,9 +132,13 @@ func (o *outbox) save() error {
 // group is the entries of one action: several, if they are taps.
 type group []*Pending
 
-// next returns the actions of the next request.
+// next returns the actions of the next request, unless there are none or only taps that may wait for more.
 func (o *outbox) next(isTap func(wire.Request) bool) (groups []group) {
-	if len(o.actions) > 0 && o.actions[0].sending == "" {
+	cannotWait := func(p *Pending) bool { return p.sending != "" || p.isSplit || !isTap(p.request) }
+	if len(o.actions) == 0 || time.Now().Before(o.gathersUntil) && !slices.ContainsFunc(o.actions, cannotWait) {
+		return nil
+	}
+	if o.actions[0].sending == "" {
 		o.seal(isTap)
 	}
 	for i, p := range o.actions {
@@ -141,6 +150,10 @@ func (o *outbox) next(isTap func(wire.Request) bool) (groups []group) {
 		} else {
 			groups = append(groups, group{p})
 		}
+	}
+	o.gathersUntil = time.Time{}
+	if isTap(groups[len(groups)-1][0].request) {
+		o.gathersUntil = time.Now().Add(tapInterval)
 	}
 	return groups
 }

@@ -206,6 +206,7 @@ func notify(c chan struct{}) {
 // run has one request under way at a time, until the context ends or the connection is closed.
 func (s *Session) run(ctx context.Context) {
 	for {
+		began := time.Now()
 		err := s.sendNext(ctx)
 		if err == nil && s.isBehind() {
 			err = s.refresh(ctx)
@@ -217,7 +218,12 @@ func (s *Session) run(ctx context.Context) {
 		if err != nil { // a reply that cannot be read
 			time.AfterFunc(longestWait, s.signal)
 		}
+		var gathered <-chan time.Time
+		if until := s.outbox.gathersUntil; until.After(began) {
+			gathered = time.After(time.Until(until))
+		}
 		select {
+		case <-gathered:
 		case <-s.wake:
 		case <-ctx.Done():
 			return

@@ -18,7 +18,9 @@ namespace Idlewell
 
         public long Deadline { get; }
 
-        /// <summary>The id of the request that it goes in. Once that is set, it may have been sent, and goes in no other.</summary>
+        /// <summary>
+        /// The id of the request that it goes in. Once that is set, it may have been sent, and goes in no other.
+        /// </summary>
         public string? Sending { get; set; }
 
         /// <summary>It is a tap that is counted with the one before.</summary>
@@ -42,14 +44,22 @@ namespace Idlewell
         private const int MostInABatch = 32;
         private const int MostTaps = 100;
 
+        // Requests that have only taps are this far apart. The estimate shows each tap at once all the same.
+        private const long TapInterval = 250;
+
         private readonly Func<GameAction, bool> isTap;
+        private readonly Clock clock;
 
         /// <summary>The entries of each action of the request under way: several, if they are taps.</summary>
         private readonly List<List<Entry>> groups = new List<List<Entry>>();
 
-        public ActionQueue(List<Entry> entries, Func<GameAction, bool> isTap)
+        /// <summary>The end of the interval after a request that ended with a tap.</summary>
+        private long gathersUntil;
+
+        public ActionQueue(List<Entry> entries, Func<GameAction, bool> isTap, Clock clock)
         {
             Entries = entries;
+            this.clock = clock;
             this.isTap = isTap;
         }
 
@@ -57,12 +67,16 @@ namespace Idlewell
 
         public bool IsBusy => groups.Count > 0;
 
+        /// <summary>There is something to send that should wait no longer.</summary>
+        public bool IsDue =>
+            !IsBusy && Entries.Any(e => clock.Now >= gathersUntil || e.Sending != null || e.IsSplit || !isTap(e.Action));
+
         public long Deadline => groups.SelectMany(group => group).Max(entry => entry.Deadline);
 
         /// <summary>Gives the next request, or null. The queue is then busy until Conclude or Fail.</summary>
         public GameAction? Next()
         {
-            if (IsBusy || Entries.Count == 0)
+            if (!IsDue)
             {
                 return null;
             }
@@ -79,6 +93,7 @@ namespace Idlewell
                 }
                 groups.Last().Add(entry);
             }
+            gathersUntil = isTap(groups.Last()[0].Action) ? clock.Now + TapInterval : 0;
             var actions = groups.Select(ActionOf).ToList();
             return actions.Count == 1 ? actions[0] : new GameAction("batch") { Id = sending, Actions = actions };
         }
@@ -142,7 +157,8 @@ namespace Idlewell
             {
                 lastAction--;
             }
-            while (size < waiting.Count && size - lastAction < MostTaps && AreEqualTaps(waiting[lastAction], waiting[size]))
+            while (size < waiting.Count && size - lastAction < MostTaps
+                && AreEqualTaps(waiting[lastAction], waiting[size]))
             {
                 size++;
             }

@@ -5,7 +5,9 @@ using Newtonsoft.Json.Linq;
 
 namespace Idlewell
 {
-    /// <summary>An action as the protocol has it, such as <c>new GameAction("buy", "stand") { Count = "10" }</c>.</summary>
+    /// <summary>
+    /// An action as the protocol has it, such as <c>new GameAction("buy", "stand") { Count = "10" }</c>.
+    /// </summary>
     public sealed class GameAction
     {
         public GameAction(string name, string? item = null)

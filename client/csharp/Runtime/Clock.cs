@@ -11,7 +11,9 @@ namespace Idlewell
 
         public long Now => watch.ElapsedMilliseconds;
 
-        /// <summary>Gives the end of a pause of half to all of a length, so that a crowd does not retry in step.</summary>
+        /// <summary>
+        /// Gives the end of a pause of half to all of a length, so that a crowd does not retry in step.
+        /// </summary>
         public long AfterAbout(long length) => Now + (long)(length * (0.5 + (random.NextDouble() / 2)));
     }
 }

@@ -29,7 +29,9 @@ namespace Idlewell
         public int? Index { get; }
     }
 
-    /// <summary>No answer came in time. Send the action again with <see cref="Id"/> to find out if it happened.</summary>
+    /// <summary>
+    /// No answer came in time. Send the action again with <see cref="Id"/> to find out if it happened.
+    /// </summary>
     public sealed class UnsettledException : Exception
     {
         internal UnsettledException(string? id)

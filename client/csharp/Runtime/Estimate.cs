@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Idlewell
 {
-    /// <summary>A state run up to now, with what pending actions will most likely do. The server's reply replaces it.</summary>
+    /// <summary>
+    /// A state run up to now, with what pending actions will most likely do. The server's reply replaces it.
+    /// </summary>
     public sealed class Estimate
     {
         // A larger count is left for the server to work out.
@@ -53,7 +55,8 @@ namespace Idlewell
             {
                 var item = action.Item ?? "";
                 var isMax = action.Count == "max";
-                var isCounted = long.TryParse(action.Count ?? "1", NumberStyles.None, CultureInfo.InvariantCulture, out var count);
+                var digits = action.Count ?? "1";
+                var isCounted = long.TryParse(digits, NumberStyles.None, CultureInfo.InvariantCulture, out var count);
                 if (!isMax && (!isCounted || count < 1 || count > MostUnits))
                 {
                     return;
@@ -92,7 +95,8 @@ namespace Idlewell
                 }
                 else if (shown.Upgrades.Find(item) is { } upgrade && content.Upgrades.Find(item) is { } rules)
                 {
-                    var (units, price) = PayForUnits(upgrade.Price, rules.Growth, least, Math.Min(most, rules.MaxLevel - upgrade.Level));
+                    var room = Math.Min(most, rules.MaxLevel - upgrade.Level);
+                    var (units, price) = PayForUnits(upgrade.Price, rules.Growth, least, room);
                     var level = upgrade.Level + units;
                     shown.OwnUpgrades[item] = new UpgradeState(level, level < rules.MaxLevel ? price : null);
                 }
@@ -105,7 +109,9 @@ namespace Idlewell
                 }
             }
 
-            /// <summary>Pays for as many units as it can, or for none if those are too few. It gives the price of the next.</summary>
+            /// <summary>
+            /// Pays for as many units as it can, or for none if those are too few. It gives the price of the next.
+            /// </summary>
             private (long Units, Amounts? Price) PayForUnits(Amounts? first, Amount growth, long least, long most)
             {
                 var total = new Amounts();
@@ -138,7 +144,8 @@ namespace Idlewell
                 {
                     moving.OwnCharges[item] -= count;
                 }
-                shown.OwnOffers[item] = offer.AfterRedeeming(count, hasCharges || rules.Cooldown == 0 ? (long?)null : now + rules.Cooldown);
+                var ready = hasCharges || rules.Cooldown == 0 ? (long?)null : now + rules.Cooldown;
+                shown.OwnOffers[item] = offer.AfterRedeeming(count, ready);
             }
 
             private void Start(string item)
@@ -147,7 +154,8 @@ namespace Idlewell
                 {
                     moving.Generators[item].Running = true;
                 }
-                if (content.Timers.Find(item) is { Cost: { } } timer && !shown.Timers.ContainsKey(item) && moving.Pay(PriceOf(item)))
+                var timer = content.Timers.Find(item);
+                if (timer?.Cost != null && !shown.Timers.ContainsKey(item) && moving.Pay(PriceOf(item)))
                 {
                     shown.OwnTimers[item] = new TimerState(now + timer.Duration, null);
                 }
@@ -156,7 +164,8 @@ namespace Idlewell
             private void Stop(string item)
             {
                 var rules = content.Generators.Find(item);
-                if (moving.Generators.Find(item) is { } generator && (rules?.Mode == "repeat" || rules?.Json.Flag("stoppable") == true))
+                var isStoppable = rules?.Mode == "repeat" || rules?.Json.Flag("stoppable") == true;
+                if (isStoppable && moving.Generators.Find(item) is { } generator)
                 {
                     generator.Running = false;
                 }

@@ -78,7 +78,9 @@ namespace Idlewell
         /// <summary>How often each boost and timer ended. A repeating timer still runs.</summary>
         public Amounts Expired => Json.Amounts("expired");
 
-        /// <summary>Those of <see cref="Expired"/> that no longer run. It is set only for <see cref="Player.Welcome"/>.</summary>
+        /// <summary>
+        /// Those of <see cref="Expired"/> that no longer run. It is set only for <see cref="Player.Welcome"/>.
+        /// </summary>
         public IReadOnlyList<string> Over { get; internal set; } = new List<string>();
 
         public Amounts Gained => Json.Amounts("gained");

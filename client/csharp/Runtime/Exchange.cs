@@ -108,7 +108,9 @@ namespace Idlewell
 
         public void Hear(string inbox, byte[]? message)
         {
-            var heard = message == null ? Refusal("unavailable", "no worker serves this game") : inboxes[inbox].Add(message);
+            var heard = message == null
+                ? Refusal("unavailable", "no worker serves this game")
+                : inboxes[inbox].Add(message);
             if (heard == null)
             {
                 nextSending = Now + LongestWait;

@@ -80,7 +80,8 @@ namespace Idlewell
         internal Dictionary<string, double> OwnCharges { get; }
 
         /// <summary>Reports whether the instance's currencies and the shared ones cover a price.</summary>
-        public bool Affords(Amounts price) => price.All(cost => (BalancesWith(cost.Key)?[cost.Key] ?? cost.Value) >= cost.Value);
+        public bool Affords(Amounts price) =>
+            price.All(cost => (BalancesWith(cost.Key)?[cost.Key] ?? cost.Value) >= cost.Value);
 
         internal bool Pay(Amounts? price)
         {
@@ -130,9 +131,12 @@ namespace Idlewell
         }
 
         /// <summary>Gives the balances that have a currency, or null for any other item.</summary>
-        private Amounts? BalancesWith(string id) => Balances.Lists(id) ? Balances : frame.Balances.Lists(id) ? frame.Balances : null;
+        private Amounts? BalancesWith(string id) =>
+            Balances.Lists(id) ? Balances : frame.Balances.Lists(id) ? frame.Balances : null;
 
-        /// <summary>Rates may fall when a boost ends or the player is away, so generators wait there for the next state.</summary>
+        /// <summary>
+        /// Rates may fall when a boost ends or the player is away, so generators wait there for the next state.
+        /// </summary>
         private long SteadyUntil()
         {
             var away = state.Away ? 0 : state.LastActivity + (content?.OfflineAfter ?? 0);
@@ -147,7 +151,8 @@ namespace Idlewell
             }
             var work = generator.Progress + generator.Speed.Times(generator.Running ? span : 0);
             var cycles = BigInteger.DivRem(work.Millionths, ((Amount)generator.Cycle).Millionths, out var rest);
-            var moving = new GeneratorFrame((double)Amount.FromMillionths(rest) / generator.Cycle, generator.Running, generator.Held);
+            var progress = (double)Amount.FromMillionths(rest) / generator.Cycle;
+            var moving = new GeneratorFrame(progress, generator.Running, generator.Held);
             if (cycles.IsZero || !generator.Running)
             {
                 return moving;
@@ -175,7 +180,8 @@ namespace Idlewell
         /// <summary>Runs a repeat generator until what it uses runs out.</summary>
         private void Repeat(GeneratorFrame moving, GeneratorState generator, BigInteger due)
         {
-            var covered = generator.Uses.Where(use => use.Value > 0).Select(use => Balances[use.Key].Millionths / use.Value.Millionths);
+            var covered = generator.Uses.Where(use => use.Value > 0)
+                .Select(use => Balances[use.Key].Millionths / use.Value.Millionths);
             var paid = covered.Aggregate(due, BigInteger.Min);
             Credit(generator.Uses.Times(-paid));
             Credit(generator.Payout.Times(paid));
@@ -192,8 +198,9 @@ namespace Idlewell
                 var rules = content?.Timers.Find(id);
                 if (rules?.Json.Flag("continuous") == true)
                 {
-                    var end = Math.Min(rules.Json.Flag("repeat") ? long.MaxValue : timer.Ends, state.Ends ?? long.MaxValue);
-                    var ticks = FloorDivide(Math.Min(frame.At, end) - timer.Ends, tick) - FloorDivide(from - timer.Ends, tick);
+                    var end = rules.Json.Flag("repeat") ? frame.At : Math.Min(frame.At, timer.Ends);
+                    var until = Math.Min(end, state.Ends ?? end);
+                    var ticks = FloorDivide(until - timer.Ends, tick) - FloorDivide(from - timer.Ends, tick);
                     Credit(rules.Reward.Times(Math.Max(ticks, 0)));
                 }
             }
@@ -206,7 +213,8 @@ namespace Idlewell
             {
                 return held;
             }
-            return Math.Max(held, Math.Min(held + 1 + ((double)(frame.At - offer.Recharges.Value) / rules.Cooldown), rules.Charges));
+            var come = 1 + ((double)(frame.At - offer.Recharges.Value) / rules.Cooldown);
+            return Math.Max(held, Math.Min(held + come, rules.Charges));
         }
     }
 }

@@ -16,7 +16,9 @@ namespace Idlewell
         private const int SecretBytes = 32;
         private const int Ok = 200;
 
-        /// <summary>Gives this device's secret, which it makes and stores the first time. Whoever has it is the player.</summary>
+        /// <summary>
+        /// Gives this device's secret, which it makes and stores the first time. Whoever has it is the player.
+        /// </summary>
         public static string Secret(IStorage storage)
         {
             var secret = storage.Load(SecretKey);
@@ -31,7 +33,9 @@ namespace Idlewell
             return secret;
         }
 
-        /// <summary>Gives a <see cref="PlayerOptions.Token"/>. A WebGL build has no HttpClient, and uses UnityPlatform's.</summary>
+        /// <summary>
+        /// Gives a <see cref="PlayerOptions.Token"/>. A WebGL build has no HttpClient, and uses UnityPlatform's.
+        /// </summary>
         public static Func<Task<string>> Token(string url, string secret) => async () =>
         {
             using var client = new HttpClient { Timeout = TimeSpan.FromSeconds(TimeoutSeconds) };

@@ -145,7 +145,8 @@ namespace Idlewell
             var fresh = new Token(tokenRequest.GetAwaiter().GetResult());
             if (Player.Length > 0 && (fresh.Game != Game || fresh.Player != Player))
             {
-                throw new InvalidOperationException($"the new token is for {fresh.Player} in {fresh.Game}, not {Player} in {Game}");
+                throw new InvalidOperationException(
+                    $"the new token is for {fresh.Player} in {fresh.Game}, not {Player} in {Game}");
             }
             (token, tokenRequest) = (fresh, null);
             (Game, Player) = (fresh.Game, fresh.Player);

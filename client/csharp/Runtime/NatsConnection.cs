@@ -19,7 +19,9 @@ namespace Idlewell
         private readonly List<byte> unread = new List<byte>();
         private bool hasGreeted;
 
-        /// <summary><paramref name="deliver"/> gets a subject and a body, which is null if nobody serves a request.</summary>
+        /// <summary>
+        /// <paramref name="deliver"/> gets a subject and a body, which is null if nobody serves a request.
+        /// </summary>
         public NatsConnection(ITransport transport, string? token, Action<string, byte[]?> deliver)
         {
             this.transport = transport;
@@ -42,7 +44,9 @@ namespace Idlewell
             SendText($"PUB {subject} {replyTo} {size}\r\n{body}\r\n");
         }
 
-        /// <summary>Handles all that has come, and reports whether anything has. It throws if the connection has ended.</summary>
+        /// <summary>
+        /// Handles all that has come, and reports whether anything has. It throws if the connection has ended.
+        /// </summary>
         public bool Read()
         {
             var hasHeard = false;

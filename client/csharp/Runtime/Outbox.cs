@@ -40,10 +40,12 @@ namespace Idlewell
 
         public void Save(IEnumerable<Entry> entries)
         {
-            var kept = entries.Where(entry => !entry.Action.IsPresence).Select(entry =>
-                new JObject { ["request"] = entry.Action.ToJson(), ["joins"] = entry.Joins }.With("sending", entry.Sending));
-            storage?.Save(key, new JObject { ["format"] = Format, ["device"] = Device, ["actions"] = new JArray(kept) }.Write());
+            var kept = new JArray(entries.Where(entry => !entry.Action.IsPresence).Select(ToJson));
+            storage?.Save(key, new JObject { ["format"] = Format, ["device"] = Device, ["actions"] = kept }.Write());
         }
+
+        private static JObject ToJson(Entry entry) =>
+            new JObject { ["request"] = entry.Action.ToJson(), ["joins"] = entry.Joins }.With("sending", entry.Sending);
 
         private JObject Load()
         {
@@ -52,11 +54,15 @@ namespace Idlewell
             {
                 var stored = text == null ? new JObject() : JsonReading.Parse(text);
                 var format = (long?)stored["format"] ?? Format;
-                return format == Format ? stored : throw new InvalidDataException($"{key} has the format {format}, which is of a later client");
+                if (format != Format)
+                {
+                    throw new InvalidDataException($"{key} has the format {format}, which is of a later client");
+                }
+                return stored;
             }
             catch (JsonException error)
             {
-                throw new InvalidDataException($"{key} is damaged; remove it from the storage to go on without its actions", error);
+                throw new InvalidDataException($"{key} is damaged; remove it to go on without its actions", error);
             }
         }
     }

@@ -16,13 +16,15 @@ namespace Idlewell
         public Task<Outcome> Pause(string? instance = null) => Send("pause", null, null, instance);
 
         /// <summary>Buys units of a generator, levels of an upgrade, or one boost.</summary>
-        public Task<Outcome> Buy(string item, long count = 1, string? instance = null) => Send("buy", item, Digits(count), instance);
+        public Task<Outcome> Buy(string item, long count = 1, string? instance = null) =>
+            Send("buy", item, Digits(count), instance);
 
         /// <summary>Buys as many as the player can afford.</summary>
         public Task<Outcome> BuyMax(string item, string? instance = null) => Send("buy", item, "max", instance);
 
         /// <summary>Sells units of a generator that has a refund.</summary>
-        public Task<Outcome> Sell(string item, long count = 1, string? instance = null) => Send("sell", item, Digits(count), instance);
+        public Task<Outcome> Sell(string item, long count = 1, string? instance = null) =>
+            Send("sell", item, Digits(count), instance);
 
         /// <summary>Pays for an offer and takes its reward, so many times or not at all.</summary>
         public Task<Outcome> Redeem(string item, long count = 1, string? instance = null) =>
@@ -44,7 +46,8 @@ namespace Idlewell
         public Task<Outcome> Prestige(string? instance = null) => Send("prestige", null, null, instance);
 
         /// <summary>Has up to 100 actions decided at one instant. The outcome has a result for each.</summary>
-        public Task<Outcome> Batch(IEnumerable<GameAction> actions) => Send(new GameAction("batch") { Actions = actions.ToList() });
+        public Task<Outcome> Batch(IEnumerable<GameAction> actions) =>
+            Send(new GameAction("batch") { Actions = actions.ToList() });
 
         /// <summary>Is a batch in which one refusal refuses all.</summary>
         public Task<Outcome> AtomicBatch(IEnumerable<GameAction> actions) =>
@@ -59,7 +62,8 @@ namespace Idlewell
         /// Reads when an item will be affordable, a currency full or a goal reached, if the player does nothing.
         /// <paramref name="present"/> assumes that they never go away.
         /// </summary>
-        public Task<Forecast> Forecast(string item, long count = 1, string? when = null, bool present = false, string? instance = null)
+        public Task<Forecast> Forecast(
+            string item, long count = 1, string? when = null, bool present = false, string? instance = null)
         {
             var request = new GameAction("forecast", item) { Count = Digits(count), Instance = instance }.ToJson();
             request.With("when", when).With("present", present);

@@ -18,7 +18,9 @@ namespace Idlewell
         private readonly long patience;
         private readonly TaskCompletionSource<bool> ready = new TaskCompletionSource<bool>();
 
-        /// <summary>The caller's code waits here until the client's own work is done, so it may call anything.</summary>
+        /// <summary>
+        /// The caller's code waits here until the client's own work is done, so it may call anything.
+        /// </summary>
         private readonly Queue<Action> toRaise = new Queue<Action>();
 
         /// <summary>The instances whose last action was a pause.</summary>
@@ -26,7 +28,9 @@ namespace Idlewell
         private Outbox? outbox;
         private ActionQueue? queue;
 
-        /// <summary>The state from before the request under way. A later one may or may not show what that request does.</summary>
+        /// <summary>
+        /// The state from before the request under way. A later one may or may not show what that request does.
+        /// </summary>
         private Held? beforeRequest;
 
         /// <summary>It connects in <see cref="Update"/>, and again whenever it must, until it is disposed.</summary>
@@ -50,7 +54,9 @@ namespace Idlewell
 
         public event Action<Status>? StatusChanged;
 
-        /// <summary>A newer state came. It is read again after a reconnect, and after any event that it does not cover.</summary>
+        /// <summary>
+        /// A newer state came. It is read again after a reconnect, and after any event that it does not cover.
+        /// </summary>
         public event Action<State>? StateChanged;
 
         /// <summary>The rules are read, for the first time or after a change.</summary>
@@ -111,11 +117,17 @@ namespace Idlewell
             {
                 OpenOutbox();
             }
+            if (queue?.IsDue == true)
+            {
+                SendNext(queue);
+            }
             Updating?.Invoke();
             RaiseAll();
         }
 
-        /// <summary>Gives what to draw now: the state run up to this instant, with what pending actions will most likely do.</summary>
+        /// <summary>
+        /// Gives what to draw now: the state run up to this instant, with what pending actions will most likely do.
+        /// </summary>
         public Estimate? Estimate()
         {
             var held = beforeRequest ?? replica.Held;
@@ -126,10 +138,14 @@ namespace Idlewell
 
             // What an earlier run of the app has sent may be in the state already.
             var unseen = Entries.Where(entry => !entry.IsRestored || entry.Sending == null);
-            return new Estimate(held.State, Rules, Now - held.Arrived, unseen.SelectMany(entry => entry.Action.Parts).ToList());
+            var actions = unseen.SelectMany(entry => entry.Action.Parts).ToList();
+            return new Estimate(held.State, Rules, Now - held.Arrived, actions);
         }
 
-        /// <summary>Sends any action. Its task fails with a <see cref="RefusalException"/> or an <see cref="UnsettledException"/>.</summary>
+        /// <summary>
+        /// Sends any action. Its task fails with a <see cref="RefusalException"/> or an
+        /// <see cref="UnsettledException"/>.
+        /// </summary>
         public Task<Outcome> Send(GameAction action)
         {
             var open = queue ?? throw NotReady();
@@ -147,7 +163,7 @@ namespace Idlewell
                 {
                     // With an id of the caller's it goes alone, as only then does a repeat get the first reply's events.
                     Sending = hasOwnId || own.IsPresence || own.Actions != null ? own.Id : null,
-                    Resolve = outcome => resolve(new Outcome(outcome.Results, outcome.State, hasOwnId && outcome.Duplicate)),
+                    Resolve = done => resolve(new Outcome(done.Results, done.State, hasOwnId && done.Duplicate)),
                     Reject = reject,
                 });
                 NotePresence(own);
@@ -155,22 +171,26 @@ namespace Idlewell
             });
         }
 
-        /// <summary>Disconnects for good, with no pause. Pending actions end as unsettled, and stay in the storage.</summary>
+        /// <summary>
+        /// Disconnects for good, with no pause. Pending actions end as unsettled, and stay in the storage.
+        /// </summary>
         public void Dispose()
         {
             link.Dispose();
-            do
+            link.Update();
+            foreach (var entry in Entries)
             {
-                link.Update();
+                entry.Reject?.Invoke(new UnsettledException(entry.Action.Id));
             }
-            while (queue?.IsBusy == true);
+            queue?.Entries.Clear();
             Raise(() => ready.TrySetCanceled());
             RaiseAll();
         }
 
         internal bool IsPaused(string instance) => paused.Contains(instance);
 
-        internal Content? ContentOf(string instance) => Rules.Contents.Find(State?.Instances.Find(instance)?.Content ?? instance);
+        internal Content? ContentOf(string instance) =>
+            Rules.Contents.Find(State?.Instances.Find(instance)?.Content ?? instance);
 
         internal void Report(Exception error)
         {
@@ -197,7 +217,7 @@ namespace Idlewell
                 return;
             }
             outbox.Found.ForEach(entry => entry.Reject = Report);
-            queue = new ActionQueue(outbox.Found, IsTap);
+            queue = new ActionQueue(outbox.Found, IsTap, link.Clock);
             Raise(() => ready.TrySetResult(true));
             SendNext(queue);
         }
@@ -218,7 +238,7 @@ namespace Idlewell
         /// <summary>Follows each change to the queue. The storage has a request before it is sent.</summary>
         private void SendNext(ActionQueue open)
         {
-            var request = open.Next();
+            var request = Status == Status.Closed ? null : open.Next();
             if (request != null || !open.IsBusy)
             {
                 beforeRequest = request?.IsPresence == false ? replica.Held : null;

@@ -15,7 +15,9 @@ namespace Idlewell
         private readonly string? instance;
         private bool isVisible = true;
 
-        /// <summary>The latest change, until it is answered. It keeps its id, so that a report outlives an outage.</summary>
+        /// <summary>
+        /// The latest change, until it is answered. It keeps its id, so that a report outlives an outage.
+        /// </summary>
         private GameAction? change;
         private Task<Outcome>? underWay;
         private long nextBeat;

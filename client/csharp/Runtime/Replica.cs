@@ -27,7 +27,9 @@ namespace Idlewell
         private readonly IStorage? storage;
         private readonly long patience;
 
-        /// <summary>The state that came with the last accepted action. Only such a one is the same for all who name its version.</summary>
+        /// <summary>
+        /// The state that came with the last accepted action. Only such a one is the same for all who name its version.
+        /// </summary>
         private State? baseState;
 
         // The versions of the last event passed on, and of the last welcome.
@@ -70,7 +72,9 @@ namespace Idlewell
 
         private string RulesKey => "idlewell.rules." + link.Game;
 
-        /// <summary>Reads whatever is out of date. The reply to an action under way may bring the state anyway.</summary>
+        /// <summary>
+        /// Reads whatever is out of date. The reply to an action under way may bring the state anyway.
+        /// </summary>
         public void Sync(ActionQueue? queue)
         {
             if (isReading || link.Status != Status.Online || link.Clock.Now < nextRead)
@@ -85,7 +89,7 @@ namespace Idlewell
             else if ((Rules == null || (Held != null && Held.State.Rules != Rules.Hash)) && !TakeStoredRules())
             {
                 isReading = true;
-                ReadRules(rules => (isReading, mayHaveMissed) = (false, mayHaveMissed || (Held != null && Held.State.Rules != rules.Hash)), FailToSync);
+                ReadRules(FinishReadingRules, FailToSync);
             }
         }
 
@@ -93,7 +97,8 @@ namespace Idlewell
         {
             Ask(request, deadline, failed, (reply, state) =>
             {
-                var results = reply["results"] == null ? new[] { new Result(reply) }.ToList() : reply.List("results", r => new Result(r));
+                var answers = reply["results"]?.ToArray() ?? new JToken[] { reply };
+                var results = answers.Select(answer => new Result(answer)).ToList();
                 var outcome = new Outcome(results, state, reply.Flag("duplicate"));
                 if (outcome.Events.Any() && !outcome.Duplicate)
                 {
@@ -165,6 +170,13 @@ namespace Idlewell
             link.Begin(new Exchange(link, request.With("since", known?.Version), deadline, Take, failed));
         }
 
+        /// <summary>Rules that the state does not name are newer than it.</summary>
+        private void FinishReadingRules(Rules rules)
+        {
+            isReading = false;
+            mayHaveMissed |= Held != null && Held.State.Rules != rules.Hash;
+        }
+
         private void FailToSync(Exception error)
         {
             (isReading, mayHaveMissed, nextRead) = (false, true, link.Clock.AfterAbout(PauseAfterFailure));
@@ -208,7 +220,8 @@ namespace Idlewell
 
         private void Keep(State? state)
         {
-            if (state != null && (Held == null || (state.Version, state.At).CompareTo((Held.State.Version, Held.State.At)) >= 0))
+            var known = Held?.State;
+            if (state != null && (known == null || (state.Version, state.At).CompareTo((known.Version, known.At)) >= 0))
             {
                 Held = new Held(state, link.Clock.Now);
                 StateChanged?.Invoke(state);
@@ -255,7 +268,8 @@ namespace Idlewell
             if (e.Report?.AwaySince != null && e.Version > welcomed)
             {
                 var instance = Held?.State.Instances.Find(e.Report.Instance);
-                bool Runs(string id) => instance != null && (instance.Boosts.ContainsKey(id) || instance.Timers.ContainsKey(id));
+                bool Runs(string id) =>
+                    instance != null && (instance.Boosts.ContainsKey(id) || instance.Timers.ContainsKey(id));
                 e.Report.Over = e.Report.Expired.Select(entry => entry.Key).Where(id => !Runs(id)).ToList();
                 welcomed = e.Version;
                 Welcome?.Invoke(e.Report);

@@ -65,7 +65,8 @@ namespace Idlewell
             Prices = json.Map("prices", JsonReading.ToAmounts);
             Rewards = json.Map("rewards", JsonReading.ToAmounts);
             OwnGenerators = json.Map("generators", generator => new GeneratorState(generator));
-            OwnUpgrades = json.Map("upgrades", upgrade => new UpgradeState(upgrade.Number("level"), upgrade.AmountsOrNull("price")));
+            OwnUpgrades = json.Map(
+                "upgrades", upgrade => new UpgradeState(upgrade.Number("level"), upgrade.AmountsOrNull("price")));
             OwnBoosts = json.Map<IReadOnlyList<long>>("boosts", boost => boost.List("ends", end => (long)end));
             OwnTimers = json.Map("timers", timer => new TimerState(timer.Number("ends"), timer.AmountsOrNull("finish")));
             OwnOffers = json.Map("offers", offer => new OfferState(offer));

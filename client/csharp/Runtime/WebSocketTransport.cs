@@ -31,7 +31,8 @@ namespace Idlewell
             {
                 await earlier.ConfigureAwait(false);
                 var bytes = new ArraySegment<byte>(data);
-                await socket.SendAsync(bytes, WebSocketMessageType.Binary, true, CancellationToken.None).ConfigureAwait(false);
+                await socket.SendAsync(bytes, WebSocketMessageType.Binary, true, CancellationToken.None)
+                    .ConfigureAwait(false);
             });
         }
 
@@ -42,7 +43,8 @@ namespace Idlewell
             {
                 return data;
             }
-            throw new IOException("the connection has ended", (receiving.Exception ?? sending.Exception)?.GetBaseException());
+            var cause = receiving.Exception ?? sending.Exception;
+            throw new IOException("the connection has ended", cause?.GetBaseException());
         }
 
         public void Dispose()

@@ -4,7 +4,9 @@ using System.Runtime.InteropServices;
 
 namespace Idlewell.Unity
 {
-    /// <summary>The browser's localStorage. Unity's own files and PlayerPrefs reach the disk only some time later.</summary>
+    /// <summary>
+    /// The browser's localStorage. Unity's own files and PlayerPrefs reach the disk only some time later.
+    /// </summary>
     internal sealed class WebGLStorage : IStorage
     {
         public string? Load(string key) => IdlewellStorageLoad(key);

@@ -4,7 +4,9 @@ using System.Runtime.InteropServices;
 
 namespace Idlewell.Unity
 {
-    /// <summary>The browser's own WebSocket, through Idlewell.jslib. It is polled, so nothing calls back into C#.</summary>
+    /// <summary>
+    /// The browser's own WebSocket, through Idlewell.jslib. It is polled, so nothing calls back into C#.
+    /// </summary>
     internal sealed class WebGLTransport : ITransport
     {
         private readonly int socket;

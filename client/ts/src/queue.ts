@@ -7,6 +7,8 @@ import type { StoredAction } from "./outbox.js";
 /** The server remembers 64 ids, and each action of a batch has one. */
 const MOST_IN_A_BATCH = 32;
 const MOST_TAPS = 100;
+/** Requests that have only taps are this far apart. The estimate shows each tap at once all the same. */
+const TAP_INTERVAL = 250;
 
 export interface Entry extends StoredAction {
   deadline: number;
@@ -37,6 +39,8 @@ export class Queue {
   readonly #sender: Sender;
   #entries: Entry[] = [];
   #underWay: Promise<void> | undefined;
+  /** It runs for the interval after a request that ended with a tap. */
+  #tapTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(sender: Sender) {
     this.#sender = sender;
@@ -66,11 +70,27 @@ export class Queue {
   go(): void {
     if (this.#underWay) return;
     while (this.#entries[0]?.isWanted?.() === false) this.#entries.shift()?.resolve(undefined);
-    const groups = this.#nextGroups();
+    const isGathering = this.#tapTimer !== undefined && this.#entries.every((entry) => this.#isNewTap(entry));
+    const groups = isGathering ? [] : this.#nextGroups();
+    if (groups.length > 0) this.#pace(groups);
     this.#sender.turn(groups[0]?.[0].request);
     // It starts once this call has returned, so a listener that acts finds the queue busy.
     if (groups.length > 0) this.#underWay = Promise.resolve().then(() => this.#sendGroups(groups));
     this.#sender.note(this.#entries);
+  }
+
+  #isNewTap(entry: Entry): boolean {
+    return entry.sending === undefined && !entry.isSplit && this.#sender.isTap(entry.request);
+  }
+
+  #pace(groups: Group[]): void {
+    clearTimeout(this.#tapTimer);
+    this.#tapTimer = undefined;
+    if (!groups.slice(-1).every(([last]) => this.#sender.isTap(last.request))) return;
+    this.#tapTimer = setTimeout(() => {
+      this.#tapTimer = undefined;
+      if (this.#entries.length > 0) this.go();
+    }, TAP_INTERVAL);
   }
 
   #nextGroups(): Group[] {

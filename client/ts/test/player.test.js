@@ -212,6 +212,44 @@ test("a projection is what the server then says", async () => {
   stop();
 });
 
+test("an estimate is what the server then says", async () => {
+  const player = await server.connect("estimate");
+  await player.batch([{ action: "start", item: "build" }, { action: "buy", item: "slot", instance: "luck" }]);
+  const shown = ({ state, frame }) => {
+    const { main, luck } = state.instances;
+    return {
+      gems: frame.balances.gems, cash: frame.instances.main.balances.cash, coins: frame.instances.luck.balances.coins,
+      counts: [main.generators.stand.count, main.generators.vault.count, luck.generators.slot.count],
+      running: [Object.keys(main.boosts), Object.keys(main.timers).sort(), frame.instances.main.generators.press.running],
+    };
+  };
+  const before = shown(player.estimate());
+  const outcomes = Promise.allSettled([
+    player.buy("stand", 30), player.buy("stand", 71), player.buy("vault"), player.redeem("trade", 2), player.buy("stand", "max"),
+    player.buy("rush"), player.finish("build"), player.start("spell"), player.start("press"), player.sell("slot", 1, { instance: "luck" }),
+  ]);
+  const estimated = shown(player.estimate());
+  assert.equal(player.pending.length, 10);
+  await outcomes;
+  assert.notDeepEqual(estimated, before);
+  assert.deepEqual(estimated, shown(player.estimate()));
+  assert.deepEqual(player.pending, []);
+});
+
+test("an action that ended unsettled in a batch is settled alone by its id", async () => {
+  const network = lossyNetwork();
+  const player = await server.connect("batched", { connect: network.connect });
+  const events = record(player, "event");
+  network.lose = (kind, text) => kind === "reply" && text.includes('"results"');
+  const failures = [player.resume(), player.buy("stand", 2), player.buy("stand", 3)].map((outcome) => outcome.catch((error) => error));
+  await until(() => events.filter((event) => event.type === "bought").length === 2);
+  await player.close();
+
+  const again = await server.connect("batched");
+  const outcome = await again.buy("stand", 3, { id: (await failures[2]).id });
+  assert.deepEqual([outcome.duplicate, outcome.events.at(-1).count, stands(again)], [true, 3n * ONE, 5n]);
+});
+
 test("actions sent while the server is down happen once", async () => {
   const player = await server.connect("restart");
   await player.buy("stand");

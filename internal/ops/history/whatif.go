@@ -17,8 +17,8 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/system/measure"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/system/measure"
 	"github.com/idlewell/idlewell/internal/text/display"
 	"github.com/idlewell/idlewell/projector"
 )

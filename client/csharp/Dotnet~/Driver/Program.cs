@@ -33,7 +33,8 @@ namespace Idlewell.Driver
 
         private static void Main(string[] args)
         {
-            var options = new PlayerOptions { Url = args[0], Token = Guest.Token(args[1], args[2]), Storage = new FolderStorage(args[3]) };
+            var token = Guest.Token(args[1], args[2]);
+            var options = new PlayerOptions { Url = args[0], Token = token, Storage = new FolderStorage(args[3]) };
             using var player = new Player(options);
             var program = new Program(player);
             var commands = new ConcurrentQueue<string>();
@@ -54,7 +55,8 @@ namespace Idlewell.Driver
             }
         }
 
-        private static GameAction ActionOf(JToken json) => new GameAction((string)json["action"]!, (string?)json["item"])
+        private static GameAction ActionOf(JToken json) =>
+            new GameAction((string)json["action"]!, (string?)json["item"])
         {
             Count = (string?)json["count"],
             Instance = (string?)json["instance"],
@@ -112,7 +114,8 @@ namespace Idlewell.Driver
                     break;
                 case "project":
                     extra["whole"] = player.State!.Json;
-                    extra["frames"] = new JArray(command["elapsed"]!.Select(e => ToJson(new Frame(player.State, player.Rules, (long)e))));
+                    var frames = command["elapsed"]!.Select(time => new Frame(player.State, player.Rules, (long)time));
+                    extra["frames"] = new JArray(frames.Select(ToJson));
                     break;
                 case "show":
                     presence ??= new Presence(player);
@@ -134,7 +137,8 @@ namespace Idlewell.Driver
                 ["heard"] = heard,
                 ["state"] = Summary(known, known?.Balances),
                 ["estimate"] = Summary(
-                    estimate?.State.Instances.GetValueOrDefault("main"), estimate?.Frame.Instances.GetValueOrDefault("main")?.Balances),
+                    estimate?.State.Instances.GetValueOrDefault("main"),
+                    estimate?.Frame.Instances.GetValueOrDefault("main")?.Balances),
             };
         }
 
@@ -145,7 +149,8 @@ namespace Idlewell.Driver
             {
                 var parts = action["actions"]?.Select(ActionOf);
                 var isAtomic = (bool?)action["atomic"] == true;
-                var outcome = await (parts == null ? player.Send(ActionOf(action)) : isAtomic ? player.AtomicBatch(parts) : player.Batch(parts));
+                Task<Outcome> Batch(IEnumerable<GameAction> all) => isAtomic ? player.AtomicBatch(all) : player.Batch(all);
+                var outcome = await (parts == null ? player.Send(ActionOf(action)) : Batch(parts));
                 answer["results"] = new JArray(outcome.Results.Select(result => result.Refusal?.Code ?? "ok"));
                 answer["earned"] = outcome.Report?.EarnedAway["honey"].ToString();
             }

@@ -5,7 +5,9 @@ using Idlewell;
 using Idlewell.Unity;
 using UnityEngine;
 
-/// <summary>Put this on any object of an empty scene. It plays the first content of whichever game the server runs.</summary>
+/// <summary>
+/// Put this on any object of an empty scene. It plays the first content of whichever game the server runs.
+/// </summary>
 public sealed class Tapper : MonoBehaviour
 {
     [SerializeField]
@@ -46,7 +48,8 @@ public sealed class Tapper : MonoBehaviour
     private void OnGUI()
     {
         GUILayout.Label($"{player?.Status}. {player?.Pending.Count} actions wait. {message}");
-        if (player == null || estimate == null || !estimate.State.Instances.TryGetValue(player.Rules.FirstContent, out var shown))
+        if (player == null || estimate == null
+            || !estimate.State.Instances.TryGetValue(player.Rules.FirstContent, out var shown))
         {
             return;
         }
