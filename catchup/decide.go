@@ -192,7 +192,8 @@ func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf
 		return 0, protocol.Refuse(wire.ErrErased, "player %q has been erased, and the id cannot be used again", p.ID)
 	}
 	sender := protocol.SenderOfRequest(request)
-	if slices.ContainsFunc(request.Actions, func(r wire.Request) bool { return protocol.SenderOf(r.Action) != sender }) {
+	isOthers := func(action wire.Request) bool { return protocol.SenderOf(action.Action) != sender }
+	if slices.ContainsFunc(request.Actions, isOthers) {
 		return 0, protocol.Refuse(wire.ErrForbidden, "a batch has the player's actions or the backend's, not both")
 	}
 	backend := sender == protocol.Backend

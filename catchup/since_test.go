@@ -41,8 +41,9 @@ func TestMergingChangesAlwaysGivesTheFullState(t *testing.T) {
 			full := textOf(t, outcome.Present)
 			merged := full
 			if base != nil {
+				changes := protocol.AppendChanges(nil, base.Version, textOf(t, base), full)
 				var err error
-				merged, err = jsonpatch.MergePatch(held, protocol.AppendChanges(nil, base.Version, textOf(t, base), full))
+				merged, err = jsonpatch.MergePatch(held, changes)
 				require.NoError(t, err)
 				merged, err = jsonpatch.MergePatch(merged, []byte(`{"since": null}`))
 				require.NoError(t, err)

@@ -68,9 +68,10 @@ func (s scene) make(action wire.Request) {
 	if err != nil || least < 1 || most > mostUnits || isLocked || slices.Contains(s.AtLimit, action.Item) {
 		return
 	}
-	if action.Action == wire.Buy {
+	switch action.Action {
+	case wire.Buy:
 		s.buy(action.Item, least, most)
-	} else if action.Action == wire.Redeem {
+	case wire.Redeem:
 		s.redeem(action.Item, most)
 	}
 }

@@ -171,12 +171,14 @@ func (s *Session) Estimate() *wire.State {
 func (s *Session) Heartbeat(
 	ctx context.Context, interval time.Duration, welcome func(*event.Report), options ...Option,
 ) error {
-	return heartbeat(ctx, interval, welcome, options, func(ctx context.Context, beat wire.Request) (*wire.Reply, error) {
-		if p := s.enqueueUnlessPaused(beat); p != nil {
-			return p.Wait(ctx)
-		}
-		return nil, nil
-	})
+	return heartbeat(ctx, interval, welcome, options, s.beat)
+}
+
+func (s *Session) beat(ctx context.Context, request wire.Request) (*wire.Reply, error) {
+	if p := s.enqueueUnlessPaused(request); p != nil {
+		return p.Wait(ctx)
+	}
+	return nil, nil
 }
 
 func (s *Session) enqueueUnlessPaused(beat wire.Request) *Pending {

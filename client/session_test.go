@@ -106,7 +106,8 @@ func TestASessionSendsNothingThatItCannotKeep(t *testing.T) {
 	session.Close()
 
 	outbox := filepath.Join(string(disk.Folder), "idlewell.outbox.lemonade.p")
-	for text, cause := range map[string]string{`{"format": 2}`: "of a later client", `{"form`: "reading idlewell.outbox"} {
+	causes := map[string]string{`{"format": 2}`: "of a later client", `{"form`: "reading idlewell.outbox"}
+	for text, cause := range causes {
 		require.NoError(t, os.WriteFile(outbox, []byte(text), 0o600))
 		_, err = c.Open(t.Context(), "p", disk.Folder)
 		require.ErrorContains(t, err, cause)

@@ -19,12 +19,12 @@ func (b *base) keep(p *projector.Player, since int64) {
 
 // find returns the player at a version, given p, the one who is cached, or nil.
 func (b *base) find(p *projector.Player, version int64) *projector.Player {
-	switch {
-	case version == 0:
+	switch version {
+	case 0:
 		return nil
-	case version == p.Version:
+	case p.Version:
 		return p
-	case version == b.version:
+	case b.version:
 		return b.player
 	}
 	return nil

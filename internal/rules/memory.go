@@ -112,16 +112,17 @@ func (m *Memory) noteBatch(r *record.Record, seq uint64) error {
 
 // noteDevice makes a trace the last of its device.
 func (m *Memory) noteDevice(device string, trace []byte) {
-	devices, traces := slices.Clone(m.Devices), slices.Clone(m.LastActions)
-	old := slices.Index(devices, device)
-	if old < 0 && len(devices) == rememberedDevices {
+	m.Devices, m.LastActions = slices.Clone(m.Devices), slices.Clone(m.LastActions)
+	old := slices.Index(m.Devices, device)
+	if old < 0 && len(m.Devices) == rememberedDevices {
 		old = 0
 	}
 	if old >= 0 {
-		devices = slices.Delete(devices, old, old+1)
-		traces = slices.Delete(traces, old*traceSize, (old+1)*traceSize)
+		m.Devices = slices.Delete(m.Devices, old, old+1)
+		m.LastActions = slices.Delete(m.LastActions, old*traceSize, (old+1)*traceSize)
 	}
-	m.Devices, m.LastActions = append(devices, device), append(traces, trace...)
+	m.Devices = append(m.Devices, device)
+	m.LastActions = append(m.LastActions, trace...)
 }
 
 // Moved returns the memory of a snapshot for a log in which the player's records
