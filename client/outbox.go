@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -100,8 +101,8 @@ func openOutbox(storage Storage, game, player string) (*outbox, error) {
 		return o, o.save()
 	}
 	var stored storedOutbox
-	if err := json.Unmarshal(text, &stored); err != nil {
-		return nil, fmt.Errorf("reading %s: %w", o.key, err)
+	if json.Unmarshal(text, &stored) != nil || stored.Format == 0 { // no player could mend it, so it is set aside
+		return o, cmp.Or(storage.Save(o.key+".damaged", text), o.save())
 	}
 	if stored.Format != outboxFormat {
 		return nil, fmt.Errorf("%s has the format %d, which is of a later client", o.key, stored.Format)

@@ -120,9 +120,6 @@ func (s *Session) enqueue(request wire.Request) *Pending {
 		p.end(nil, err)
 		return p
 	}
-	for _, action := range protocol.ActionsOf(request) {
-		s.paused[cmp.Or(action.Instance, s.rules.firstContent)] = action.Action == wire.Pause
-	}
 	s.signal()
 	return p
 }
@@ -184,7 +181,8 @@ func (s *Session) beat(ctx context.Context, request wire.Request) (*wire.Reply, 
 func (s *Session) enqueueUnlessPaused(beat wire.Request) *Pending {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.paused[cmp.Or(beat.Instance, s.rules.firstContent)] {
+	// An action that waits may be a pause, and any other does what the beat would.
+	if len(s.outbox.actions) > 0 || s.paused[cmp.Or(beat.Instance, s.rules.firstContent)] {
 		return nil
 	}
 	return s.enqueue(beat)
@@ -258,6 +256,11 @@ func (s *Session) sendNext(ctx context.Context) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, e := range protocol.EventsOf(reply) {
+		if protocol.IsPlayersOwn(&e) {
+			s.paused[e.Instance] = e.Type == event.Paused
+		}
+	}
 	s.outbox.conclude(groups, reply)
 	s.beforeRequest = held{}
 	// Should this fail, the next run of the app repeats a request, which changes nothing.

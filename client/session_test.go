@@ -70,6 +70,8 @@ func TestASessionsHeartbeatWelcomesAndRestsInAPause(t *testing.T) {
 	assert.Equal(t, "12", natstest.Receive(t, reports).Expired["regen"].String())
 	paused, err := session.Send(wire.Request{Action: wire.Pause}).Wait(t.Context())
 	require.NoError(t, err)
+	_, err = session.Send(wire.Request{Action: wire.Buy, Item: "oil"}).Wait(t.Context())
+	require.ErrorIs(t, err, wire.ErrCannotAfford)
 	for range 50 {
 		state, err := c.Player("p").State(t.Context())
 		require.NoError(t, err)
@@ -106,10 +108,7 @@ func TestASessionSendsNothingThatItCannotKeep(t *testing.T) {
 	session.Close()
 
 	outbox := filepath.Join(string(disk.Folder), "idlewell.outbox.lemonade.p")
-	causes := map[string]string{`{"format": 2}`: "of a later client", `{"form`: "reading idlewell.outbox"}
-	for text, cause := range causes {
-		require.NoError(t, os.WriteFile(outbox, []byte(text), 0o600))
-		_, err = c.Open(t.Context(), "p", disk.Folder)
-		require.ErrorContains(t, err, cause)
-	}
+	require.NoError(t, os.WriteFile(outbox, []byte(`{"format": 2}`), 0o600))
+	_, err = c.Open(t.Context(), "p", disk.Folder)
+	require.ErrorContains(t, err, "of a later client")
 }

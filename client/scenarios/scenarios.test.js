@@ -1,5 +1,7 @@
 // Each scenario runs for each client, against a real server, through a network that the scenario spoils.
 import assert from "node:assert/strict";
+import { readdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { serve, until } from "../ts/test/server.js";
@@ -160,6 +162,13 @@ const scenarios = {
     await Promise.all(repeat(70, () => other.send("buy", "stand")));
     network.rule = () => undefined;
     await assertEndsWith(await launch(), { stand: "71", sign: "1", honey: "10", cash: "190" });
+  },
+
+  async "a damaged storage keeps nobody from playing"({ app, folder, launch }) {
+    await app.kill();
+    for (const name of await readdir(folder)) await writeFile(join(folder, name), '{"form');
+    assert.equal((await (await launch()).send("buy", "stand")).error, undefined);
+    assert.equal((await readdir(folder)).filter((name) => name.endsWith(".damaged")).length, 1);
   },
 
   async "the rules are read once"({ app, network, launch }) {

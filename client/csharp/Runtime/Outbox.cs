@@ -47,23 +47,33 @@ namespace Idlewell
         private static JObject ToJson(Entry entry) =>
             new JObject { ["request"] = entry.Action.ToJson(), ["joins"] = entry.Joins }.With("sending", entry.Sending);
 
+        private static JObject? Parse(string text)
+        {
+            try
+            {
+                return JsonReading.Parse(text);
+            }
+            catch (JsonException)
+            {
+                return null;
+            }
+        }
+
         private JObject Load()
         {
             var text = storage?.Load(key);
-            try
+            var stored = Parse(text ?? "");
+            if (text != null && stored == null)
             {
-                var stored = text == null ? new JObject() : JsonReading.Parse(text);
-                var format = (long?)stored["format"] ?? Format;
-                if (format != Format)
-                {
-                    throw new InvalidDataException($"{key} has the format {format}, which is of a later client");
-                }
-                return stored;
+                // No player could mend it, so it is set aside.
+                storage?.Save(key + ".damaged", text);
             }
-            catch (JsonException error)
+            var format = (long?)stored?["format"] ?? Format;
+            if (format != Format)
             {
-                throw new InvalidDataException($"{key} is damaged; remove it to go on without its actions", error);
+                throw new InvalidDataException($"{key} has the format {format}, which is of a later client");
             }
+            return stored ?? new JObject();
         }
     }
 }

@@ -166,7 +166,6 @@ namespace Idlewell
                     Resolve = done => resolve(new Outcome(done.Results, done.State, hasOwnId && done.Duplicate)),
                     Reject = reject,
                 });
-                NotePresence(own);
                 SendNext(open);
             });
         }
@@ -187,7 +186,9 @@ namespace Idlewell
             RaiseAll();
         }
 
-        internal bool IsPaused(string instance) => paused.Contains(instance);
+        /// <summary>A heartbeat must undo no pause, be it one that still waits.</summary>
+        internal bool IsPaused(string instance) =>
+            paused.Contains(instance) || Entries.Any(entry => entry.Action.Parts.Any(part => part.Name == "pause"));
 
         internal Content? ContentOf(string instance) =>
             Rules.Contents.Find(State?.Instances.Find(instance)?.Content ?? instance);
@@ -226,12 +227,11 @@ namespace Idlewell
             action.Name == "redeem" && (action.Count ?? "1") == "1"
             && ContentOf(action.Instance ?? Rules.FirstContent)?.Offers.Find(action.Item ?? "")?.Charges > 1;
 
-        private void NotePresence(GameAction action)
+        private void NotePresence(Outcome outcome)
         {
-            foreach (var part in action.Parts)
+            foreach (var e in outcome.Events.Where(e => e.Json["device"] != null && e.Instance != null))
             {
-                var instance = part.Instance ?? Rules.FirstContent;
-                _ = part.Name == "pause" ? paused.Add(instance) : paused.Remove(instance);
+                _ = e.Type == "paused" ? paused.Add(e.Instance!) : paused.Remove(e.Instance!);
             }
         }
 
@@ -251,6 +251,7 @@ namespace Idlewell
             }
             void Conclude(Outcome outcome)
             {
+                NotePresence(outcome);
                 open.Conclude(outcome);
                 SendNext(open);
             }

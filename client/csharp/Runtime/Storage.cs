@@ -1,4 +1,5 @@
 using System.IO;
+using System.Text;
 
 namespace Idlewell
 {
@@ -33,14 +34,21 @@ namespace Idlewell
             var path = Path.Combine(folder, key);
             var draft = path + ".new";
             Directory.CreateDirectory(folder);
-            File.WriteAllText(draft, value);
-            if (File.Exists(path))
+            var isNew = !File.Exists(path);
+            using (var file = File.Create(draft))
             {
-                File.Replace(draft, path, null);
+                file.Write(Encoding.UTF8.GetBytes(value));
+
+                // What is written once, as a guest's secret is, must outlive a power cut. A tap cannot wait for the disk.
+                file.Flush(flushToDisk: isNew);
+            }
+            if (isNew)
+            {
+                File.Move(draft, path);
             }
             else
             {
-                File.Move(draft, path);
+                File.Replace(draft, path, null);
             }
         }
     }

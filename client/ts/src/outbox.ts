@@ -34,7 +34,7 @@ export class Outbox {
   readonly #storage: DeviceStorage;
   readonly #key: string;
 
-  /** It throws if the storage cannot be used, or holds an outbox that it cannot read. */
+  /** It throws if the storage cannot be used, or holds the outbox of a later client. */
   static async open(storage: DeviceStorage, game: string, player: string): Promise<Outbox> {
     const keyOf = (slot: number) => `idlewell.outbox.${game}.${player}.${slot}`;
     let own = 0;
@@ -82,9 +82,21 @@ export class Outbox {
 }
 
 function read(storage: DeviceStorage, key: string): Slot {
-  const slot = JSON.parse(storage.getItem(key) ?? "null") as Slot | null;
+  const text = storage.getItem(key);
+  const slot = parse(text ?? "");
+  // No player could mend it, so it is set aside.
+  if (text !== null && !slot) storage.setItem(`${key}.damaged`, text);
   if (slot && slot.format !== FORMAT) throw new Error(`${key} has the format ${slot.format}, which is of a later client`);
   return slot ?? { format: FORMAT, actions: [] };
+}
+
+function parse(text: string): Slot | undefined {
+  try {
+    const slot = JSON.parse(text) as Slot;
+    return slot.format > 0 ? slot : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function findLocks(): LockManager | undefined {

@@ -200,8 +200,11 @@ export class Player extends Emitter<PlayerEvents> {
   }
 
   /** Has up to 100 actions decided at one instant. With `atomic`, one refusal refuses them all. */
-  async batch(actions: Action[], { id, atomic }: { id?: string; atomic?: boolean } = {}): Promise<BatchOutcome> {
-    return (await this.#enqueue({ action: "batch", actions, atomic }, id)) as BatchOutcome;
+  async batch(
+    actions: (Omit<Action, "count"> & { count?: Count | string })[], { id, atomic }: { id?: string; atomic?: boolean } = {},
+  ): Promise<BatchOutcome> {
+    const counted = actions.map((action) => ({ ...action, count: action.count?.toString() }));
+    return (await this.#enqueue({ action: "batch", actions: counted, atomic }, id)) as BatchOutcome;
   }
 
   /** Sends a `resume`, unless the instance is paused. It looks only when its turn comes, so it never undoes a pause. */

@@ -214,7 +214,7 @@ test("a projection is what the server then says", async () => {
 
 test("an estimate is what the server then says", async () => {
   const player = await server.connect("estimate");
-  await player.batch([{ action: "start", item: "build" }, { action: "buy", item: "slot", instance: "luck" }]);
+  await player.batch([{ action: "start", item: "build" }, { action: "buy", item: "slot", count: 1n, instance: "luck" }]);
   const shown = ({ state, frame }) => {
     const { main, luck } = state.instances;
     return {

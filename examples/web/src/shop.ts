@@ -5,6 +5,9 @@ import { showTrouble } from "./trouble.js";
 import { boostView, generatorView, goalView, offerView, prestigeView, timerView, upgradeView, type Scene } from "./views.js";
 import { title, Words } from "./words.js";
 
+/** The header stays on screen, and must leave room on a phone. */
+const MOST_IN_HEADER = 4;
+
 export type Draw = (estimate: Estimate | undefined) => void;
 
 /** Lays the page out for one instance from the player's rules, and returns the function that draws a frame. */
@@ -16,11 +19,12 @@ export function buildShop(player: Player, instance: string): Draw {
 
   setText(byId("title"), (document.title = title(rules.game, rules)));
   byId("balances").replaceChildren();
+  byId("more-balances").replaceChildren();
   byId("shop").replaceChildren();
   if (!content) return () => undefined;
 
-  for (const id of Object.keys({ ...content.currencies, ...rules.currencies })) {
-    const entry = add(byId("balances"), "div");
+  for (const [i, id] of Object.keys({ ...content.currencies, ...rules.currencies }).entries()) {
+    const entry = add(byId(i < MOST_IN_HEADER ? "balances" : "more-balances"), "div");
     add(entry, "dt", words.name(id));
     const value = add(entry, "dd");
     value.dataset.currency = id;
@@ -50,7 +54,7 @@ export function buildShop(player: Player, instance: string): Draw {
   }
 
   section("Offers", Object.entries(content.offers).filter(([, offer]) => !offer.backend), ["redeem"], offerView);
-  section("Businesses", Object.entries(content.generators), ["start", "stop", "collect", "buy", "sell"], generatorView);
+  section("Production", Object.entries(content.generators), ["start", "stop", "collect", "buy", "sell"], generatorView);
   section("Boosts", Object.entries(content.boosts), ["buy"], boostView);
   section("Timers", Object.entries(content.timers), ["start", "stop", "finish"], timerView);
   section("Upgrades", Object.entries(content.upgrades), ["buy"], upgradeView);

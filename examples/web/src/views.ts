@@ -133,7 +133,7 @@ function countdown(ends: number | undefined, length: number, { at }: Scene): Pic
 
 function needs(id: string, { state, words }: Scene): string | undefined {
   const missing = state.locked[id];
-  return missing && (Object.keys(missing).length > 0 ? `needs ${words.amounts(missing)} more` : "locked");
+  return missing && (Object.keys(missing).length > 0 ? `still needs ${words.counted(missing)}` : "locked");
 }
 
 function affords(price: Amounts, { state, balances }: Scene): boolean {

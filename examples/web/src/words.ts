@@ -47,6 +47,11 @@ export class Words {
     return this.list(amounts).join(", ");
   }
 
+  /** Gives "Shaft ×2, Felling", which reads well for any name. */
+  counted(amounts: Amounts): string {
+    return Object.entries(amounts).map(([id, amount]) => this.name(id) + (amount === ONE ? "" : ` ×${formatShort(amount)}`)).join(", ");
+  }
+
   effects(effects: Effect[]): string {
     return phrase(...effects.map((effect) => {
       const targets = effect.target && effect.target.length <= 3 ? this.names(effect.target) : undefined;

@@ -32,7 +32,8 @@ func Allows(patterns []string, origin string) bool {
 	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matches, _ := path.Match(strings.Replace(pattern, "[", `\[`, 1), origin) // a checked pattern is well formed
-		return matches
+		anyPort, hasAnyPort := strings.CutSuffix(pattern, ":*")
+		return matches || hasAnyPort && Allows([]string{anyPort}, origin)
 	})
 }
 

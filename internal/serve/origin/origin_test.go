@@ -18,7 +18,7 @@ func TestAllows(t *testing.T) {
 	}
 	for _, allowed := range []string{
 		"https://game.example", "capacitor://localhost", "https://a.portal.example", "https://a.b.portal.example",
-		"http://localhost:3000", "http://[::1]:8000",
+		"http://localhost:3000", "http://localhost", "http://[::1]:8000",
 	} {
 		assert.True(t, origin.Allows(patterns, allowed), allowed)
 	}
