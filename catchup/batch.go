@@ -21,10 +21,10 @@ func (s *stepper) decideBatch(batch wire.Request, body []byte, passive Outcome, 
 	if slices.ContainsFunc(results, isAccepted) {
 		outcome := s.accepted(batch, body)
 		outcome.Record.Results = results
-		outcome.Results = record.Results(outcome.Record)
+		outcome.results = new(record.Results(outcome.Record))
 		return outcome
 	}
-	passive.Results = record.Results(&record.Record{Results: results})
+	passive.results = new(record.Results(&record.Record{Results: results}))
 	if storedVersion > 0 {
 		passive.Present = s.Player
 		passive.Present.Version = storedVersion
@@ -68,7 +68,7 @@ func (s *stepper) actInOrder(batch wire.Request, mostWork int64) ([]record.Resul
 			result.Error, result.Duplicate = s.recorded[i].Error, s.recorded[i].Duplicate
 		case s.Meter.Units()-began > mostWork && !s.isRedoing:
 			result.Error = refuseAsTooCostly(batch)
-		case repeatsReceipt(action, batch.Actions[:i], results):
+		case repeatsPayment(action, batch.Actions[:i], results):
 			result.Duplicate = true
 		default:
 			result.Duplicate, result.Error = s.actInBatch(action, batch)
@@ -90,7 +90,7 @@ func (s *stepper) actInBatch(action, batch wire.Request) (isDuplicate bool, refu
 	if action.ID != "" {
 		body = canonical(action)
 	}
-	if duplicateOf, refusal := screen(s.Player, action, body); duplicateOf != 0 || refusal != nil {
+	if duplicateOf, refusal := s.screen(action, body); duplicateOf != 0 || refusal != nil {
 		return duplicateOf != 0, refusal
 	}
 	action.Device = batch.Device
@@ -105,12 +105,9 @@ func (s *stepper) actInBatch(action, batch wire.Request) (isDuplicate bool, refu
 	return false, refusal
 }
 
-func repeatsReceipt(action wire.Request, earlier []wire.Request, results []record.Result) bool {
-	if action.Receipt == "" {
-		return false
-	}
-	for i, other := range earlier {
-		if other.Receipt == action.Receipt && other.Action == action.Action && isAccepted(results[i]) {
+func repeatsPayment(action wire.Request, earlier []wire.Request, results []record.Result) bool {
+	for i := range earlier {
+		if isAccepted(results[i]) && record.IsSamePayment(action, earlier[i]) {
 			return true
 		}
 	}

@@ -85,7 +85,7 @@ func TestAnAtomicBatchDoesAllOrNothing(t *testing.T) {
 			require.Nil(t, outcome.Refusal)
 			require.NoError(t, past.Agrees(h.timeline, before, outcome.Record))
 			if batch.Request.Atomic && outcome.Next.Chance.Seed == "" {
-				for _, result := range outcome.Results {
+				for _, result := range outcome.Record.Results {
 					require.Nil(t, result.Error)
 				}
 			}
@@ -182,8 +182,8 @@ func TestABatchStopsWhenItHasUsedUpItsWork(t *testing.T) {
 
 	request, _ := protocol.ParseRequest([]byte(batchOf("", actions...)))
 	outcome := catchup.Decide(sim.Rules, sim.Player, request, 0)
-	assert.Nil(t, outcome.Results[0].Error)
-	assert.Equal(t, wire.ErrRateLimited, outcome.Results[protocol.MaxBatch-1].Error.Code)
+	assert.Nil(t, outcome.Record.Results[0].Error)
+	assert.Equal(t, wire.ErrRateLimited, outcome.Record.Results[protocol.MaxBatch-1].Error.Code)
 	assert.Less(t, outcome.Work, int64(2*catchup.MaxWork))
 	assert.NoError(t, past.Agrees(sim.Rules.Timeline, sim.Player, outcome.Record))
 }
@@ -194,16 +194,18 @@ func TestAMalformedBatchIsRefusedWhole(t *testing.T) {
 		`{"action": "batch"}`:                `batch needs "actions"`,
 		`{"action": "batch", "actions": {}}`: "must list 1 to 100",
 		batchOf(""):                          "must list 1 to 100",
-		batchOf("", strings.Repeat(buySign+",", 100)+buySign):     "must list 1 to 100",
-		batchOf("", buySign, "5"):                                 "actions[1]: expected a JSON object",
-		batchOf("", buySign, `{"action": "buy"}`):                 `actions[1]: buy needs "item"`,
-		batchOf("", `{"action": "state"}`):                        "state cannot be part of a batch",
-		batchOf("", batchOf("", buySign)):                         "batch cannot be part of a batch",
-		batchOf("", `{"action": "resume", "since": 1}`):           `"since" belongs on the batch`,
-		batchOf(`"id": "a",`, `{"id": "a", "action": "pause"}`):   `the id "a" is given twice`,
-		batchOf("", buySign, `{"action": "skip", "duration": 1}`): "not both",
-		`{"action": "resume", "since": -1}`:                       "since: must be the version",
-		`{"action": "resume", "device": "a b"}`:                   "device: ",
+		batchOf("", strings.Repeat(buySign+",", 100)+buySign):          "must list 1 to 100",
+		batchOf("", buySign, "5"):                                      "actions[1]: expected a JSON object",
+		batchOf("", buySign, `{"action": "buy"}`):                      `actions[1]: buy needs "item"`,
+		batchOf("", `{"action": "state"}`):                             "state cannot be part of a batch",
+		batchOf("", batchOf("", buySign)):                              "batch cannot be part of a batch",
+		batchOf("", `{"action": "resume", "since": 1}`):                `"since" belongs on the batch`,
+		batchOf(`"id": "a",`, `{"id": "a", "action": "pause"}`):        `the id "a" is given twice`,
+		batchOf("", buySign, `{"action": "skip", "duration": 1}`):      "not both",
+		batchOf(`"device": "a",`, `{"action": "skip", "duration": 1}`): `take no "device"`,
+		batchOf(`"reason": "a",`, `{"action": "skip", "duration": 1}`): `"reason" belongs on each action`,
+		`{"action": "resume", "since": -1}`:                            "since: must be the version",
+		`{"action": "resume", "device": "a b"}`:                        "device: ",
 	} {
 		reply := send(t, sim, 0, body)
 		require.NotNil(t, reply.Error, body)

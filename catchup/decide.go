@@ -34,6 +34,8 @@ type Rules struct {
 	MostWork int64
 	// Recorded is for deciding a stored batch again, and has its results. What was not accepted then is not now.
 	Recorded []wire.Result
+	// Claimed lists transactions that are known not to be this player's.
+	Claimed []string
 }
 
 // Callback is called as a timer ends count times, with the player at that
@@ -53,14 +55,15 @@ type Outcome struct {
 	Refusal *wire.Error
 	// Forecast answers that read.
 	Forecast *wire.Forecast
-	// Results answers a batch.
-	Results []wire.Result
 	// DuplicateOf is the sequence of the record that already carried out the request, or 0.
 	DuplicateOf uint64
 	// Work is what the decision cost: see MaxWork.
 	Work int64
 	// IsPart says that Record holds only a part of the catch-up. Store it, and decide the request again.
 	IsPart bool
+
+	// results answers a batch. It is a pointer, so that outcomes can be compared with ==.
+	results *[]wire.Result
 }
 
 // Reply returns the answer to the request, but for two things that the caller
@@ -68,8 +71,8 @@ type Outcome struct {
 // or results of the record at DuplicateOf.
 func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projector.Player, err error) {
 	reply = wire.Reply{ID: request.ID, Error: o.Refusal, Duplicate: o.DuplicateOf != 0, Forecast: o.Forecast}
-	if o.Results != nil {
-		reply.Results = o.Results
+	if o.results != nil {
+		reply.Results = *o.results
 	} else if o.Record != nil && o.Record.Request != nil {
 		reply.Events = o.Record.Events
 	}
@@ -94,7 +97,7 @@ func Decide(given Rules, p *projector.Player, request wire.Request, now int64) O
 		record, next := s.part(given, p)
 		return Outcome{Record: record, Next: next, Work: 2 * s.Meter.Units(), IsPart: true}
 	}
-	s.recorded = given.Recorded
+	s.recorded, s.claimed = given.Recorded, given.Claimed
 	outcome := s.decide(request, storedVersion)
 	s.ChargeFormulas()
 	outcome.Work = s.Meter.Units()
@@ -110,7 +113,7 @@ func (s *stepper) decide(request wire.Request, storedVersion int64) Outcome {
 		storedVersion = s.logged.Version
 	}
 	sender, body := protocol.SenderOfRequest(request), canonical(request)
-	passive.DuplicateOf, passive.Refusal = screen(s.Player, request, body)
+	passive.DuplicateOf, passive.Refusal = s.screen(request, body)
 	if passive.Refusal == nil && request.Action == wire.ReadForecast {
 		passive.Forecast, passive.Refusal = s.forecast(request)
 	}
@@ -177,7 +180,8 @@ func (s *stepper) record(p *projector.Player) *eventlog.Record {
 }
 
 // screen makes the checks of the protocol, which come before those of the rules.
-func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf uint64, _ *wire.Error) {
+func (s *stepper) screen(request wire.Request, body []byte) (duplicateOf uint64, _ *wire.Error) {
+	p := s.Player
 	readsPlayer := request.Action == wire.ReadState || request.Action == wire.ReadForecast
 	if readsPlayer && p.Version == 0 {
 		return 0, protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)
@@ -197,6 +201,9 @@ func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf
 		return 0, protocol.Refuse(wire.ErrForbidden, "a batch has the player's actions or the backend's, not both")
 	}
 	backend := sender == protocol.Backend
+	if backend && request.Device != "" {
+		return 0, protocol.Refuse(wire.ErrBadRequest, `the backend's actions take no "device"`)
+	}
 	if seq, same := p.Memory.Recall(backend, request.ID, body); same {
 		return seq, nil
 	} else if seq != 0 {
@@ -204,6 +211,15 @@ func screen(p *projector.Player, request wire.Request, body []byte) (duplicateOf
 	}
 	if seq := p.Memory.RecallReceipt(request.Action, request.Receipt); seq != 0 {
 		return seq, nil
+	}
+	if seq := rules.RecallTransaction(p, request.Transaction); seq != 0 {
+		return seq, nil
+	}
+	if slices.Contains(s.claimed, request.Transaction) {
+		return 0, protocol.Refuse(wire.ErrAlreadyClaimed, "the transaction is another player's, or has been refunded")
+	}
+	if p.Banned && !backend {
+		return 0, protocol.Refuse(wire.ErrBanned, "player %q is banned", p.ID)
 	}
 	if request.Rules != "" && request.Rules != p.Rules.Hash {
 		return 0, protocol.Refuse(wire.ErrStaleRules, "the player's rules are now %s", p.Rules.Hash)

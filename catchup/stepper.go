@@ -23,8 +23,9 @@ type stepper struct {
 	stopsAt func(event.Event) bool
 	// isRedoing lifts the bound on an action's work, which depends on what is cached, for one that was accepted.
 	isRedoing bool
-	// recorded is Rules.Recorded.
+	// recorded and claimed are those of Rules.
 	recorded []wire.Result
+	claimed  []string
 	// mostWork, unless 0, is where Advance gives up, once it is past the time at which it began.
 	mostWork, began int64
 	gaveUp          bool

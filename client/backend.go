@@ -28,7 +28,7 @@ func (b *Backend) Batch(ctx context.Context, actions []wire.Request, options ...
 	return b.do(ctx, wire.Request{Action: wire.Batch, Actions: actions}, options...)
 }
 
-// Grant gives items. For real money, add WithReceipt.
+// Grant gives items. For real money, add WithTransaction.
 func (b *Backend) Grant(ctx context.Context, items amount.Map, options ...Option) (*wire.Reply, error) {
 	return b.do(ctx, wire.Request{Action: wire.Grant, Items: items}, options...)
 }
@@ -52,6 +52,16 @@ func (b *Backend) Open(ctx context.Context, content, instance string, options ..
 // Close removes an instance and all that is in it.
 func (b *Backend) Close(ctx context.Context, instance string, options ...Option) (*wire.Reply, error) {
 	return b.do(ctx, wire.Request{Action: wire.Close}, append(slices.Clip(options), WithInstance(instance))...)
+}
+
+// Ban has the player's actions and sign-ins refused, and ends their connections.
+func (b *Backend) Ban(ctx context.Context, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Ban}, options...)
+}
+
+// Unban ends a ban.
+func (b *Backend) Unban(ctx context.Context, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Unban}, options...)
 }
 
 // Skip moves the player's clock forward for good, where the server allows it.

@@ -88,6 +88,12 @@ func WithReceipt(receipt string) Option {
 	return withText("receipt", receipt, func(r *wire.Request) *string { return &r.Receipt })
 }
 
+// WithTransaction makes a grant or an award happen once in the whole game. For any player but the first, it is
+// refused as wire.ErrAlreadyClaimed.
+func WithTransaction(transaction string) Option {
+	return withText("transaction", transaction, func(r *wire.Request) *string { return &r.Transaction })
+}
+
 // WithReason keeps a note in the event of a backend's action.
 func WithReason(reason string) Option {
 	return func(r *wire.Request) error { r.Reason = reason; return nil }
@@ -145,7 +151,7 @@ func (l line) do(ctx context.Context, request wire.Request, options ...Option) (
 	ctx, cancel := bounded(ctx)
 	defer cancel()
 	// Only this call's own retry can repeat an id that it made up.
-	fresh := request.ID == "" && request.Receipt == ""
+	fresh := request.ID == "" && request.Receipt == "" && request.Transaction == ""
 	if protocol.SenderOf(request.Action) != protocol.Anyone {
 		if request.ID == "" {
 			request.ID = uuid.NewString()

@@ -94,7 +94,9 @@ type contentParser struct {
 	game *Game
 	// keys holds where each item is declared.
 	keys map[Item]node
-	body fields
+	// products holds the offer of each, in the whole game.
+	products map[Product]string
+	body     fields
 	// pending holds what can be checked only once more of the file has been read.
 	*pending
 }
@@ -106,6 +108,8 @@ type pending struct {
 	steadyKeys []node
 	// tries holds where each timer's do stands.
 	tries []placedTry
+	// sold holds where each offer's products stand.
+	sold []placedOffer
 	// roundCycles counts the cycles in a round of each chain.
 	roundCycles int64
 }

@@ -30,6 +30,9 @@ type Offer struct {
 	Earns bool `json:"earns,omitempty"`
 	// Reset lists the items that it returns to their installed state, with tags spelt out.
 	Reset []string `json:"reset,omitempty"`
+	// Products lists its ids in stores. NonConsumable says that one is bought once, and can be restored.
+	Products      []Product `json:"products,omitempty"`
+	NonConsumable bool      `json:"non_consumable,omitempty"`
 }
 
 // Limit is how often an offer can be redeemed. A Count of 0 is no limit.
@@ -55,7 +58,7 @@ func (o *Offer) flatCost() (Bundle, Formulas) { return o.Cost, o.CostFormulas }
 func (c contentParser) parseOffer(o *Offer, n node) {
 	f := c.itemFields(o, n,
 		"cost", "reward", "cooldown", "charges", "limit", "daily_limit", "schedule", "backend", "warp", "double",
-		"earns", "reset", "requires", "when",
+		"earns", "reset", "requires", "when", "products", "consumable",
 	)
 	cost := c.parseCost(f.optional("cost"), &place{owner: o.ID, readsAnything: true})
 	o.Cost, o.CostFormulas = cost.fixed, cost.formulas
@@ -67,6 +70,7 @@ func (c contentParser) parseOffer(o *Offer, n node) {
 	o.Double = f.optional("double").flag()
 	o.Earns = f.optional("earns").flag()
 	o.Reset = c.parseReset(o, f.optional("reset"))
+	c.parseProducts(o, f)
 	o.parseCharges(f.optional("charges"))
 	o.parseLimit(f.optional("limit"), f.optional("daily_limit"))
 	if schedule := f.optional("schedule"); schedule.present() {

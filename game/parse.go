@@ -110,11 +110,12 @@ func (g *gameParser) parse() {
 		g.Currencies = append(g.Currencies, currency)
 		g.shared[currency.ID], g.keys[currency] = currency, p.key
 	}
-	contents := f.required("contents")
+	contents, products := f.required("contents"), map[Product]string{}
 	for _, p := range g.defaultFirst(contents.pairs()) {
 		content := &Content{ID: p.key.id(), items: map[string]Item{}, shared: g.shared}
 		parser := contentParser{
 			Content: content, game: g.Game, keys: g.keys, body: p.value.fields(contentKeys...), pending: new(pending),
+			products: products,
 		}
 		parser.parse()
 		g.Contents = append(g.Contents, content)
@@ -125,6 +126,7 @@ func (g *gameParser) parse() {
 		parser.parseAccess()
 		parser.linkFormulas(moving)
 		parser.checkTries()
+		parser.checkProducts()
 	}
 	if contents.present() && len(g.Contents) == 0 {
 		contents.failf("a game needs at least one content")

@@ -86,8 +86,7 @@ func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Ou
 	showsEarly := !request.Quiet && !w.isHeavy(in, request)
 	var t *turn
 	t = w.newTurn(in.player, func(rules catchup.Rules, p *projector.Player, now int64) catchup.Outcome {
-		// A refund for a mistyped id must not seem to succeed.
-		if p.Version == 0 && slices.ContainsFunc(protocol.ActionsOf(request), isRevoke) {
+		if p.Version == 0 && slices.ContainsFunc(protocol.ActionsOf(request), needsPlayer) {
 			return catchup.Outcome{Refusal: protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)}
 		}
 		outcome := catchup.Decide(rules, p, request, now)
@@ -108,7 +107,10 @@ func (w *node) takeTurn(in incoming, request wire.Request, d *draft) (catchup.Ou
 	return outcome, err
 }
 
-func isRevoke(request wire.Request) bool { return request.Action == wire.Revoke }
+// needsPlayer holds for a refund or a ban, which for a mistyped id must not seem to succeed.
+func needsPlayer(request wire.Request) bool {
+	return request.Action == wire.Revoke || request.Action == wire.Ban || request.Action == wire.Unban
+}
 
 // fail refuses a request for a fault that is not the sender's.
 func (w *node) fail(in incoming, request wire.Request, err error) {

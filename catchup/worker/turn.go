@@ -12,6 +12,7 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/worker/loop"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -70,14 +71,16 @@ func (*turn) IsLasting(err error) bool {
 	return slices.ContainsFunc(lasting, func(kind error) bool { return errors.Is(err, kind) })
 }
 
-func (t *turn) Decide(p *projector.Player, deadline time.Time) (outcome catchup.Outcome, err error) {
+func (t *turn) Decide(p *projector.Player, claimed []string, deadline time.Time) (outcome catchup.Outcome, err error) {
 	now, err := t.broker.stamp()
 	if err != nil {
 		return outcome, fmt.Errorf("%w: %w", errUnfit, err)
 	}
 	t.notices = nil
 	t.base.keep(p, t.since)
-	rules := catchup.Rules{Timeline: t.timeline.current(), AllowSkip: t.config.AllowSkip, MostWork: catchup.MaxWork}
+	rules := catchup.Rules{
+		Timeline: t.timeline.current(), AllowSkip: t.config.AllowSkip, MostWork: catchup.MaxWork, Claimed: claimed,
+	}
 	if len(t.config.Callbacks) > 0 {
 		rules.Callback = t.callAtEnd
 	}
@@ -89,6 +92,21 @@ func (t *turn) Decide(p *projector.Player, deadline time.Time) (outcome catchup.
 		t.work += outcome.Work
 	}
 	return outcome, err
+}
+
+func (t *turn) Claim(transaction string) (bool, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
+	defer cancel()
+	return registry.Of(t.log).Claim(ctx, transaction, t.playerID)
+}
+
+func (t *turn) ListBan(e *event.Event) error {
+	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
+	defer cancel()
+	if e.Type == event.Banned {
+		return registry.Of(t.log).Ban(ctx, t.playerID)
+	}
+	return registry.Of(t.log).Unban(ctx, t.playerID)
 }
 
 func (t *turn) Append(record *eventlog.Record, after uint64) (uint64, error) {

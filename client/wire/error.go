@@ -29,12 +29,23 @@ const (
 
 // The refusals of the protocol.
 const (
-	ErrBadRequest    Code = "bad_request"
-	ErrErased        Code = "erased"
-	ErrForbidden     Code = "forbidden"
-	ErrIDReused      Code = "id_reused"
-	ErrStaleRules    Code = "stale_rules"
-	ErrUnknownPlayer Code = "unknown_player"
+	ErrAlreadyClaimed Code = "already_claimed"
+	ErrBadRequest     Code = "bad_request"
+	ErrBanned         Code = "banned"
+	ErrErased         Code = "erased"
+	ErrForbidden      Code = "forbidden"
+	ErrIDReused       Code = "id_reused"
+	ErrStaleRules     Code = "stale_rules"
+	ErrUnknownPlayer  Code = "unknown_player"
+)
+
+// The refusals of the HTTP API.
+const (
+	ErrAlreadyLinked   Code = "already_linked"
+	ErrInvalidPurchase Code = "invalid_purchase"
+	// ErrPendingPurchase means that the store is still waiting for the money. Hand it in again once it has come.
+	ErrPendingPurchase Code = "pending_purchase"
+	ErrUnauthorized    Code = "unauthorized"
 )
 
 // The codes that mean: send the same request again later.

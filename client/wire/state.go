@@ -12,6 +12,7 @@ type State struct {
 	// Balances holds the shared currencies.
 	Balances  amount.Map          `json:"balances"`
 	Instances map[string]Instance `json:"instances"`
+	Banned    bool                `json:"banned,omitempty"`
 }
 
 // Instance is a running copy of a content. It lists every generator and

@@ -34,6 +34,8 @@ const (
 	Open   Action = "open"
 	Close  Action = "close"
 	Skip   Action = "skip"
+	Ban    Action = "ban"
+	Unban  Action = "unban"
 )
 
 // Batch carries several actions, all the player's or all the backend's. They are decided in order at one instant.
@@ -97,6 +99,10 @@ type Request struct {
 	Device string `json:"device,omitempty"`
 	// Since is the version of a state that came with an accepted action. The reply may then have only what differs.
 	Since int64 `json:"since,omitempty"`
+	// Transaction makes a grant or an award happen once in the whole game, for whichever player is first.
+	Transaction string `json:"transaction,omitempty"`
+	// Purchase is kept in the event of an award or a revoke. Unless it is an ad, its award has no limit.
+	Purchase *event.Purchase `json:"purchase,omitempty"`
 }
 
 // Result is what came of one action of a batch.

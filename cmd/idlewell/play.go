@@ -125,15 +125,17 @@ func (c actCommand) Run(ctx context.Context) error {
 }
 
 type adminCommand struct {
-	Player  string   `arg:"" help:"The player's id."`
-	Action  []string `arg:"" help:"grant ITEM=AMOUNT... | revoke ITEM=AMOUNT... | award OFFER | forecast ITEM [COUNT] | open CONTENT INSTANCE | close INSTANCE | skip DURATION | a request in JSON"`
-	Receipt *string  `help:"Make a grant, an award or a revoke happen once in the player's life."`
-	Reason  *string  `help:"A note that is kept in the event."`
+	Player      string   `arg:"" help:"The player's id."`
+	Action      []string `arg:"" help:"grant ITEM=AMOUNT... | revoke ITEM=AMOUNT... | award OFFER | forecast ITEM [COUNT] | open CONTENT INSTANCE | close INSTANCE | skip DURATION | ban | unban | a request in JSON"`
+	Receipt     *string  `help:"Make a grant, an award or a revoke happen once in the player's life."`
+	Transaction *string  `help:"Make a grant or an award happen once in the whole game."`
+	Reason      *string  `help:"A note that is kept in the event."`
 	action
 }
 
 func (c adminCommand) Run(ctx context.Context) error {
-	return c.run(ctx, c.Player, true, c.Action, map[string]*string{"receipt": c.Receipt, "reason": c.Reason})
+	fields := map[string]*string{"receipt": c.Receipt, "transaction": c.Transaction, "reason": c.Reason}
+	return c.run(ctx, c.Player, true, c.Action, fields)
 }
 
 type watchCommand struct {

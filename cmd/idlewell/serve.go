@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -22,11 +23,12 @@ import (
 	"github.com/idlewell/idlewell/internal/serve/broker"
 	"github.com/idlewell/idlewell/internal/serve/origin"
 	"github.com/idlewell/idlewell/internal/serve/server"
+	"github.com/idlewell/idlewell/internal/serve/services"
 )
 
 type serveCommand struct {
 	gameFile
-	HTTP      string   `name:"http" placeholder:"HOST:PORT" help:"Serve the console, /healthz, /readyz and /metrics here."`
+	HTTP      string   `name:"http" placeholder:"HOST:PORT" help:"Serve the API, the console, /healthz, /readyz and /metrics here."`
 	AllowSkip bool     `help:"Let the backend move a player's clock forward. For testing a game."`
 	RateLimit float64  `default:"50" placeholder:"N" help:"Requests a second for each player (default: 50), with a burst of twice that; 0 turns it off."`
 	Cache     int      `default:"100000" placeholder:"N" help:"The most players kept in memory (default: 100000)."`
@@ -47,6 +49,8 @@ type serveCommand struct {
 	Auth      bool     `group:"Sign-in" help:"Let players connect with tokens, and nobody without a key."`
 	Guests    bool     `group:"Sign-in" help:"Trade a device's secret for a token, at /guest on --http."`
 	Origins   []string `placeholder:"URL" group:"Sign-in" help:"The sites and app shells that may use --ws and --guests, such as https://*.game.example or capacitor://localhost."`
+	Services  string   `placeholder:"FILE" group:"Sign-in" help:"The providers that players sign in with, and the stores that they buy from."`
+	Proxies   []string `placeholder:"ADDRESS" group:"Sign-in" help:"The proxies in front of --http, such as 10.0.0.0/8, whose X-Forwarded-For is believed."`
 	keyFolder `group:"Sign-in"`
 
 	NATS     string `name:"nats" placeholder:"URL" xor:"data,listen,ws" group:"Connection" help:"Join this NATS server, and embed none."`
@@ -68,6 +72,8 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--keys does nothing without --auth, and the server would be open")
 	case c.Guests && (!c.Auth || c.HTTP == ""):
 		return errors.New("--guests needs --auth and --http")
+	case (c.Services != "" || len(c.Proxies) > 0) && c.HTTP == "":
+		return errors.New("--services and --proxies need --http")
 	case c.HTTPCert != "" && c.HTTP == "":
 		return errors.New("--http-cert and --http-key need --http")
 	case c.Auth && (c.Creds != "" || c.NKey != ""):
@@ -103,7 +109,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	options := c.options(g)
 	options.Mistakes = mistakes
-	if err := c.loadCertificates(&options); err != nil {
+	if err := errors.Join(c.loadCertificates(&options), c.loadServices(&options), c.readProxies(&options)); err != nil {
 		return err
 	}
 	if c.NATS == "" {
@@ -127,6 +133,35 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	case <-s.Lost:
 		return errors.Join(fmt.Errorf("NATS closed the connection for good: %w", s.LostBecause), s.Stop())
 	}
+}
+
+func (c *serveCommand) loadServices(options *server.Options) error {
+	if c.Services == "" {
+		return nil
+	}
+	loaded, err := services.Load(c.Services)
+	if err != nil {
+		return fmt.Errorf("--services: %w", err)
+	}
+	if len(loaded.Providers) > 0 && !c.Auth {
+		return errors.New("--services names providers, which need --auth")
+	}
+	options.Services = *loaded
+	return nil
+}
+
+func (c *serveCommand) readProxies(options *server.Options) error {
+	for _, text := range c.Proxies {
+		network, err := netip.ParsePrefix(strings.TrimSpace(text))
+		if address, addressErr := netip.ParseAddr(strings.TrimSpace(text)); addressErr == nil {
+			network, err = address.Prefix(address.BitLen())
+		}
+		if err != nil {
+			return fmt.Errorf("%q in --proxies is neither an IP address nor a range such as 10.0.0.0/8", text)
+		}
+		options.Proxies = append(options.Proxies, network)
+	}
+	return nil
 }
 
 // loadCertificates gives --http its own certificate or, failing that, the embedded server's.

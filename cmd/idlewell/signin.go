@@ -28,15 +28,27 @@ func (f keyFolder) in(data string) auth.Keys {
 type keysCommand struct {
 	keyFolder
 	Rotate bool `help:"Add a key that signs tokens from now on."`
+
+	RotateBackend bool `help:"Add a key for the backend's HTTP requests."`
 }
 
 func (c keysCommand) Run() error {
 	keys := c.in("")
-	if _, err := os.Stat(keys.Seed(auth.Operator)); c.Rotate && err != nil {
+	if _, err := os.Stat(keys.Seed(auth.Operator)); (c.Rotate || c.RotateBackend) && err != nil {
 		return fmt.Errorf("there are no keys to rotate: %w", err)
 	}
 	if err := keys.Ensure(); err != nil {
 		return err
+	}
+	if c.RotateBackend {
+		file, err := keys.RotateBackend()
+		if err != nil {
+			return err
+		}
+		fmt.Printf("The new key is in %s. To stop trusting an earlier one, delete its file.\n", file)
+	}
+	if c.RotateBackend && !c.Rotate {
+		return nil
 	}
 	if !c.Rotate {
 		fmt.Printf("The keys are in %s.\n", keys)

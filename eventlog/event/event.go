@@ -47,6 +47,9 @@ const (
 	GoalReached  Type = "goal_reached"
 	// GoalActivated says that what a goal requires has been met.
 	GoalActivated Type = "goal_activated"
+	// Banned and Unbanned have no instance. Between them, the player's own actions are refused.
+	Banned   Type = "banned"
+	Unbanned Type = "unbanned"
 	// Halted says that a repeat generator stopped, as a cycle lacked what it uses.
 	Halted Type = "halted"
 	// CaughtUp ends a part of a catch-up that takes too much work to be done at once. It has no instance.
@@ -127,6 +130,9 @@ type Event struct {
 	Report   *Report   `json:"report,omitempty"`
 	Callback *Callback `json:"callback,omitempty"`
 	Reason   string    `json:"reason,omitempty"`
+	// Transaction and Purchase are those of the backend's request.
+	Transaction string    `json:"transaction,omitempty"`
+	Purchase    *Purchase `json:"purchase,omitempty"`
 }
 
 // Step is one redemption, or so many Times the same. Its fields are those of an Event. Clients can ignore it.

@@ -43,7 +43,10 @@ var (
 	items    = []string{"items"}
 	count    = []string{"count"}
 	counted  = []string{"instance", "count"}
-	payment  = []string{"instance", "receipt", "reason"}
+	reason   = []string{"reason"}
+	granting = []string{"instance", "receipt", "reason", "transaction"}
+	awarding = []string{"instance", "receipt", "reason", "transaction", "purchase"}
+	revoking = []string{"instance", "receipt", "reason", "purchase"}
 )
 
 var catalogue = map[wire.Action]Action{
@@ -81,10 +84,10 @@ var catalogue = map[wire.Action]Action{
 
 	wire.Award: {
 		Sender: Backend, Event: event.Awarded, NeedsID: true,
-		Required: item, Optional: payment, Item: "an offer",
+		Required: item, Optional: awarding, Item: "an offer",
 	},
-	wire.Grant:  {Sender: Backend, Event: event.Granted, NeedsID: true, Required: items, Optional: payment},
-	wire.Revoke: {Sender: Backend, Event: event.Revoked, NeedsID: true, Required: items, Optional: payment},
+	wire.Grant:  {Sender: Backend, Event: event.Granted, NeedsID: true, Required: items, Optional: granting},
+	wire.Revoke: {Sender: Backend, Event: event.Revoked, NeedsID: true, Required: items, Optional: revoking},
 	wire.Open: {
 		Sender: Backend, Event: event.Installed, OnPlayer: true,
 		Required: []string{"content"}, Optional: []string{"instance", "reason"}, Words: instance,
@@ -95,8 +98,10 @@ var catalogue = map[wire.Action]Action{
 	},
 	wire.Skip: {
 		Sender: Backend, Event: event.Skipped, OnPlayer: true,
-		Required: []string{"duration"}, Optional: []string{"reason"},
+		Required: []string{"duration"}, Optional: reason,
 	},
+	wire.Ban:   {Sender: Backend, Event: event.Banned, OnPlayer: true, Optional: reason},
+	wire.Unban: {Sender: Backend, Event: event.Unbanned, OnPlayer: true, Optional: reason},
 
 	// Its sender is that of its actions: see SenderOfRequest.
 	wire.Batch: {Sender: Player, Required: []string{"actions"}, Optional: []string{"atomic"}},

@@ -43,6 +43,9 @@ var (
 		"since":    func(r *wire.Request, m Member) (err error) { r.Since, err = readVersion(m); return },
 		"atomic":   func(r *wire.Request, m Member) (err error) { r.Atomic, err = readFlag(m); return },
 		"actions":  func(*wire.Request, Member) error { return nil }, // see readActions
+
+		"transaction": func(r *wire.Request, m Member) (err error) { r.Transaction, err = readReceipt(m); return },
+		"purchase":    func(r *wire.Request, m Member) (err error) { r.Purchase, err = readPurchase(m); return },
 	}
 )
 
@@ -107,17 +110,23 @@ func readFields(members []Member) (request wire.Request, faults []Fault) {
 	}
 	for _, m := range given {
 		if !described.takes(m.Key) {
-			faults = append(faults, Fault{
-				Offset: m.KeyOffset, Cause: fmt.Sprintf("%s takes no %q", request.Action, m.Key),
-			})
+			faults = append(faults, Fault{Offset: m.KeyOffset, Cause: misplaced(request.Action, m.Key)})
 		}
 	}
 	for _, key := range described.Required {
-		if find(key) < 0 {
+		isRefundOfNothing := key == "items" && request.Purchase != nil
+		if find(key) < 0 && !isRefundOfNothing {
 			faults = append(faults, Fault{Cause: fmt.Sprintf("%s needs %q", request.Action, key)})
 		}
 	}
 	return request, faults
+}
+
+func misplaced(action wire.Action, key string) string {
+	if action == wire.Batch {
+		return fmt.Sprintf("%q belongs on each action, and not on the batch", key)
+	}
+	return fmt.Sprintf("%s takes no %q", action, key)
 }
 
 func unknownAction(action wire.Action) string {

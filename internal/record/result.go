@@ -49,12 +49,17 @@ func Repeat(reply *wire.Reply, request wire.Request, r *Record) error {
 	}
 	for i, action := range batch.Actions[:min(len(batch.Actions), len(results))] {
 		hasID := request.ID != "" && r.Results[i].ID == request.ID
-		hasReceipt := request.Receipt != "" && action.Receipt == request.Receipt && action.Action == request.Action
-		if (hasID || hasReceipt) && reply.Events == nil {
+		if (hasID || IsSamePayment(request, action)) && reply.Events == nil {
 			reply.Events = results[i].Events
 		}
 	}
 	return nil
+}
+
+// IsSamePayment reports whether two requests have one receipt, or one transaction.
+func IsSamePayment(a, b wire.Request) bool {
+	hasReceipt := a.Receipt != "" && a.Receipt == b.Receipt && a.Action == b.Action
+	return hasReceipt || a.Transaction != "" && a.Transaction == b.Transaction
 }
 
 // Device returns the device that a record's request came from, or "".

@@ -67,6 +67,7 @@ func (d *decision) carryOut() *wire.Error {
 	action := protocol.Describe(request.Action)
 	d.event = event.Event{
 		Type: action.Event, Item: request.Item, By: d.by, Device: request.Device, Reason: request.Reason,
+		Transaction: request.Transaction, Purchase: request.Purchase,
 	}
 	if !action.OnPlayer {
 		if refusal := d.enter(); refusal != nil {

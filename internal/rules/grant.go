@@ -24,12 +24,17 @@ func grant(d *decision) *wire.Error {
 	if refusal := d.checkDraws(d.request.Items); refusal != nil {
 		return refusal
 	}
+	d.giveAsGrant(d.draw(&d.event, d.in, d.request.Items))
+	return nil
+}
+
+// giveAsGrant puts a reward into the event, whatever the max of its currencies.
+func (d *decision) giveAsGrant(reward amount.Map) {
 	var currency amount.Map
-	currency, d.event.Items = splitReward(d.in, d.draw(&d.event, d.in, d.request.Items))
+	currency, d.event.Items = splitReward(d.in, reward)
 	for id, gain := range currency {
 		d.event.Gained.Add(id, d.Player.underCeiling(d.in, id, gain))
 	}
-	return nil
 }
 
 // revoke takes what there is, and notes what there was not.

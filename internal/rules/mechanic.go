@@ -26,7 +26,7 @@ var Stages = [][]Mechanic{
 	{boosts{}, timers{}},
 	{goals{}, missions{}},
 	{limitedTime{}},
-	{instances{}, renames{}, revisions{}, skips{}, parts{}, absences{}, reports{}},
+	{instances{}, renames{}, revisions{}, skips{}, bans{}, parts{}, absences{}, reports{}},
 }
 
 // Mechanics is Stages as one list.

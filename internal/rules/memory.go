@@ -61,7 +61,7 @@ func (p *Player) Stored(r *record.Record, seq uint64) error {
 	if err := m.note(r.Backend, r.ID, r.Request, seq); err != nil {
 		return fmt.Errorf("reading the record's request: %w", err)
 	}
-	if device := record.Device(r); device != "" {
+	if device := record.Device(r); device != "" && !r.Backend {
 		m.noteDevice(device, m.Actions[len(m.Actions)-traceSize:])
 	}
 	return nil
@@ -78,10 +78,13 @@ func (m *Memory) note(backend bool, id string, request []byte, seq uint64) error
 }
 
 func (m *Memory) noteReceipt(text []byte, seq uint64) error {
-	var request struct{ Action, Receipt string }
+	var request struct{ Action, Receipt, Transaction string }
 	err := json.Unmarshal(text, &request)
 	if request.Receipt != "" {
 		m.Receipts = appendTrace(m.Receipts, request.Action+" "+request.Receipt, text, seq)
+	}
+	if request.Transaction != "" {
+		m.Receipts = appendTrace(m.Receipts, transactionKey(request.Transaction), text, seq)
 	}
 	return err
 }
@@ -169,6 +172,18 @@ func (m Memory) RecallReceipt(action wire.Action, receipt string) uint64 {
 	seq, _ := find(m.Receipts, string(action)+" "+receipt)
 	return seq
 }
+
+// RecallTransaction returns the sequence of the record in which a transaction paid the player, or 0.
+func RecallTransaction(p *Player, transaction string) uint64 {
+	if transaction == "" {
+		return 0
+	}
+	seq, _ := find(p.Memory.Receipts, transactionKey(transaction))
+	return seq
+}
+
+// transactionKey is like no receipt's, which begins with its action.
+func transactionKey(transaction string) string { return "transaction " + transaction }
 
 func remember(traces []byte, limit int, id string, request []byte, seq uint64) []byte {
 	if len(traces) >= limit*traceSize {

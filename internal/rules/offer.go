@@ -28,6 +28,9 @@ func redeem(d *decision) *wire.Error {
 	if offer.Backend && d.request.Action != wire.Award {
 		return refuse(wire.ErrNotForSale, "only the backend redeems %s", offer.ID)
 	}
+	if d.isPaidFor() {
+		return d.redeemMany(offer, amount.New(d.request.Purchase.Quantity))
+	}
 	if d.request.Count == "" || d.request.Count == "1" {
 		return d.redeemNext(offer, one)
 	}
@@ -103,6 +106,9 @@ func (d *decision) redeemMany(offer *game.Offer, wanted amount.Amount) *wire.Err
 // redeemNext decides one redemption or, for a trade, as many of those wanted as would be accepted.
 // A refusal changes nothing.
 func (d *decision) redeemNext(offer *game.Offer, wanted amount.Amount) *wire.Error {
+	if d.isPaidFor() {
+		return d.redeemPaidFor(offer)
+	}
 	if refusal := d.checkOffered(offer); refusal != nil {
 		return refusal
 	}

@@ -92,13 +92,21 @@ func (d *decision) checkUse(offer *game.Offer) *wire.Error {
 	case isUsedUp:
 		return refuse(wire.ErrAtLimit, "%s is limited to %d a %s, and the next %[3]s begins in %s",
 			offer.ID, limit.Count, limit.Per, duration.Format(use.Resets-now))
-	case limit.Per == "":
+	}
+	d.notePeriod(offer)
+	return nil
+}
+
+// notePeriod puts the end of the period of an offer's limit in the event.
+func (d *decision) notePeriod(offer *game.Offer) {
+	now, use, per := d.Player.At, d.in.Offers[offer.ID], offer.Allowance().Per
+	switch {
+	case per == "":
 	case use.Resets <= now:
-		d.event.Until = d.Player.Rules.Next(limit.Per, now)
+		d.event.Until = d.Player.Rules.Next(per, now)
 	default:
 		d.event.Until = use.Resets
 	}
-	return nil
 }
 
 // streak returns the periods in a row in which an offer was redeemed, up to the present one or the last.

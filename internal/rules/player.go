@@ -36,6 +36,8 @@ type Player struct {
 	Chance Chance           `json:"chance,omitzero"`
 	// Edition is that of the player's last record.
 	Edition int `json:"edition,omitempty"`
+	// Banned has the player's own actions refused.
+	Banned bool `json:"banned,omitempty"`
 	// Erased marks a tombstone, which has no state and takes no action. It must be the last field of a snapshot.
 	Erased bool `json:"erased,omitempty"`
 

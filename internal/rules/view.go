@@ -10,7 +10,7 @@ import (
 // State returns the player as the protocol shows them. It shares nothing that can change.
 func (p *Player) State() *wire.State {
 	state := &wire.State{
-		Player: p.ID, Version: p.Version, At: p.At, Rules: p.Rules.Hash,
+		Player: p.ID, Version: p.Version, At: p.At, Rules: p.Rules.Hash, Banned: p.Banned,
 		Balances:  showBalances(p.Rules.Currencies, p.Balances),
 		Instances: make(map[string]wire.Instance, len(p.Instances)),
 	}
@@ -38,7 +38,7 @@ func (p *Player) AppendState(text []byte) ([]byte, error) {
 		}
 		t = t.Close()
 	}
-	return t.Close().Close(), nil
+	return t.Close().MaybeTrue("banned", p.Banned).Close(), nil
 }
 
 // showPrice returns nil for what is not for sale, and an empty map for what is free.

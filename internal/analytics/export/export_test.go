@@ -130,7 +130,9 @@ func TestEveryFieldHasAColumn(t *testing.T) {
 	for field := range reflect.TypeFor[event.Event]().Fields() {
 		_, found := reflect.TypeFor[row]().FieldByName(field.Name)
 		// The columns are those of the release, so that a file of its can be continued.
-		isOnlyInJSON := slices.Contains([]string{"Marks", "Steps", "Earned", "Drawn", "By", "Consumed"}, field.Name)
+		isOnlyInJSON := slices.Contains([]string{
+			"Marks", "Steps", "Earned", "Drawn", "By", "Consumed", "Device", "Elsewhere", "Transaction", "Purchase",
+		}, field.Name)
 		assert.Equal(t, !isOnlyInJSON, found, field.Name)
 	}
 }

@@ -56,6 +56,7 @@ type player struct {
 	earned, away  map[Name]amount.Amount
 	bought, given map[Name]amount.Amount
 	firstBought   map[Name]int64
+	sales         map[sale]Revenue
 }
 
 type instance struct {
@@ -136,6 +137,7 @@ func (a *Accumulator) note(p *player, e *event.Event) {
 		return
 	}
 	p.events++
+	p.noteSale(e)
 	for id, amounts := range e.Produced {
 		for currency, n := range amounts {
 			if id == e.Instance { // that part has its offer as its source
@@ -196,9 +198,9 @@ func (a *Accumulator) act(p *player, e *event.Event) {
 	if in.start == 0 {
 		in.start, in.lastMove = e.At, e.At
 	}
-	if e.Type == event.Paused && !e.Elsewhere {
-		in.pause = cmp.Or(in.pause, e.At)
-	} else {
+	if e.Type != event.Paused {
 		in.lastMove, in.pause = e.At, 0
+	} else if !e.Elsewhere {
+		in.pause = cmp.Or(in.pause, e.At)
 	}
 }

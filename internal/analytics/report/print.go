@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/text/display"
 )
 
@@ -64,5 +65,25 @@ func (r *Result) Print(w io.Writer) error {
 	for _, p := range r.FirstPurchases {
 		fmt.Fprintf(t, "%s\t%s\n", p.label(), p.cells())
 	}
+	r.printRevenue(t)
 	return t.Flush()
+}
+
+func (r *Result) printRevenue(t io.Writer) {
+	if len(r.Revenue) == 0 {
+		return
+	}
+	fmt.Fprintf(t, "\nPayers: %d.\n\nPRODUCT\tPAYERS\tSOLD\tREFUNDED\tGROSS\tREFUNDS\n", r.Payers)
+	var gross, refunds amount.Map
+	for _, line := range r.Revenue {
+		fmt.Fprintf(t, "%s %q\t%d\t%d\t%d\t", line.Store, line.Product, line.Payers, line.Sold, line.Refunded)
+		if line.Currency == "" {
+			fmt.Fprintln(t, "no price\t-")
+			continue
+		}
+		fmt.Fprintf(t, "%s %s\t%s %[2]s\n", line.Gross, line.Currency, line.Refunds)
+		gross.Add(line.Currency, line.Gross)
+		refunds.Add(line.Currency, line.Refunds)
+	}
+	fmt.Fprintf(t, "all\t%d\t\t\t%s\t%s\n", r.Payers, display.Amounts(gross), display.Amounts(refunds))
 }

@@ -24,6 +24,9 @@ type Result struct {
 	Currencies     []Currency      `json:"currencies"`
 	Boosts         []Boost         `json:"boosts"`
 	FirstPurchases []FirstPurchase `json:"first_purchases"`
+	// Payers counts the players who bought anything for money.
+	Payers  int       `json:"payers,omitempty"`
+	Revenue []Revenue `json:"revenue,omitempty"`
 }
 
 // Day counts the players who acted on a day of UTC.
@@ -108,6 +111,7 @@ func (a *Accumulator) Result(timeline game.Timeline) (*Result, error) {
 	r.Players, r.Days = a.days()
 	r.Retention = []Retention{a.retention(1, end), a.retention(7, end), a.retention(30, end)}
 	r.Currencies, r.Boosts, r.FirstPurchases = a.currencies(rules), a.boosts(rules), a.firstPurchases()
+	r.Payers, r.Revenue = a.revenue()
 	return r, nil
 }
 

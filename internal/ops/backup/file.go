@@ -1,5 +1,5 @@
 // Package backup copies a game to a file and back. The file is gzipped JSON
-// Lines: a header, every record, every game file, and a trailer. It depends on
+// Lines: a header, every record, the registry, every game file, and a trailer. It depends on
 // no layout and no version of NATS. Snapshots are left out, as the log replaces them.
 package backup
 
@@ -15,12 +15,14 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/store/damage"
+	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/text/ident"
 	"github.com/idlewell/idlewell/internal/text/progress"
 )
 
 const (
-	format = 1
+	// format 1 has no registry. A Part is always of partFormat.
+	format, partFormat = 2, 1
 	// maxDamage bounds the lines of a summary's Damage.
 	maxDamage = 100
 )
@@ -33,6 +35,8 @@ type Summary struct {
 	Streams   int   `json:"streams"`
 	Records   int   `json:"records"`
 	Revisions int   `json:"revisions"`
+	// Entries counts those of the registry: claims, links and bans.
+	Entries int `json:"entries,omitempty"`
 	// Damage says what the log was known to lack, and which of its records could not be read and are left out.
 	Damage []string `json:"damage,omitempty"`
 	// Extent is nil with any damage.
@@ -46,6 +50,7 @@ type line struct {
 	Format   int                `json:"idlewell_backup,omitempty"`
 	Record   *eventlog.Record   `json:"record,omitempty"`
 	GameFile *eventlog.GameFile `json:"game_file,omitempty"`
+	Entry    *registry.Entry    `json:"entry,omitempty"`
 	End      *Summary           `json:"end,omitempty"`
 	// These are only in a Part.
 	PartFormat int              `json:"idlewell_repair,omitempty"`
@@ -105,6 +110,14 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 	if len(summary.Damage) == 0 {
 		summary.Extent = copied.extent(register.Epoch)
 	}
+	// A claim is stored before its payment, so the registry is read after the records.
+	err = registry.Of(log).Each(ctx, ">", func(e registry.Entry) error {
+		summary.Entries++
+		return lines.Encode(line{Entry: &e})
+	})
+	if err != nil {
+		return nil, err
+	}
 	// The timeline is read last, so that it has every revision that a record names.
 	files, err := log.GameFiles(ctx, 0)
 	for i := range files {
@@ -114,29 +127,36 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 	return summary, errors.Join(err, lines.Encode(line{End: summary}), zipped.Close())
 }
 
-// read gives each record to a function, and returns the rest once the file has proved whole.
+// read gives each record and each entry to a function, and returns the rest once the file has proved whole.
 func read(
-	from io.Reader, record func(*eventlog.Record) error,
+	from io.Reader, record func(*eventlog.Record) error, entry func(registry.Entry) error,
 ) (summary *Summary, files []eventlog.GameFile, err error) {
 	unzipped, err := gzip.NewReader(bufio.NewReader(from))
 	if err != nil {
 		return nil, nil, fmt.Errorf("it is not a backup: %w", err)
 	}
-	lines, records, isPart := json.NewDecoder(unzipped), 0, false
+	lines, records, entries, isPart := json.NewDecoder(unzipped), 0, 0, false
 	for number := 1; ; number++ {
 		var l line
 		switch err := lines.Decode(&l); {
-		case errors.Is(err, io.EOF) && summary != nil && summary.Records == records && summary.Revisions == len(files):
+		case errors.Is(err, io.EOF) && summary != nil && summary.Records == records && summary.Entries == entries &&
+			summary.Revisions == len(files):
 			summary.isPart = isPart
 			return summary, files, nil
 		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, nil, errors.New("the backup is cut short")
 		case err != nil:
 			return nil, nil, fmt.Errorf("the backup is damaged at line %d: %w", number, err)
-		case number == 1 && l.PartFormat == format:
+		case number == 1 && l.PartFormat == partFormat:
 			isPart = true
-		case number == 1 && l.Format != format:
-			return nil, nil, fmt.Errorf("it is not a backup of format %d; a newer one needs a newer idlewell", format)
+		case number == 1 && (l.Format < 1 || l.Format > format):
+			return nil, nil, fmt.Errorf("it is not a backup of format 1 or %d; a newer one needs a newer idlewell",
+				format)
+		case l.Entry != nil:
+			entries++
+			if err := entry(*l.Entry); err != nil {
+				return nil, nil, err
+			}
 		case l.Record != nil:
 			records++
 			if ident.Check(l.Record.Player) != nil || len(l.Record.Events) == 0 {
@@ -158,15 +178,17 @@ func Read(from io.Reader, visit func(*eventlog.Record)) (*Summary, []eventlog.Ga
 	return read(from, func(record *eventlog.Record) error {
 		visit(record)
 		return nil
-	})
+	}, ignoreEntry)
 }
+
+func ignoreEntry(registry.Entry) error { return nil }
 
 // Check reads a whole backup, and says what it holds.
 func Check(ctx context.Context, from io.Reader, meter *progress.Meter) (*Summary, error) {
 	summary, files, err := read(from, func(*eventlog.Record) error {
 		meter.Add(1)
 		return ctx.Err()
-	})
+	}, ignoreEntry)
 	if err == nil && summary.isPart {
 		return nil, errors.New("it holds only the players of one repair; give it to `idlewell repair --backup`")
 	}

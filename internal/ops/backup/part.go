@@ -35,7 +35,7 @@ func create(path string) (*os.File, error) {
 
 // Save writes a new file, and returns once it is on the disk.
 func (p *Part) Save(path string) error {
-	all := []line{{PartFormat: format}}
+	all := []line{{PartFormat: partFormat}}
 	for _, record := range p.Records {
 		all = append(all, line{Record: record})
 	}

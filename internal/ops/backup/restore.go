@@ -3,13 +3,16 @@ package backup
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"io"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/ops/liveops"
 	"github.com/idlewell/idlewell/internal/store/damage"
+	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/text/progress"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -23,6 +26,9 @@ func Restore(ctx context.Context, g liveops.Game, from io.Reader, meter *progres
 			return err
 		}
 		if err := errors.Join(snapshots.Drop(ctx), projector.DropProjections(ctx, g.JS, g.Log.Game())); err != nil {
+			return err
+		}
+		if err := registry.Of(g.Log).Clear(ctx); err != nil {
 			return err
 		}
 		now, err := g.Log.Now(ctx)
@@ -62,7 +68,7 @@ func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progres
 		case <-writing.Done():
 			return context.Cause(writing)
 		}
-	})
+	}, entryWriter(writing, registry.Of(log), writers))
 	for _, queue := range queues {
 		close(queue)
 	}
@@ -77,4 +83,28 @@ func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progres
 		}
 	}
 	return summary, nil
+}
+
+// entryWriter returns a function that has an entry stored, with several under way. Of two with one key, which a
+// backup has if it changed meanwhile, the later counts.
+func entryWriter(ctx context.Context, to registry.Registry, writers *errgroup.Group) func(registry.Entry) error {
+	const lanes = 32
+	var turns [lanes]sync.Mutex
+	seed := maphash.MakeSeed()
+	open := sync.OnceValue(func() error {
+		_, err := to.Open(ctx)
+		return err
+	})
+	return func(e registry.Entry) error {
+		if err := open(); err != nil {
+			return err
+		}
+		turn := &turns[maphash.String(seed, e.Key)%lanes]
+		turn.Lock()
+		writers.Go(func() error {
+			defer turn.Unlock()
+			return to.Restore(ctx, e)
+		})
+		return context.Cause(ctx)
+	}
 }

@@ -27,7 +27,8 @@ func (r run) withScene(ctx context.Context, nodes int, syncAlways bool, players 
 		subjects := protocol.Subjects(r.Game.ID)
 		s := scene{rig, l, purchases(r.Game, subjects.Act(""), players), purchases(r.Game, "relay.act.", players)}
 		grant, _ := json.Marshal(midGame(r.Game)) // plain data
-		for _, t := range []traffic{{subjects.Admin(""), func(int64) []byte { return grant }}, s.relay} {
+		grants := traffic{prefix: subjects.Admin(""), body: func(int64) []byte { return grant }}
+		for _, t := range []traffic{grants, s.relay} {
 			if _, _, err := l.closedLoop(ctx, t, 0); err != nil {
 				return err
 			}
@@ -94,7 +95,7 @@ func (r run) lazySync(ctx context.Context, players int, allLines bool) error {
 // massReturn has all players pause, and return eight hours later to a worker that knows none of them.
 func (r run) massReturn(ctx context.Context, s scene) error {
 	all := func(body string) sample {
-		return s.rate(ctx, traffic{s.product.prefix, func(int64) []byte { return []byte(body) }}, 0)
+		return s.rate(ctx, traffic{prefix: s.product.prefix, body: func(int64) []byte { return []byte(body) }}, 0)
 	}
 	_, err := r.compare(line{
 		name: fmt.Sprintf("%d players return to a restarted worker, against warm actions", s.players), unit: "/s",

@@ -34,7 +34,7 @@ type Options struct {
 
 // Groups names the groups of lines.
 var Groups = []string{
-	"always", "batches", "lazy", "cluster", "workers", "catchup", "examples", "history", "greed", "signin",
+	"always", "batches", "http", "lazy", "cluster", "workers", "catchup", "examples", "history", "greed", "signin",
 }
 
 type run struct {
@@ -55,6 +55,7 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 		}{
 			{"always", true, func() error { return r.syncAlways(ctx, players, first) }},
 			{"batches", first, func() error { return r.batches(ctx, players) }},
+			{"http", first, func() error { return r.overHTTP(ctx, players) }},
 			{"lazy", true, func() error { return r.lazySync(ctx, players, first) }},
 			{"cluster", true, func() error { return r.threeNodes(ctx, players) }},
 			{"workers", first, func() error { return r.moreWorkers(ctx, players) }},

@@ -18,7 +18,7 @@ func TestAnInterruptEndsARoundOfLatency(t *testing.T) {
 	require.NoError(t, r.withScene(t.Context(), 1, false, 10, func(s scene) error {
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		interrupting := traffic{s.product.prefix, func(n int64) []byte {
+		interrupting := traffic{prefix: s.product.prefix, body: func(n int64) []byte {
 			interrupt()
 			return s.product.body(n)
 		}}

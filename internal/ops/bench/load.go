@@ -56,12 +56,14 @@ func (r *rig) newLoad(players int) (*load, error) {
 type traffic struct {
 	prefix string
 	body   func(n int64) []byte
+	// post, if set, sends it in the place of NATS.
+	post func(player int, body []byte) ([]byte, error)
 }
 
 // purchases buys one of each business in turn, on the product or the relay.
 func purchases(g *game.Game, prefix string, players int) traffic {
 	businesses := g.Contents[0].Generators
-	return traffic{prefix, func(n int64) []byte {
+	return traffic{prefix: prefix, body: func(n int64) []byte {
 		return fmt.Appendf(nil, `{"id":"%036d","action":"buy","item":"%s"}`,
 			n, businesses[int(n)/players%len(businesses)].ID)
 	}}
@@ -75,21 +77,32 @@ func batchedPurchases(g *game.Game, prefix string) traffic {
 		actions[i] = fmt.Sprintf(`{"action":"buy","item":"%s"}`, businesses[i%len(businesses)].ID)
 	}
 	list := strings.Join(actions, ",")
-	return traffic{prefix, func(n int64) []byte {
+	return traffic{prefix: prefix, body: func(n int64) []byte {
 		return fmt.Appendf(nil, `{"id":"%036d","action":"batch","actions":[%s]}`, n, list)
 	}}
 }
 
 // send makes a request for a player, and fails unless it is accepted.
 func (l *load) send(nc *nats.Conn, t traffic, player int) error {
-	reply, err := nc.Request(fmt.Sprint(t.prefix, "player-", player), t.body(l.sent.Add(1)), patience)
+	reply, err := t.request(nc, player, t.body(l.sent.Add(1)))
 	switch {
-	case err != nil || !isRefusal(reply.Data):
+	case err != nil || !isRefusal(reply):
 		return err
-	case bytes.Contains(reply.Data, []byte(wire.ErrCannotAfford)):
+	case bytes.Contains(reply, []byte(wire.ErrCannotAfford)):
 		return errors.New("the players have spent all their cash; use more --players, or fewer or shorter rounds")
 	}
-	return fmt.Errorf("a request was refused: %.200s", reply.Data)
+	return fmt.Errorf("a request was refused: %.200s", reply)
+}
+
+func (t traffic) request(nc *nats.Conn, player int, body []byte) ([]byte, error) {
+	if t.post != nil {
+		return t.post(player, body)
+	}
+	reply, err := nc.Request(t.prefix+playerID(player), body, patience)
+	if err != nil {
+		return nil, err
+	}
+	return reply.Data, nil
 }
 
 // isRefusal reads past a reply's id only for a batch, any of whose results may be one.

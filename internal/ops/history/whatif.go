@@ -152,8 +152,8 @@ func (t *twin) play(entry *eventlog.Entry) error {
 
 // refusalOf returns why the i-th action of a request was refused, or nil.
 func refusalOf(outcome catchup.Outcome, i int) *wire.Error {
-	if i < len(outcome.Results) {
-		return outcome.Results[i].Error
+	if reply, _, _ := outcome.Reply(wire.Request{}); i < len(reply.Results) { // only the read of the rules can fail
+		return reply.Results[i].Error
 	}
 	if outcome.Refusal != nil && outcome.Refusal.Index != nil && *outcome.Refusal.Index != i {
 		return nil

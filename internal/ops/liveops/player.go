@@ -14,6 +14,7 @@ import (
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/internal/text/ident"
 	"github.com/idlewell/idlewell/projector"
@@ -29,6 +30,8 @@ type Export struct {
 	Records     []eventlog.Record          `json:"records"`
 	Snapshot    json.RawMessage            `json:"snapshot,omitempty"`
 	Projections map[string]json.RawMessage `json:"projections,omitempty"`
+	// Accounts lists those that sign in as the player.
+	Accounts []registry.Account `json:"accounts,omitempty"`
 }
 
 // Export gathers all that is stored about a player.
@@ -38,7 +41,13 @@ func (g Game) Export(ctx context.Context, id string) (*Export, error) {
 		return nil, err
 	}
 	export, p := &Export{Format: 1, Game: g.Log.Game(), Player: id}, &projector.Player{ID: id}
+	if export.Accounts, err = registry.Of(g.Log).Accounts(ctx, id); err != nil {
+		return nil, err
+	}
 	for entry, err := range h.Records(ctx, id) {
+		if errors.Is(err, wire.ErrUnknownPlayer) && export.Accounts != nil { // they have only signed in
+			return export, nil
+		}
 		if err == nil {
 			err = catchup.Fold(h.Timeline(), p, entry)
 		}
@@ -95,14 +104,23 @@ func exportedSnapshot(snapshot []byte, p *projector.Player) []byte {
 }
 
 // Erase replaces all that is stored about a player with a tombstone. If it is
-// cut short, running it again finishes the work.
+// cut short, running it again finishes the work. Their links go, and their claims stay.
 func (g Game) Erase(ctx context.Context, id string) error {
 	h, err := history.Open(ctx, g.Log)
 	if err := errors.Join(ident.Check(id), err); err != nil {
 		return err
 	}
 	tombstone, err := g.appendTombstone(ctx, id, h.Timeline()[0].Game.Hash)
-	if err != nil {
+	isUnknown := errors.Is(err, wire.ErrUnknownPlayer)
+	if err != nil && !isUnknown {
+		return err
+	}
+	// The tombstone comes first, as it keeps new links away.
+	hadLinks, unlinkErr := registry.Of(g.Log).Unlink(ctx, id)
+	if unlinkErr != nil || isUnknown && hadLinks {
+		return unlinkErr
+	}
+	if isUnknown {
 		return err
 	}
 	p := &projector.Player{ID: id}

@@ -72,6 +72,7 @@ func (s *Status) addOtherReplicas(ctx context.Context, log *eventlog.Log) {
 	game := log.Game()
 	for _, stream := range []string{
 		storage.RulesStream(game), storage.Snapshots.Stream(game), storage.Health.Stream(game),
+		storage.Registry.Stream(game),
 	} {
 		info, err := jsapi.Info(ctx, log.JetStream(), stream, jsapi.Details{})
 		if err == nil && info.Cluster != nil {

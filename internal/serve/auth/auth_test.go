@@ -47,6 +47,7 @@ func TestSignIn(t *testing.T) {
 				"side doors": repliesAndHeadersReachNobodyElse,
 				"expiry":     theConnectionEndsWithTheToken, "rotation": keysRotate,
 				"backend": theBackendSendsOnlyItsOwnActions, "analytics": analyticsOnlyReads,
+				"ES256": aBackendSignsWithES256, "ban": aBanEndsThePlayersConnections,
 			} {
 				t.Run(name, func(t *testing.T) {
 					s := s

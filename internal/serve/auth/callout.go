@@ -2,6 +2,7 @@ package auth
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
 	"runtime"
 	"time"
@@ -34,6 +35,7 @@ type calloutService struct {
 	game     string
 	verifier *Verifier
 	issuer   *issuer
+	isBanned func(player string) bool
 	backlog  backlog
 	// deadlines is used only by receive, which the subscription calls for one request at a time.
 	deadlines deadlines
@@ -52,6 +54,8 @@ type Config struct {
 	GoClientWait time.Duration
 	// APIPrefix is where the reads of analytics go. The default is the server's own JetStream.
 	APIPrefix string
+	// IsBanned may be nil.
+	IsBanned func(player string) bool
 }
 
 // Serve checks the tokens of a game's players, and passes on the reads of
@@ -62,7 +66,7 @@ func Serve(nc *nats.Conn, config Config) error {
 		return err
 	}
 	c := &calloutService{
-		nc: nc, game: config.Game, verifier: config.Keys.Verifier(), issuer: issuer,
+		nc: nc, game: config.Game, verifier: config.Keys.Verifier(), issuer: issuer, isBanned: config.IsBanned,
 		backlog:   backlog{vacancies: runtime.GOMAXPROCS(0)},
 		deadlines: deadlines{goClientWait: config.GoClientWait},
 		logger:    config.Logger,
@@ -152,7 +156,13 @@ func (c *calloutService) decide(
 		response.Error = err.Error()
 		return response, nil
 	}
+	if c.issuer.admitsEvictor(request) {
+		return c.issuer.admitEvictor(request, response)
+	}
 	player, expires, err := c.verifier.Verify(c.game, request.ConnectOptions.Token)
+	if err == nil && c.isBanned != nil && c.isBanned(player) {
+		err = fmt.Errorf("player %s is banned", player)
+	}
 	if err != nil {
 		if c.refusals.Allow() {
 			c.logger.Info("refused a sign-in", "from", request.ClientInformation.Host, "error", err)

@@ -5,37 +5,36 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
-	"net/netip"
 	"time"
-
-	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/time/rate"
 
 	"github.com/idlewell/idlewell/internal/serve/origin"
 )
 
 const (
-	guestLifetime        = time.Hour
+	// SessionLifetime is that of a token which the server gives out itself.
+	SessionLifetime      = time.Hour
 	minSecret, maxSecret = 32, 256
-	// One address may sign in once a second, in bursts of 20, and all together 200 times.
-	addressRate, addressBurst = 1, 20
-	totalRate                 = 200
-	trackedAddresses          = 65_536
 )
 
 type guests struct {
-	keys      Keys
-	game      string
-	origins   []string
-	total     *rate.Limiter
-	byAddress *lru.Cache[netip.Prefix, *rate.Limiter]
+	keys    Keys
+	game    string
+	origins []string
+	limiter *Limiter
 }
 
-// Guests trades a device's secret for a token. The player's id is a hash of the
-// secret, so nothing is stored, and it outlasts any rotation of keys.
+// Guests trades a device's secret for a token.
 func Guests(keys Keys, game string, origins []string) http.Handler {
-	byAddress, _ := lru.New[netip.Prefix, *rate.Limiter](trackedAddresses) // the size is above 0
-	return &guests{keys, game, origins, rate.NewLimiter(totalRate, totalRate), byAddress}
+	return &guests{keys, game, origins, NewLimiter()}
+}
+
+// IsSecret reports whether a text is long enough for a guest's secret, and not too long.
+func IsSecret(text string) bool { return len(text) >= minSecret && len(text) <= maxSecret }
+
+// GuestID returns the player of a secret. It is a hash, so nothing is stored, and it outlasts any rotation of keys.
+func GuestID(game, secret string) string {
+	sum := sha256.Sum256([]byte("idlewell guest 1\x00" + game + "\x00" + secret))
+	return "guest-" + hex.EncodeToString(sum[:16])
 }
 
 func (g *guests) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -53,11 +52,10 @@ func (g *guests) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodOptions:
 	case r.Method != http.MethodPost:
 		http.Error(w, "use POST", http.StatusMethodNotAllowed)
-	case !g.allow(r.RemoteAddr):
+	case !g.limiter.AllowAddress(r.RemoteAddr):
 		header.Set("Retry-After", "1")
 		http.Error(w, "too many sign-ins", http.StatusTooManyRequests)
-	case json.NewDecoder(http.MaxBytesReader(w, r.Body, 4096)).Decode(&request) != nil ||
-		len(request.Secret) < minSecret || len(request.Secret) > maxSecret:
+	case json.NewDecoder(http.MaxBytesReader(w, r.Body, 4096)).Decode(&request) != nil || !IsSecret(request.Secret):
 		http.Error(w, `send {"secret": "…"} with 32 to 256 random characters`, http.StatusBadRequest)
 	default:
 		g.signIn(w, request.Secret)
@@ -65,8 +63,7 @@ func (g *guests) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *guests) signIn(w http.ResponseWriter, secret string) {
-	sum := sha256.Sum256([]byte("idlewell guest 1\x00" + g.game + "\x00" + secret))
-	player, expires := "guest-"+hex.EncodeToString(sum[:16]), time.Now().Add(guestLifetime).Truncate(time.Second)
+	player, expires := GuestID(g.game, secret), time.Now().Add(SessionLifetime).Truncate(time.Second)
 	token, err := g.keys.Sign(g.game, player, expires)
 	if err != nil {
 		http.Error(w, "the server cannot sign tokens", http.StatusInternalServerError)
@@ -79,16 +76,4 @@ func (g *guests) signIn(w http.ResponseWriter, secret string) {
 		Token   string `json:"token"`
 		Expires int64  `json:"expires"`
 	}{g.game, player, token, expires.UnixMilli()})
-}
-
-func (g *guests) allow(remote string) bool {
-	address, _ := netip.ParseAddrPort(remote) // those that do not parse share one bucket
-	ip := address.Addr().Unmap()
-	// One IPv6 customer has a whole /64.
-	network, _ := ip.Prefix(min(ip.BitLen(), 64))
-	bucket := rate.NewLimiter(addressRate, addressBurst)
-	if known, ok, _ := g.byAddress.PeekOrAdd(network, bucket); ok {
-		bucket = known
-	}
-	return bucket.Allow() && g.total.Allow()
 }

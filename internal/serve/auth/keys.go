@@ -56,6 +56,7 @@ func (k Keys) ConsolePassword() string {
 // Patterns matches the files of a folder of keys, each after a prefix.
 func Patterns(prefix string) []string {
 	patterns := []string{prefix + "token-*.pem", prefix + "console.password", prefix + "nats.env"}
+	patterns = append(patterns, prefix+"backend-*.key")
 	for _, name := range natsKeys {
 		patterns = append(patterns, prefix+name+".nk")
 	}
@@ -94,6 +95,11 @@ func (k Keys) Ensure() error {
 			return err
 		}
 	}
+	if k.newestOf(backendPrefix, backendSuffix) == 0 {
+		if _, err := k.RotateBackend(); err != nil {
+			return err
+		}
+	}
 	variables, err := k.variables()
 	if err != nil {
 		return err
@@ -119,11 +125,13 @@ func (k Keys) Rotate() (string, error) {
 }
 
 // newest returns the highest id among the token keys with a suffix, or 0.
-func (k Keys) newest(suffix string) (id int) {
+func (k Keys) newest(suffix string) int { return k.newestOf("token-", suffix) }
+
+func (k Keys) newestOf(prefix, suffix string) (id int) {
 	files, _ := os.ReadDir(string(k)) // a folder that cannot be read has no keys
 	for _, file := range files {
-		name, isToken := strings.CutPrefix(file.Name(), "token-")
-		if n, err := strconv.Atoi(strings.TrimSuffix(name, suffix)); isToken && err == nil {
+		name, isOfKind := strings.CutPrefix(file.Name(), prefix)
+		if n, err := strconv.Atoi(strings.TrimSuffix(name, suffix)); isOfKind && err == nil {
 			id = max(id, n)
 		}
 	}

@@ -2,6 +2,8 @@ package auth
 
 import (
 	"crypto"
+	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,6 +28,12 @@ func (k Keys) Sign(game, player string, expires time.Time) (string, error) {
 	if err := errors.Join(ident.Check(game), ident.Check(player)); err != nil {
 		return "", err
 	}
+	return k.sign(jwt.RegisteredClaims{
+		Audience: jwt.ClaimStrings{game}, Subject: player, ExpiresAt: jwt.NewNumericDate(expires),
+	})
+}
+
+func (k Keys) sign(claims jwt.RegisteredClaims) (string, error) {
 	id := strconv.Itoa(k.newest(".pem"))
 	if id == "0" {
 		return "", fmt.Errorf("%s has no key to sign tokens with; `idlewell keys` or `idlewell serve --auth` makes one",
@@ -39,9 +47,7 @@ func (k Keys) Sign(game, player string, expires time.Time) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", k.tokenKey(id, ".pem"), err)
 	}
-	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.RegisteredClaims{
-		Audience: jwt.ClaimStrings{game}, Subject: player, ExpiresAt: jwt.NewNumericDate(expires),
-	})
+	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
 	token.Header["kid"] = id
 	return token.SignedString(key)
 }
@@ -64,13 +70,7 @@ func (k Keys) Verifier() *Verifier { return &Verifier{keys: k} }
 
 // Verify returns whom a token of the game names, and until when.
 func (v *Verifier) Verify(game, token string) (player string, expires time.Time, err error) {
-	if len(token) > maxTokenSize {
-		return "", expires, errors.New("the token is too long")
-	}
-	var claims jwt.RegisteredClaims
-	_, err = jwt.ParseWithClaims(token, &claims, v.trusted,
-		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithAudience(game),
-		jwt.WithExpirationRequired())
+	claims, err := v.parse(game, token)
 	if err != nil {
 		return "", expires, err
 	}
@@ -79,6 +79,17 @@ func (v *Verifier) Verify(game, token string) (player string, expires time.Time,
 	}
 	// The player becomes part of subjects, where a wildcard would mean everyone.
 	return claims.Subject, claims.ExpiresAt.Time, ident.Check(claims.Subject)
+}
+
+// parse lets the type of the key that a token names decide its algorithm: each method refuses the other's.
+func (v *Verifier) parse(audience, token string) (claims jwt.RegisteredClaims, err error) {
+	if len(token) > maxTokenSize {
+		return claims, errors.New("the token is too long")
+	}
+	_, err = jwt.ParseWithClaims(token, &claims, v.trusted,
+		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg(), jwt.SigningMethodES256.Alg()}),
+		jwt.WithAudience(audience), jwt.WithExpirationRequired())
+	return claims, err
 }
 
 // trusted looks at the key's file each time, so that deleting it takes effect at once.
@@ -101,7 +112,11 @@ func (v *Verifier) trusted(token *jwt.Token) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	public, err := jwt.ParseEdPublicKeyFromPEM(text)
+	block, _ := pem.Decode(text)
+	if block == nil {
+		return nil, fmt.Errorf("%s is not a public key in PEM", path)
+	}
+	public, err := x509.ParsePKIXPublicKey(block.Bytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

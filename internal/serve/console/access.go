@@ -3,12 +3,11 @@ package console
 import (
 	"crypto/subtle"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"strings"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/serve/origin"
 )
 
 // Access says who may use the console.
@@ -39,9 +38,9 @@ func (a Access) guard(next http.Handler) http.Handler {
 		case a.Password == nil && !a.Loopback:
 			http.Error(w, "Beyond loopback the console needs a sign-in. Serve with --auth.", http.StatusForbidden)
 		// A site can point its own name at 127.0.0.1, and would then be of the same origin.
-		case a.Password == nil && !isLoopbackName(r.Host):
+		case a.Password == nil && !origin.IsLoopbackName(r.Host):
 			http.Error(w, "Open the console as localhost or 127.0.0.1.", http.StatusForbidden)
-		case strings.HasPrefix(r.URL.Path, "/api/") && isFromAnotherSite(r):
+		case strings.HasPrefix(r.URL.Path, "/api/") && origin.IsAnotherSite(r):
 			fail(w, protocol.Refuse(wire.ErrForbidden, "another site's page cannot use the console"))
 		case a.Password != nil && subtle.ConstantTimeCompare([]byte(given), []byte(password)) != 1:
 			header.Set("WWW-Authenticate", `Basic realm="Idlewell console"`)
@@ -51,17 +50,4 @@ func (a Access) guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-func isLoopbackName(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	address, err := netip.ParseAddr(name)
-	return name == "localhost" || err == nil && address.IsLoopback()
-}
-
-// isFromAnotherSite applies the standard check to reads too, by asking about a POST.
-func isFromAnotherSite(r *http.Request) bool {
-	asPost := *r
-	asPost.Method = http.MethodPost
-	return new(http.CrossOriginProtection).Check(&asPost) != nil
 }

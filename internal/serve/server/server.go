@@ -10,25 +10,26 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/time/rate"
 
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/internal/ops/liveops"
-	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/serve/auth"
 	"github.com/idlewell/idlewell/internal/serve/broker"
 	"github.com/idlewell/idlewell/internal/serve/console"
+	"github.com/idlewell/idlewell/internal/serve/services"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/registry"
 )
 
 const (
@@ -46,13 +47,17 @@ type Options struct {
 	// Dial connects to an existing NATS server. If it is nil, Broker is started.
 	Dial   func(...nats.Option) (*nats.Conn, error)
 	Broker broker.Options
-	// HTTP is the HOST:PORT of the console, /healthz, /readyz and /metrics, or "".
+	// HTTP is the HOST:PORT of the API, the console, /healthz, /readyz and /metrics, or "".
 	HTTP string
 	// TLS, if set, secures the listeners of Broker, and HTTPTLS secures HTTP.
 	TLS, HTTPTLS *tls.Config
 	// Keys, if set, turns sign-in on. Guests then adds /guest to HTTP, for pages from Broker.Origins.
 	Keys   auth.Keys
 	Guests bool
+	// Services names the providers and stores of the API.
+	Services services.Services
+	// Proxies are trusted to say whose request they pass on.
+	Proxies []netip.Prefix
 }
 
 // Server is a running server.
@@ -74,6 +79,11 @@ type Server struct {
 	web     net.Listener
 	site    *http.Server
 	console *console.Console
+	apiConn *nats.Conn
+	// dialAnonymously is dial with no credentials.
+	dialAnonymously func(...nats.Option) (*nats.Conn, error)
+	// bans is nil until it has been read, and without sign-in.
+	bans atomic.Pointer[registry.Bans]
 }
 
 // Start returns once the game is served.
@@ -129,44 +139,25 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(),
+	metrics := prometheus.NewRegistry()
+	metrics.MustRegister(collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	options.Worker.Metrics, options.Worker.SignIn = registry, options.Keys != ""
+	options.Worker.Metrics, options.Worker.SignIn = metrics, options.Keys != ""
 	if s.worker, err = worker.Start(ctx, s.Conn, options.Worker); err != nil {
 		return err
 	}
-	if s.web != nil {
-		if s.console, err = s.newConsole(ctx, options); err != nil {
-			return err
-		}
-		s.site = &http.Server{
-			Handler: s.routes(registry, options), ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute,
-		}
-		go s.site.Serve(s.web) //nolint:errcheck // it ends when Stop closes it
-	}
-	return nil
-}
-
-func (s *Server) listen(options Options) (err error) {
-	if s.web, err = net.Listen("tcp", options.HTTP); err != nil {
-		return fmt.Errorf("--http: %w", err)
-	}
-	address := s.web.Addr().String()
-	if options.HTTPTLS != nil {
-		s.web = tls.NewListener(s.web, options.HTTPTLS)
-		s.HTTP = "https://" + address
+	if s.web == nil && options.Keys == "" {
 		return nil
 	}
-	s.HTTP = "http://" + address
-	if options.Keys != "" && !s.isHTTPOnLoopback() {
-		options.Worker.Logger.Warn("the console's password and guests' secrets cross the network in the clear; " +
-			"add --http-cert and --http-key, unless a proxy ends TLS")
+	log, err := eventlog.Open(ctx, s.js, options.Worker.Game.ID)
+	if err == nil && options.Keys != "" {
+		err = s.followBans(ctx, log, options)
 	}
-	return nil
+	if err == nil && s.web != nil {
+		err = s.serveHTTP(log, metrics, options)
+	}
+	return err
 }
-
-func (s *Server) isHTTPOnLoopback() bool { return s.web.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
 func (s *Server) connect(options Options) (err error) {
 	dial := options.Dial
@@ -176,6 +167,7 @@ func (s *Server) connect(options Options) (err error) {
 		}
 		dial = s.broker.Connect
 	}
+	s.dialAnonymously = dial
 	var identity nats.Option
 	if options.Keys != "" {
 		if identity, err = nats.NkeyOptionFromSeed(options.Keys.Seed(auth.Operator)); err != nil {
@@ -188,21 +180,6 @@ func (s *Server) connect(options Options) (err error) {
 	}
 	s.NATS = s.Conn.ConnectedUrlRedacted()
 	return nil
-}
-
-// serveSignIn uses a connection of its own. The server reads each connection in order,
-// so on the worker's a crowd that signs in would hold up the players who are in.
-func (s *Server) serveSignIn(options Options) (err error) {
-	logger := options.Worker.Logger
-	if s.signIn, err = s.dialLasting(logger.With("connection", "sign-in")); err != nil {
-		return err
-	}
-	config := auth.Config{Keys: options.Keys, Game: options.Worker.Game.ID, Logger: logger}
-	config.APIPrefix = jsapi.Prefix(s.js)
-	if s.broker == nil {
-		config.GoClientWait = auth.FirstPing
-	}
-	return auth.Serve(s.signIn, config)
 }
 
 // dialLasting opens a connection that reconnects for as long as NATS lets it.
@@ -246,41 +223,6 @@ func startBroker(options Options) (_ *broker.Broker, err error) {
 	return broker.Start(options.Broker)
 }
 
-func (s *Server) newConsole(ctx context.Context, options Options) (*console.Console, error) {
-	log, err := eventlog.Open(ctx, s.js, options.Worker.Game.ID)
-	if err != nil {
-		return nil, err
-	}
-	config := console.Config{Game: liveops.Game{JS: s.js, Log: log}, AllowSkip: options.Worker.AllowSkip}
-	if options.Keys == "" {
-		config.Access.Loopback = s.isHTTPOnLoopback()
-	} else {
-		config.Access.Password = options.Keys.ConsolePassword
-		config.DialAs = func(player string) (*nats.Conn, error) {
-			return s.dial(nats.CustomInboxPrefix(protocol.Subjects(log.Game()).Inbox(player)))
-		}
-	}
-	return console.New(config), nil
-}
-
-func (s *Server) routes(registry *prometheus.Registry, options Options) http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("/", s.console)
-	if options.Guests {
-		mux.Handle("/guest", auth.Guests(options.Keys, options.Worker.Game.ID, options.Broker.Origins))
-	}
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if err := s.worker.Ready(); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ready")
-	})
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	return mux
-}
-
 // Stop drains the worker, and then stops all else.
 func (s *Server) Stop() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
@@ -295,6 +237,12 @@ func (s *Server) Stop() (err error) {
 	}
 	if s.console != nil {
 		s.console.Close()
+	}
+	if bans := s.bans.Load(); bans != nil {
+		bans.Close()
+	}
+	if s.apiConn != nil {
+		s.apiConn.Close()
 	}
 	if s.signIn != nil {
 		s.signIn.Close()

@@ -28,8 +28,11 @@ const (
 func RulesLimit(limit int64) int64 { return min(limit, rulesCeiling) }
 
 func (b Bucket) limit(limit int64) int64 {
-	if b == Cursors || b == Health {
+	switch b {
+	case Cursors, Health:
 		return min(limit, bucketCeiling)
+	case Registry:
+		return max(limit/10, min(limit, bucketCeiling))
 	}
 	return limit
 }

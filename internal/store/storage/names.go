@@ -47,9 +47,10 @@ const (
 	Projections Bucket = "projections"
 	Cursors     Bucket = "cursors"
 	Health      Bucket = "health"
+	Registry    Bucket = "registry"
 )
 
-var buckets = []Bucket{Snapshots, Projections, Cursors, Health}
+var buckets = []Bucket{Snapshots, Projections, Cursors, Health, Registry}
 
 // Name is the name of a game's bucket.
 func (b Bucket) Name(game string) string { return "idlewell_" + string(b) + "_" + game }

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"catchup/worker"},
 	{"internal/worker"},
 	{"catchup"},
-	{"internal/store/damage", "internal/store/loader"},
+	{"internal/store/damage", "internal/store/loader", "internal/store/registry"},
 	{"projector", "timersvc"},
 	{"internal/timers"},
 	{"eventlog"},

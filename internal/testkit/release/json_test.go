@@ -104,5 +104,5 @@ func TestARenamedJSONFieldIsCaught(t *testing.T) {
 		return named
 	}
 	broken := strings.Replace(string(source), `json:"missing,`, `json:"lacking,`, 1)
-	assert.Equal(t, []string{"Error code message missing"}, lostObjects(objects(string(source)), objects(broken)))
+	assert.Equal(t, []string{"Error code index message missing"}, lostObjects(objects(string(source)), objects(broken)))
 }

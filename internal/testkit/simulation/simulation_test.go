@@ -63,6 +63,7 @@ func TestASeedReplaysExactlyAndEveryFaultStrikes(t *testing.T) {
 	assert.Greater(t, acknowledged, 30*runs)
 	assert.Subset(t, slices.Collect(maps.Keys(struck)), []string{
 		"lost ack", "late write", "lost write", "stale read", "crash", "two owners", "clock skew", "conflict",
+		"lost claim", "lost answer to a claim",
 	})
 }
 
@@ -80,6 +81,10 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		"no look for the id after a timeout": {
 			"rules/memory.go", "seq, digest := find(traces, id)", "seq, digest := find(traces[:0], id)",
 			"was carried out twice",
+		},
+		"no claim before a payment": {
+			"worker/loop/loop.go", "err = t.register(outcome.Record.Events)", "err = t.register(nil)",
+			"was paid",
 		},
 		"an unchecked read": {
 			"worker/loop/loop.go", "return outcome, t.confirm()", "return outcome, nil",

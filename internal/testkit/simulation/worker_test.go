@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/store/loader"
 	"github.com/idlewell/idlewell/internal/timers/engine"
 	"github.com/idlewell/idlewell/internal/timers/tracker"
@@ -114,8 +116,24 @@ func (h host) ReportDamage(cause error) error {
 	return cause
 }
 
-func (h host) Decide(p *projector.Player, _ time.Time) (catchup.Outcome, error) {
-	given := catchup.Rules{Timeline: h.timeline}
+// Claim may fail before or after it has taken effect, and the worker may crash while it waits.
+func (h host) Claim(transaction string) (bool, error) {
+	h.sleep(h.upTo(20 * time.Millisecond))
+	if h.log.strikes("lost claim") {
+		return false, context.DeadlineExceeded
+	}
+	h.claims[transaction] = cmp.Or(h.claims[transaction], h.player)
+	h.sleep(h.upTo(300 * time.Millisecond))
+	if h.log.strikes("lost answer to a claim") {
+		return false, context.DeadlineExceeded
+	}
+	return h.claims[transaction] == h.player, nil
+}
+
+func (host) ListBan(*event.Event) error { return nil }
+
+func (h host) Decide(p *projector.Player, claimed []string, _ time.Time) (catchup.Outcome, error) {
+	given := catchup.Rules{Timeline: h.timeline, Claimed: claimed}
 	if h.chance(10) {
 		given.MostWork = 3 // so that a catch-up comes in parts
 	}

@@ -56,6 +56,7 @@ var (
 		{Action: wire.Buy, Item: "well"}, {Action: wire.Buy, Item: "rush"}, {Action: wire.Redeem, Item: "chest"},
 		{Action: wire.Start, Item: "bake"}, {Action: wire.Start, Item: "drip"},
 		{Action: wire.Grant, Items: amount.Map{"gems": amount.New(2)}},
+		{Action: wire.Grant, Items: amount.Map{"gems": amount.New(1)}, Transaction: "order"},
 	}
 )
 
@@ -71,6 +72,9 @@ type world struct {
 
 	// acknowledged holds the events of each request that a client saw accepted, by its id.
 	acknowledged map[string][]event.Event
+	// claims holds the player of each transaction, and handedIn each that a client has sent.
+	claims   map[string]string
+	handedIn map[string]bool
 	// seen is the highest version of each player that a client has been told of.
 	seen       map[string]int64
 	unanswered int
@@ -85,6 +89,7 @@ func simulate(seed uint64) *world {
 	w := &world{
 		clock: c, log: newFakeLog(c), isStormy: true,
 		acknowledged: map[string][]event.Event{}, seen: map[string]int64{},
+		claims: map[string]string{}, handedIn: map[string]bool{},
 	}
 	w.snapshots = fakeSnapshots{w.log, map[string][][]byte{}}
 	w.timeline = game.Timeline{{Game: games()[0]}, {Game: games()[1], At: c.now.Add(c.upTo(stormTime)).UnixMilli()}}
@@ -186,6 +191,10 @@ func (w *world) act(player, device string, n int) {
 	}
 	request := requests[w.random.IntN(len(requests))]
 	request.ID = fmt.Sprint(device, n)
+	if request.Transaction != "" { // all race for the same few
+		request.Transaction += fmt.Sprint(n / 4)
+		w.handedIn[request.Transaction] = true
+	}
 	w.unanswered++
 	isAnswered := false
 	var send func()
@@ -217,7 +226,8 @@ func (w *world) send(player string, request wire.Request, answered func()) {
 		w.deliver(func() {
 			w.trace(request.ID, version, outcome.Refusal != nil)
 			w.seen[player] = max(w.seen[player], version)
-			if events != nil {
+			// A duplicate of a transaction has the events of another request.
+			if events != nil && (request.Transaction == "" || outcome.DuplicateOf == 0) {
 				w.acknowledged[request.ID] = events
 			}
 			answered()
@@ -242,7 +252,7 @@ func (w *world) eventsOf(player string, outcome *catchup.Outcome) []event.Event 
 // audit holds the log against what the clients were told, and against the rules.
 func (w *world) audit() {
 	w.check(w.unanswered == 0, "%d requests were never answered", w.unanswered)
-	stored := map[string][]event.Event{}
+	stored, payments := map[string][]event.Event{}, map[string]int{}
 	for _, player := range players {
 		p := &projector.Player{ID: player}
 		var due int64
@@ -251,11 +261,17 @@ func (w *world) audit() {
 			w.trace(string(record.data))
 			w.check(entry.ID == "" || stored[entry.ID] == nil, "request %s was carried out twice", entry.ID)
 			stored[entry.ID], due = entry.Events, entry.Due
+			for _, e := range entry.Events {
+				payments[e.Transaction]++
+			}
 			err := cmp.Or(history.Agrees(w.timeline, p, &entry.Record), catchup.Fold(w.timeline, p, entry))
 			w.check(err == nil, "the log of %s is no history: %v", player, err)
 		}
 		const patience = 10 * time.Second
 		w.check(due == 0 || due > w.now.Add(-patience).UnixMilli(), "an expiration of %s was never logged", player)
+	}
+	for _, transaction := range slices.Sorted(maps.Keys(w.handedIn)) {
+		w.check(payments[transaction] == 1, "transaction %s was paid %d times", transaction, payments[transaction])
 	}
 	for _, id := range slices.Sorted(maps.Keys(w.acknowledged)) {
 		told, _ := json.Marshal(w.acknowledged[id])

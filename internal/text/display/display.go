@@ -68,6 +68,10 @@ func Event(e *event.Event) string {
 		}
 	case event.GoalReached:
 		words = []string{"goal", e.Item, "reached"}
+	case event.Paused:
+		if e.Elsewhere {
+			words = []string{"paused, but still playing on another device"}
+		}
 	case event.Halted:
 		words = []string{e.Item, "halted"}
 	case event.Restored:
@@ -91,6 +95,9 @@ func Event(e *event.Event) string {
 	}
 	if (e.Type == event.Installed || e.Type == event.Rescheduled) && e.Until != 0 {
 		text += "; until " + Time(e.Until)
+	}
+	if p := e.Purchase; p != nil {
+		text += fmt.Sprintf("; %d × %q from %s", p.Quantity, p.Product, p.Store)
 	}
 	if e.Doubled {
 		text += "; doubled the last absence"

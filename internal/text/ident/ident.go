@@ -5,6 +5,7 @@ package ident
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -32,9 +33,12 @@ func Suggest(name string, candidates iter.Seq[string]) string {
 	if len(name) > maxLength {
 		return ""
 	}
-	best, bestDistance := "", max(2, len(name)/2)+1
+	best, bestDistance := "", 2*(max(2, len(name)/2)+1)
 	for candidate := range candidates {
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		distance := 2 * levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if !hasSameLetters(name, candidate) { // of two that are as near, swapped letters are the likelier slip
+			distance++
+		}
 		if distance < bestDistance || distance == bestDistance && candidate < best {
 			best, bestDistance = candidate, distance
 		}
@@ -43,4 +47,8 @@ func Suggest(name string, candidates iter.Seq[string]) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+func hasSameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }

@@ -46,7 +46,15 @@ func (t Text) Event(e *event.Event) Text {
 	if c := e.Callback; c != nil {
 		t = t.Open("callback").MaybeAmounts("staged", c.Staged).MaybeString("failed", c.Failed).Close()
 	}
-	return t.MaybeString("reason", e.Reason).Close()
+	return t.MaybeString("reason", e.Reason).payment(e.Transaction, e.Purchase).Close()
+}
+
+func (t Text) payment(transaction string, purchase *event.Purchase) Text {
+	t = t.MaybeString("transaction", transaction)
+	if purchase == nil {
+		return t
+	}
+	return t.Rare("purchase", purchase)
 }
 
 func (t Text) report(r *event.Report) Text {

@@ -16,5 +16,6 @@ func (t Text) Request(r *wire.Request) Text {
 		}
 		t = t.Raw("]")
 	}
-	return t.MaybeTrue("atomic", r.Atomic).MaybeString("device", r.Device).MaybeInt("since", r.Since).Close()
+	t = t.MaybeTrue("atomic", r.Atomic).MaybeString("device", r.Device).MaybeInt("since", r.Since)
+	return t.payment(r.Transaction, r.Purchase).Close()
 }

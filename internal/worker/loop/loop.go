@@ -4,10 +4,12 @@ package loop
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/projector"
@@ -35,8 +37,11 @@ type Host interface {
 	// ReportDamage notes that the player's history is damaged, and returns the error to end with.
 	ReportDamage(cause error) error
 
-	// Decide must leave p as it is.
-	Decide(p *projector.Player, deadline time.Time) (catchup.Outcome, error)
+	// Decide must leave p as it is. claimed is for catchup.Rules.
+	Decide(p *projector.Player, claimed []string, deadline time.Time) (catchup.Outcome, error)
+	// Claim is that of registry.Registry, for this player. ListBan puts them on its list of bans, or takes them off.
+	Claim(transaction string) (isOwn bool, err error)
+	ListBan(e *event.Event) error
 	// NoteConflict hears that another write came first, and NoteStored that an outcome's record is in the log.
 	NoteConflict()
 	NoteStored(outcome *catchup.Outcome)
@@ -84,6 +89,8 @@ type turn struct {
 	isRetry bool
 	// unsure is the outcome of an append that may yet be stored.
 	unsure *catchup.Outcome
+	// claimed lists the transactions that have proved to be another player's.
+	claimed []string
 }
 
 func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) {
@@ -102,7 +109,7 @@ func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) 
 	if t.host.Now().After(deadline) {
 		return outcome, errors.New("it was not carried out in time")
 	}
-	outcome, err = t.host.Decide(t.Player, deadline)
+	outcome, err = t.decide(deadline)
 	if err != nil {
 		return outcome, err
 	}
@@ -110,6 +117,42 @@ func (t *turn) attempt(deadline time.Time) (outcome catchup.Outcome, err error) 
 		return outcome, t.store(&outcome)
 	}
 	return outcome, t.confirm()
+}
+
+// decide returns an outcome that the registry allows, and is ready for. A crash before its append leaves a claim that
+// only this player's retry can use.
+func (t *turn) decide(deadline time.Time) (catchup.Outcome, error) {
+	for {
+		known := len(t.claimed)
+		outcome, err := t.host.Decide(t.Player, t.claimed, deadline)
+		if err == nil && outcome.Record != nil && outcome.Record.Backend {
+			err = t.register(outcome.Record.Events)
+		}
+		if err != nil || len(t.claimed) == known {
+			return outcome, err
+		}
+	}
+}
+
+// register stops at the first transaction that is another player's.
+func (t *turn) register(events []event.Event) error {
+	for i := range events {
+		if transaction := events[i].Transaction; transaction != "" {
+			isOwn, err := t.host.Claim(transaction)
+			if err == nil && !isOwn {
+				t.claimed = append(t.claimed, transaction)
+			}
+			if !isOwn {
+				return err
+			}
+		}
+	}
+	for i := range slices.Backward(events) {
+		if e := &events[i]; e.Type == event.Banned || e.Type == event.Unbanned {
+			return t.host.ListBan(e)
+		}
+	}
+	return nil
 }
 
 // load brings the player up to the last record in the log. It keeps no state that a damaged log may have given.
