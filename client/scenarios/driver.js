@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { formatAmount, guestToken, Player } from "../ts/dist/index.js";
+import { Account, formatAmount, guestToken, Player } from "../ts/dist/index.js";
 import { WebSocket } from "../ts/test/network.js";
 
 const [url, guest, secret, folder] = process.argv.slice(2);
@@ -13,7 +13,9 @@ const storage = {
     renameSync(join(folder, "draft"), join(folder, key));
   },
 };
-const player = await Player.connect({ url, token: guestToken(guest, secret), storage, webSocket: (to) => new WebSocket(to) });
+const account = new Account(guest, storage);
+const token = secret === "account" ? account.token : guestToken(guest, secret);
+const player = await Player.connect({ url, token, storage, webSocket: (to) => new WebSocket(to) });
 
 const answer = (to, fields) => console.log(JSON.stringify({ to, ...fields }));
 
@@ -42,8 +44,26 @@ async function send({ action, item, count, actions, atomic }) {
   return { earned: report?.earned_away?.honey && formatAmount(report.earned_away.honey) };
 }
 
+async function useAccount({ call, id_token, replace, purchase }) {
+  if (call === "purchase") {
+    const { events, duplicate } = await account.purchase(purchase);
+    return { paid: formatAmount(events.at(-1).gained.cash) + (duplicate ? " before" : "") };
+  }
+  const session = (await account[call](id_token, { replace })) ?? (await account.session());
+  return { player: session.player };
+}
+
+function showRefusal({ code, current, linked }) {
+  const show = ({ player, state }) => `${player} ${formatAmount(state.instances.main.balances.cash)}`;
+  return { error: code, both: linked && [show(current), show(linked)] };
+}
+
 for await (const line of createInterface(process.stdin)) {
-  const { key, command, action } = JSON.parse(line);
+  const { key, command, action, ...fields } = JSON.parse(line);
+  if (command === "account") {
+    answer(key, await useAccount(fields).catch(showRefusal));
+    continue;
+  }
   if (command === "send") {
     send(action).catch((error) => ({ error: error.code ?? String(error) })).then((outcome) => answer(`${key} settled`, outcome));
   }

@@ -10,3 +10,4 @@ contents:
       neon: {cost: {cash: 100}, requires: {sign: 1}}
     offers:
       tap: {cooldown: 1000h, charges: 150, earns: true, reward: {honey: 2}}
+      chest: {reward: {cash: 500}, products: {apple: chest, google: chest}}

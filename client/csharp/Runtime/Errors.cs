@@ -27,6 +27,9 @@ namespace Idlewell
 
         /// <summary>For an atomic batch, the action that was refused.</summary>
         public int? Index { get; }
+
+        /// <summary>For "already_linked", the two players.</summary>
+        public Conflict? Conflict { get; internal set; }
     }
 
     /// <summary>

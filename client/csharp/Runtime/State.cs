@@ -14,6 +14,7 @@ namespace Idlewell
             Version = json.Number("version");
             At = json.Number("at");
             Rules = json.Text("rules");
+            Banned = json.Flag("banned");
             Balances = json.Amounts("balances");
             Instances = json.Map("instances", instance => new InstanceState(instance));
         }
@@ -29,6 +30,8 @@ namespace Idlewell
 
         /// <summary>The hash of the rules in force.</summary>
         public string Rules { get; }
+
+        public bool Banned { get; }
 
         /// <summary>The shared currencies.</summary>
         public Amounts Balances { get; }

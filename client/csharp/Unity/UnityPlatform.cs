@@ -18,6 +18,13 @@ namespace Idlewell.Unity
             return new PlayerOptions { Url = url, Token = token, Storage = storage, Transport = Transport };
         }
 
+        /// <summary>Gives this device's account, for the URL of a server's --http.</summary>
+        public static Account Account(string httpUrl) => new Account(httpUrl, Storage(), Post);
+
+        /// <summary>Gives the options of an account's player.</summary>
+        public static PlayerOptions Options(string url, Account account) =>
+            new PlayerOptions { Url = url, Token = account.Token, Storage = Storage(), Transport = Transport };
+
 #if UNITY_WEBGL && !UNITY_EDITOR
         public static ITransport Transport(string url) => new WebGLTransport(url);
 
@@ -29,23 +36,29 @@ namespace Idlewell.Unity
 #endif
 
         /// <summary>Is <see cref="Guest.Token"/> on UnityWebRequest, which WebGL has too.</summary>
-        public static Func<Task<string>> GuestToken(string url, string secret) => async () =>
+        public static Func<Task<string>> GuestToken(string url, string secret) => Guest.Token(url, secret, Post);
+
+        private static async Task<HttpAnswer> Post(string url, string? token, string body)
         {
             using var request = new UnityWebRequest(url, UnityWebRequest.kHttpVerbPOST)
             {
-                uploadHandler = new UploadHandlerRaw(Encoding.UTF8.GetBytes(Guest.Request(secret))),
+                uploadHandler = new UploadHandlerRaw(Encoding.UTF8.GetBytes(body)),
                 downloadHandler = new DownloadHandlerBuffer(),
-                timeout = Guest.TimeoutSeconds,
+                timeout = Http.TimeoutSeconds,
             };
             request.SetRequestHeader("Content-Type", "application/json");
+            if (token != null)
+            {
+                request.SetRequestHeader("Authorization", "Bearer " + token);
+            }
             var done = new TaskCompletionSource<bool>();
             request.SendWebRequest().completed += _ => done.SetResult(true);
             await done.Task;
             if (request.responseCode == 0)
             {
-                throw new IOException("guest sign-in failed: " + request.error);
+                throw new IOException($"no answer from {url}: {request.error}");
             }
-            return Guest.ReadToken(request.responseCode, request.downloadHandler.text);
-        };
+            return new HttpAnswer(request.responseCode, request.downloadHandler.text);
+        }
     }
 }

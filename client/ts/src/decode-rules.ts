@@ -33,6 +33,7 @@ const content = object<R.Content>({
   })),
   offers: map(object<R.OfferRules>({
     ...item, ...reward, cost: amounts, schedule, limit: optional(object<NonNullable<R.OfferRules["limit"]>>({})),
+    products: optional(list(object<NonNullable<R.OfferRules["products"]>[number]>({}))),
   })),
   tables: optional(map(object<R.TableRules>({ ...label, entries }))),
   effects: optional(effects),

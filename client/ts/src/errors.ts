@@ -6,6 +6,7 @@ export type Code =
   | "not_owned" | "not_running" | "nothing_to_collect" | "nothing_to_double" | "nothing_to_gain"
   | "unknown_instance" | "unknown_item" | "wrong_item"
   | "bad_request" | "erased" | "forbidden" | "id_reused" | "stale_rules" | "unknown_player"
+  | "already_claimed" | "already_linked" | "banned" | "invalid_purchase" | "pending_purchase" | "unauthorized"
   | "unavailable" | "rate_limited"
   | (string & {});
 

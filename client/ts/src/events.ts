@@ -7,6 +7,7 @@ export type EventType =
   | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased" | "restored"
   | "boost_expired" | "timer_expired" | "goal_reached" | "ended" | "rules_changed" | "items_installed"
   | "renamed" | "rescheduled" | "sold" | "goal_activated" | "goal_reset" | "halted" | "caught_up"
+  | "banned" | "unbanned"
   | (string & {});
 
 /** One stored thing that happened to a player. */
@@ -48,6 +49,20 @@ export interface GameEvent {
   drawn?: Record<string, number[]>;
   report?: Report;
   callback?: Callback;
+  transaction?: string;
+  purchase?: Purchase;
+}
+
+/** What a store sold or refunded. The price is for the whole quantity. */
+export interface Purchase {
+  store: string;
+  product: string;
+  order?: string;
+  quantity: number;
+  price?: Amount;
+  currency?: string;
+  sandbox?: boolean;
+  ad?: boolean;
 }
 
 interface Callback {
@@ -157,4 +172,5 @@ export const decodeEvent = object<GameEvent>({
   drawn: optional(map(list(Number))),
   report: optional(decodeReport),
   callback: optional(object<Callback>({ staged: amounts })),
+  purchase: optional(object<Purchase>({ price: optional(amount) })),
 });

@@ -143,6 +143,9 @@ export interface OfferRules extends AnyItem {
   schedule?: Content["schedule"];
   earns?: boolean;
   reset?: string[];
+  /** Its ids in the stores. */
+  products?: { store: "apple" | "google" | "admob"; id: string }[];
+  non_consumable?: boolean;
 }
 
 export interface TableRules extends AnyItem {

@@ -8,6 +8,7 @@ export interface State {
   at: number;
   /** The hash of the rules in force. */
   rules: string;
+  banned?: boolean;
   /** The shared currencies. */
   balances: Amounts;
   instances: Record<string, InstanceState>;

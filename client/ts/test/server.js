@@ -58,6 +58,7 @@ export async function serve(file, game, { auth = true, flags = [] } = {}) {
 
   const server = {
     url: `ws://${ws}`,
+    http: `http://${http}`,
     guest: `http://${http}/guest`,
     token: (player, ttl = "15m") => cli("token", player, "--keys", join(data, "keys"), "--game", game, "--ttl", ttl),
     admin: (...args) => cli("admin", ...args, ...backend),

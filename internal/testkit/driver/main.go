@@ -25,6 +25,9 @@ import (
 type command struct {
 	Key, Command string
 	Action       wire.Request
+	Call         string
+	Purchase     wire.StorePurchase
+	wire.Link
 }
 
 type answer struct {
@@ -36,29 +39,32 @@ type answer struct {
 	Error    string            `json:"error,omitempty"`
 	Earned   string            `json:"earned,omitempty"`
 	Results  []string          `json:"results,omitempty"`
+	Paid     string            `json:"paid,omitempty"`
+	Both     []string          `json:"both,omitempty"`
 }
 
 func main() {
 	url, guest, secret, folder := os.Args[1], os.Args[2], os.Args[3], os.Args[4]
-	token := func() string { return must(guestToken(guest, secret)) }
-	first := token()
-	var claims jwt.RegisteredClaims
-	_, _, err := jwt.NewParser().ParseUnverified(first, &claims)
-	game, player := must(claims, err).Audience[0], claims.Subject
-	current := func() string {
-		if first != "" {
-			defer func() { first = "" }()
-			return first
-		}
-		return token()
+	account := client.NewAccount(guest, client.Folder(folder))
+	var credentials nats.Option
+	var game, player string
+	if secret == "account" {
+		signedIn := must(account.Session(context.Background()))
+		credentials, game, player = account.Credentials(signedIn), signedIn.Game, signedIn.Player
+	} else {
+		credentials, game, player = signInAsGuest(guest, secret)
 	}
-	nc := must(nats.Connect(url, client.SignIn(game, player, current), nats.MaxReconnects(-1),
+	nc := must(nats.Connect(url, credentials, nats.MaxReconnects(-1),
 		nats.ReconnectWait(200*time.Millisecond), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})))
 	session := must(client.New(nc, game).Open(context.Background(), player, client.Folder(folder)))
 	defer session.Close()
 
 	input := json.NewDecoder(os.Stdin)
 	for c := (command{}); input.Decode(&c) == nil; c = (command{}) {
+		if c.Command == "account" {
+			write(useAccount(account, c))
+			continue
+		}
 		if c.Command == "send" {
 			go report(c.Key, session.Send(c.Action))
 		}
@@ -67,6 +73,20 @@ func main() {
 			State: summary(session.State()), Estimate: summary(session.Estimate()),
 		})
 	}
+}
+
+func signInAsGuest(url, secret string) (credentials nats.Option, game, player string) {
+	first := must(guestToken(url, secret))
+	var claims jwt.RegisteredClaims
+	_, _, err := jwt.NewParser().ParseUnverified(first, &claims)
+	game, player = must(claims, err).Audience[0], claims.Subject
+	return client.SignIn(game, player, func() string {
+		if first != "" {
+			defer func() { first = "" }()
+			return first
+		}
+		return must(guestToken(url, secret))
+	}), game, player
 }
 
 func guestToken(url, secret string) (string, error) {

@@ -16,12 +16,14 @@ namespace Idlewell.Driver
         private const int FrameMilliseconds = 16;
 
         private readonly Player player;
+        private readonly Account account;
         private readonly int thread = Environment.CurrentManagedThreadId;
         private readonly JArray heard = new JArray();
         private Presence? presence;
 
-        private Program(Player player)
+        private Program(Player player, Account account)
         {
+            this.account = account;
             this.player = player;
             player.Welcome += report => Hear("welcome " + report.EarnedAway);
             player.EventCame += e => Hear(e.Type);
@@ -33,10 +35,12 @@ namespace Idlewell.Driver
 
         private static void Main(string[] args)
         {
-            var token = Guest.Token(args[1], args[2]);
-            var options = new PlayerOptions { Url = args[0], Token = token, Storage = new FolderStorage(args[3]) };
+            var storage = new FolderStorage(args[3]);
+            var account = new Account(args[1], storage);
+            var token = args[2] == "account" ? account.Token : Guest.Token(args[1], args[2]);
+            var options = new PlayerOptions { Url = args[0], Token = token, Storage = storage };
             using var player = new Player(options);
-            var program = new Program(player);
+            var program = new Program(player, account);
             var commands = new ConcurrentQueue<string>();
             var reading = Task.Run(() =>
             {
@@ -105,6 +109,9 @@ namespace Idlewell.Driver
                 case "send":
                     _ = Send(key, command["action"]!);
                     break;
+                case "account":
+                    Answer(key, AccountCommand.Obey(account, command).GetAwaiter().GetResult());
+                    return;
                 case "forecast":
                     _ = Forecast(key, (string)command["item"]!);
                     return;
