@@ -63,14 +63,16 @@ func parse(name string, source []byte, as reading) (*Game, error) {
 	if !ok {
 		// YAML may stumble far from the cause.
 		anyLine := func(int) bool { return true }
-		return nil, cmp.Or(explainTyping(name, source, anyLine, typingFault, tabFault, formulaFault), mistakes.Err())
+		typing := mistake.ExplainTyping(name, source, anyLine, mistake.TypingFault, mistake.TabFault, formulaFault)
+		return nil, cmp.Or(typing, mistakes.Err())
 	}
 	root.isStored = as == asStored
 	p := newGameParser(root)
 	p.Source = source
 	p.parse()
 	if err := mistakes.Err(); err != nil {
-		return nil, cmp.Or(explainTyping(name, source, mistakes.IsOnLine, typingFault, formulaFault), err)
+		typing := mistake.ExplainTyping(name, source, mistakes.IsOnLine, mistake.TypingFault, formulaFault)
+		return nil, cmp.Or(typing, err)
 	}
 	if as == asNew {
 		p.Warnings = p.warnings(name)

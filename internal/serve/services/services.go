@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/idlewell/idlewell/internal/text/mistake"
 )
 
 const (
@@ -85,8 +87,20 @@ const (
 	adMobKeys    = "https://www.gstatic.com/admob/reward/verifier-keys.json"
 )
 
-// unknownKey matches the library's message, which names a type of Go.
-var unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
+// These match the library's messages, which name types of Go.
+var (
+	unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
+	notAList   = regexp.MustCompile(`cannot construct .* into \[\]string`)
+	notKeys    = regexp.MustCompile(`cannot construct .* into (map\[string\])?services\.\w+`)
+)
+
+var fingerprint = regexp.MustCompile(`^([[:xdigit:]]{2}:?){32}$`)
+
+func reword(err error) error {
+	text := unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`)
+	text = notAList.ReplaceAllString(text, "expected a list, in [ and ]")
+	return errors.New(notKeys.ReplaceAllString(text, "expected keys with their values"))
+}
 
 // Client returns the one for requests to providers and stores.
 func Client() *http.Client { return &http.Client{Timeout: Timeout} }
@@ -99,7 +113,9 @@ func Load(path string) (*Services, error) {
 	}
 	s, err := parse(text, filepath.Dir(path))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		everyLine := func(int) bool { return true }
+		typing := mistake.ExplainTyping(path, text, everyLine, mistake.TabFault, mistake.TypingFault)
+		return nil, cmp.Or(typing, fmt.Errorf("%s: %w", path, err))
 	}
 	return s, nil
 }
@@ -112,7 +128,7 @@ func parse(text []byte, folder string) (*Services, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(s); err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New(unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`))
+		return nil, reword(err)
 	}
 	var further any
 	if _ = decoder.Decode(&further); further != nil { // an empty one does no harm
@@ -160,6 +176,9 @@ func (a *Apple) complete() error {
 		return nil
 	}
 	a.Root = cmp.Or(a.Root, appleRoot)
+	if !fingerprint.MatchString(a.Root) {
+		return errors.New("apple.root must be a SHA-256 fingerprint, of 64 hex digits")
+	}
 	return needed("apple.bundle_id", a.BundleID)
 }
 

@@ -1,6 +1,7 @@
 package services
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,17 +23,24 @@ func TestDefaultsAreTheLiveServices(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                     "names none",
-		"apple:":               "apple.bundle_id is missing",
-		"apple: {bundle: a}":   `unknown key "bundle"`,
-		"google: {package: a}": "google.service_account is missing",
+		"":                                "names none",
+		"apple: a":                        "expected keys",
+		"apple: {bundle_id: a, root: zz}": "SHA-256",
+		"providers: {a: {audiences: a}}":  "expected a list",
+		"apple:\n\tbundle_id: a":          "indented with a tab",
+		"apple:\u00a0{bundle_id: a}":      "no-break space",
+		"apple:":                          "apple.bundle_id is missing",
+		"apple: {bundle: a}":              `unknown key "bundle"`,
+		"google: {package: a}":            "google.service_account is missing",
 		"providers: {a: {issuer: 'https://a.example'}}":                   "needs audiences",
 		"providers: {a: {issuer: 'http://a.example', audiences: [a]}}":    "must be a URL that begins with https://",
 		"providers: {a: &p {issuer: 'https://a', audiences: [a]}, b: *p}": "has the issuer of a",
 		"admob:\n---\napple: {bundle_id: a}":                              "more than one document",
 		strings.Repeat("#", 1<<17):                                        "64 KiB",
 	} {
-		_, err := parse([]byte(text), "")
+		path := filepath.Join(t.TempDir(), "services.yaml")
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		_, err := Load(path)
 		assert.ErrorContains(t, err, want, "%.80s", text)
 	}
 }
