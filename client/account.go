@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,7 +30,11 @@ const (
 type Account struct {
 	url     string
 	storage Storage
-	last    atomic.Pointer[wire.Session]
+
+	mu   sync.Mutex
+	last *wire.Session
+	// changes counts how often the device has changed who it plays as.
+	changes int
 }
 
 // NewAccount takes the URL of a server's --http. The storage keeps the guest's secret and the refresh token.
@@ -39,25 +44,36 @@ func NewAccount(url string, storage Storage) *Account {
 
 // Session returns a new one. ErrUnauthorized means that the account must sign in again.
 func (a *Account) Session(ctx context.Context) (*wire.Session, error) {
-	refresh, err := a.storage.Load(refreshKey)
-	given := wire.SignIn{RefreshToken: string(refresh)}
-	if err == nil && len(refresh) == 0 {
-		given.Secret, err = a.secret()
-	}
+	given, changes, err := a.credential()
 	if err != nil {
 		return nil, err
 	}
-	return a.keep(post[wire.Session](ctx, a.url+"/v1/session", "", given))
+	session, err := post[wire.Session](ctx, a.url+"/v1/session", "", given)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	// A renewal must not undo a sign-in or a sign-out that has overtaken it.
+	if err != nil || a.changes != changes {
+		return session, err
+	}
+	return session, a.keep(session)
 }
 
-func (a *Account) secret() (string, error) {
+func (a *Account) credential() (given wire.SignIn, changes int, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	refresh, err := a.storage.Load(refreshKey)
+	if err != nil || len(refresh) > 0 {
+		return wire.SignIn{RefreshToken: string(refresh)}, a.changes, err
+	}
 	secret, err := a.storage.Load(secretKey)
 	if err == nil && secret == nil {
-		secret = []byte(rand.Text() + rand.Text())
+		secret = newSecret()
 		err = a.storage.Save(secretKey, secret)
 	}
-	return string(secret), err
+	return wire.SignIn{Secret: string(secret)}, a.changes, err
 }
+
+func newSecret() []byte { return []byte(rand.Text() + rand.Text()) }
 
 // Credentials is SignIn for a session's player, with a new token at each reconnect.
 func (a *Account) Credentials(session *wire.Session) nats.Option {
@@ -74,18 +90,25 @@ func (a *Account) Credentials(session *wire.Session) nats.Option {
 
 // SignIn has the device play as the player of a provider's account, who is new if it has none.
 func (a *Account) SignIn(ctx context.Context, idToken string) (*wire.Session, error) {
-	return a.keep(post[wire.Session](ctx, a.url+"/v1/session", "", wire.SignIn{IDToken: idToken}))
+	return a.change(post[wire.Session](ctx, a.url+"/v1/session", "", wire.SignIn{IDToken: idToken}))
 }
 
 // SignOut has the device play as its guest again.
 func (a *Account) SignOut() error {
-	a.last.Store(nil)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.last, a.changes = nil, a.changes+1
 	return a.storage.Save(refreshKey, []byte{})
+}
+
+// StartOver signs out, and has the device play as a new guest. The old one is lost, unless they are linked.
+func (a *Account) StartOver() error {
+	return errors.Join(a.storage.Save(secretKey, newSecret()), a.SignOut())
 }
 
 // Link gives the device's player to a provider's account. If that has another, the error is a *wire.Conflict.
 func (a *Account) Link(ctx context.Context, link wire.Link) (*wire.Session, error) {
-	return a.keep(postAsPlayer[wire.Session](ctx, a, "/v1/link/", link))
+	return a.change(postAsPlayer[wire.Session](ctx, a, "/v1/link/", link))
 }
 
 // Purchase hands in one from a store. Finish it with the store only once this has succeeded.
@@ -93,20 +116,30 @@ func (a *Account) Purchase(ctx context.Context, purchase wire.StorePurchase) (*w
 	return postAsPlayer[wire.Reply](ctx, a, "/v1/purchase/", purchase)
 }
 
-func (a *Account) keep(session *wire.Session, err error) (*wire.Session, error) {
-	if err == nil && session.RefreshToken != "" {
-		err = a.storage.Save(refreshKey, []byte(session.RefreshToken))
-	}
+func (a *Account) change(session *wire.Session, err error) (*wire.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.last.Store(session)
-	return session, nil
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.changes++
+	return session, a.keep(session)
+}
+
+func (a *Account) keep(session *wire.Session) error {
+	a.last = session
+	if session.RefreshToken == "" {
+		return nil
+	}
+	return a.storage.Save(refreshKey, []byte(session.RefreshToken))
 }
 
 // postAsPlayer leaves it to the server to say that a token has expired, as the device's clock may be wrong.
 func postAsPlayer[Answer, Body any](ctx context.Context, a *Account, route string, body Body) (*Answer, error) {
-	if session := a.last.Load(); session != nil {
+	a.mu.Lock()
+	session := a.last
+	a.mu.Unlock()
+	if session != nil {
 		answer, err := post[Answer](ctx, a.url+route+session.Player, session.Token, body)
 		if !errors.Is(err, wire.ErrUnauthorized) {
 			return answer, err

@@ -65,5 +65,8 @@ for (const client of clients) {
     await cashComes(again, "2000");
     assert.equal((await call(again, "signOut")).player, guest.player);
     assert.equal((await call(again, "link", { id_token, replace: first.player })).player, guest.player);
+    const { player } = await call(again, "startOver");
+    assert.match(player, /^guest-/);
+    assert.notEqual(player, guest.player);
   });
 }

@@ -49,7 +49,9 @@ async function useAccount({ call, id_token, replace, purchase }) {
     const { events, duplicate } = await account.purchase(purchase);
     return { paid: formatAmount(events.at(-1).gained.cash) + (duplicate ? " before" : "") };
   }
-  const session = (await account[call](id_token, { replace })) ?? (await account.session());
+  const renewal = call === "signOut" && account.session();
+  const [given] = await Promise.all([account[call](id_token, { replace }), renewal]);
+  const session = given ?? (await account.session());
   return { player: session.player };
 }
 

@@ -15,7 +15,11 @@ namespace Idlewell
         private readonly string url;
         private readonly IStorage storage;
         private readonly Poster post;
+        private readonly object gate = new object();
         private Session? last;
+
+        // Counts how often the device has changed who it plays as.
+        private int changes;
 
         /// <summary>
         /// Takes the URL of a server's --http. The storage keeps the guest's secret and the refresh token.
@@ -39,22 +43,46 @@ namespace Idlewell
         /// <summary>Gives a new one. "unauthorized" means that the account must sign in again.</summary>
         public async Task<Session> Session()
         {
-            var refresh = storage.Load(RefreshKey);
-            var given = string.IsNullOrEmpty(refresh)
-                ? new JObject { ["secret"] = Guest.Secret(storage) }
-                : new JObject { ["refresh_token"] = refresh };
-            return Keep(await Post("session", null, given));
+            int before;
+            JObject given;
+            lock (gate)
+            {
+                before = changes;
+                var refresh = storage.Load(RefreshKey);
+                given = string.IsNullOrEmpty(refresh)
+                    ? new JObject { ["secret"] = Guest.Secret(storage) }
+                    : new JObject { ["refresh_token"] = refresh };
+            }
+            var answer = await Post("session", null, given);
+            lock (gate)
+            {
+                // A renewal must not undo a sign-in or a sign-out that has overtaken it.
+                return changes == before ? Keep(answer) : new Session(answer);
+            }
         }
 
         /// <summary>Has the device play as the player of a provider's account, who is new if it has none.</summary>
         public async Task<Session> SignIn(string idToken) =>
-            Keep(await Post("session", null, new JObject { ["id_token"] = idToken }));
+            Change(await Post("session", null, new JObject { ["id_token"] = idToken }));
 
         /// <summary>Has the device play as its guest again.</summary>
         public void SignOut()
         {
-            last = null;
-            storage.Save(RefreshKey, "");
+            lock (gate)
+            {
+                changes++;
+                last = null;
+                storage.Save(RefreshKey, "");
+            }
+        }
+
+        /// <summary>
+        /// Signs out, and has the device play as a new guest. The old one is lost, unless they are linked.
+        /// </summary>
+        public void StartOver()
+        {
+            Guest.NewSecret(storage);
+            SignOut();
         }
 
         /// <summary>
@@ -62,7 +90,7 @@ namespace Idlewell
         /// name, the refusal has a <see cref="RefusalException.Conflict"/>.
         /// </summary>
         public async Task<Session> Link(string idToken, string? replace = null) =>
-            Keep(await PostAsPlayer("link/", new JObject { ["id_token"] = idToken }.With("replace", replace)));
+            Change(await PostAsPlayer("link/", new JObject { ["id_token"] = idToken }.With("replace", replace)));
 
         /// <summary>
         /// Hands in Apple's signed transaction or Google Play's purchase token, for the store "apple" or "google".
@@ -104,6 +132,15 @@ namespace Idlewell
             var reply = await PostAsPlayer("purchase/", purchase);
             var state = reply["state"] is JObject json ? new State(json) : null;
             return new Outcome(new[] { new Result(reply) }, state, reply.Flag("duplicate"));
+        }
+
+        private Session Change(JObject json)
+        {
+            lock (gate)
+            {
+                changes++;
+                return Keep(json);
+            }
         }
 
         private Session Keep(JObject json)

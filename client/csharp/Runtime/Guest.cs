@@ -14,24 +14,22 @@ namespace Idlewell
         /// <summary>
         /// Gives this device's secret, which it makes and stores the first time. Whoever has it is the player.
         /// </summary>
-        public static string Secret(IStorage storage)
-        {
-            var secret = storage.Load(SecretKey);
-            if (secret == null)
-            {
-                var bytes = new byte[SecretBytes];
-                using var random = RandomNumberGenerator.Create();
-                random.GetBytes(bytes);
-                secret = Convert.ToBase64String(bytes);
-                storage.Save(SecretKey, secret);
-            }
-            return secret;
-        }
+        public static string Secret(IStorage storage) => storage.Load(SecretKey) ?? NewSecret(storage);
 
         /// <summary>
         /// Gives a <see cref="PlayerOptions.Token"/>. A WebGL build has no HttpClient, and uses UnityPlatform's.
         /// </summary>
         public static Func<Task<string>> Token(string url, string secret) => Token(url, secret, Http.Post);
+
+        internal static string NewSecret(IStorage storage)
+        {
+            var bytes = new byte[SecretBytes];
+            using var random = RandomNumberGenerator.Create();
+            random.GetBytes(bytes);
+            var secret = Convert.ToBase64String(bytes);
+            storage.Save(SecretKey, secret);
+            return secret;
+        }
 
         internal static Func<Task<string>> Token(string url, string secret, Poster post) => async () =>
         {

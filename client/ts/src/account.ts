@@ -1,6 +1,6 @@
 import { Refusal } from "./errors.js";
 import { decodeEvent, type GameEvent } from "./events.js";
-import { deviceSecret } from "./guest.js";
+import { deviceSecret, newSecret, SECRET_KEY } from "./guest.js";
 import { decodeState, type State } from "./state.js";
 import type { DeviceStorage } from "./storage.js";
 
@@ -63,6 +63,8 @@ export class Account {
   readonly #url: string;
   readonly #storage: DeviceStorage;
   #last: Session | undefined;
+  /** Counts how often the device has changed who it plays as. */
+  #changes = 0;
 
   /** Takes the URL of a server's `--http`. The storage keeps the guest's secret and the refresh token. */
   constructor(url: string | URL, storage: DeviceStorage = localStorage) {
@@ -75,25 +77,35 @@ export class Account {
 
   /** Gives a new one. `unauthorized` means that the account must sign in again. */
   async session(): Promise<Session> {
+    const changes = this.#changes;
     const refresh = this.#storage.getItem(REFRESH_KEY);
     const given = refresh ? { refresh_token: refresh } : { secret: deviceSecret(this.#storage) };
-    return this.#keep(await this.#post("session", given));
+    const session = (await this.#post("session", given)) as Session;
+    // A renewal must not undo a sign-in or a sign-out that has overtaken it.
+    return this.#changes === changes ? this.#keep(session) : session;
   }
 
   /** Has the device play as the player of a provider's account, who is new if it has none. */
   async signIn(idToken: string): Promise<Session> {
-    return this.#keep(await this.#post("session", { id_token: idToken }));
+    return this.#change(await this.#post("session", { id_token: idToken }));
   }
 
   /** Has the device play as its guest again. */
   signOut(): void {
+    this.#changes++;
     this.#last = undefined;
     this.#storage.setItem(REFRESH_KEY, "");
   }
 
+  /** Signs out, and has the device play as a new guest. The old one is lost, unless they are linked. */
+  startOver(): void {
+    this.#storage.setItem(SECRET_KEY, newSecret());
+    this.signOut();
+  }
+
   /** Gives this player to a provider's account. It throws a `LinkConflict` if that has another, unless `replace` names them. */
   async link(idToken: string, { replace }: { replace?: string } = {}): Promise<Session> {
-    return this.#keep(await this.#postAsPlayer("link", { id_token: idToken, replace }));
+    return this.#change(await this.#postAsPlayer("link", { id_token: idToken, replace }));
   }
 
   /** Hands in one from a store. Finish it with the store only once this has succeeded. */
@@ -103,8 +115,12 @@ export class Account {
     return { events: events.map(decodeEvent), duplicate };
   }
 
-  #keep(answer: unknown): Session {
-    const session = answer as Session;
+  #change(answer: unknown): Session {
+    this.#changes++;
+    return this.#keep(answer as Session);
+  }
+
+  #keep(session: Session): Session {
     if (session.refresh_token) this.#storage.setItem(REFRESH_KEY, session.refresh_token);
     this.#last = session;
     return session;

@@ -28,8 +28,9 @@ func call(ctx context.Context, account *client.Account, c command) (answer, erro
 		return showSession(account.SignIn(ctx, c.IDToken))
 	case "link":
 		return showSession(account.Link(ctx, c.Link))
-	case "signOut":
-		if err := account.SignOut(); err != nil {
+	case "signOut", "startOver":
+		leave := map[string]func() error{"signOut": account.SignOut, "startOver": account.StartOver}[c.Call]
+		if err := leave(); err != nil {
 			return answer{}, err
 		}
 		return showSession(account.Session(ctx))

@@ -29,7 +29,12 @@ namespace Idlewell.Driver
                 case "link":
                     return Show(await account.Link(idToken, (string?)command["replace"]));
                 case "signOut":
+                    var renewal = account.Session();
                     account.SignOut();
+                    await renewal;
+                    return Show(await account.Session());
+                case "startOver":
+                    account.StartOver();
                     return Show(await account.Session());
             }
             var purchase = command["purchase"]!;
