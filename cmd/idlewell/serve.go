@@ -48,7 +48,7 @@ type serveCommand struct {
 
 	Auth      bool     `group:"Sign-in" help:"Let players connect with tokens, and nobody without a key."`
 	Guests    bool     `group:"Sign-in" help:"Trade a device's secret for a token, at /guest on --http."`
-	Origins   []string `placeholder:"URL" group:"Sign-in" help:"The sites and app shells that may use --ws and --guests, such as https://*.game.example or capacitor://localhost."`
+	Origins   []string `placeholder:"URL" group:"Sign-in" help:"The sites and app shells that may use --ws, --guests and the API, such as https://*.game.example or capacitor://localhost."`
 	Services  string   `placeholder:"FILE" group:"Sign-in" help:"The providers that players sign in with, and the stores that they buy from."`
 	Proxies   []string `placeholder:"ADDRESS" group:"Sign-in" help:"The proxies in front of --http, such as 10.0.0.0/8, whose X-Forwarded-For is believed."`
 	keyFolder `group:"Sign-in"`

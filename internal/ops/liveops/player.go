@@ -111,16 +111,11 @@ func (g Game) Erase(ctx context.Context, id string) error {
 		return err
 	}
 	tombstone, err := g.appendTombstone(ctx, id, h.Timeline()[0].Game.Hash)
-	isUnknown := errors.Is(err, wire.ErrUnknownPlayer)
-	if err != nil && !isUnknown {
+	if err != nil {
 		return err
 	}
 	// The tombstone comes first, as it keeps new links away.
-	hadLinks, unlinkErr := registry.Of(g.Log).Unlink(ctx, id)
-	if unlinkErr != nil || isUnknown && hadLinks {
-		return unlinkErr
-	}
-	if isUnknown {
+	if err := registry.Of(g.Log).Unlink(ctx, id); err != nil {
 		return err
 	}
 	p := &projector.Player{ID: id}
@@ -159,7 +154,10 @@ func (g Game) appendTombstone(ctx context.Context, id, firstRules string) (*even
 		case err != nil:
 			return nil, err
 		case last == nil:
-			return nil, protocol.Refuse(wire.ErrUnknownPlayer, "nothing is stored about player %q", id)
+			if err := g.checkHasSignedIn(ctx, id); err != nil {
+				return nil, err
+			}
+			erased.Version, after = 1, 0
 		case last.IsTombstone():
 			return last, nil
 		default:
@@ -171,6 +169,14 @@ func (g Game) appendTombstone(ctx context.Context, id, firstRules string) (*even
 			return nil, err
 		}
 	}
+}
+
+func (g Game) checkHasSignedIn(ctx context.Context, id string) error {
+	accounts, err := registry.Of(g.Log).Accounts(ctx, id)
+	if err == nil && accounts == nil {
+		return protocol.Refuse(wire.ErrUnknownPlayer, "nothing is stored about player %q", id)
+	}
+	return err
 }
 
 // lastOrUnreadable is Log.Last, but also fails with eventlog.ErrUnreadable for a

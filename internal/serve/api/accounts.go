@@ -33,7 +33,7 @@ func (a *API) session(w http.ResponseWriter, r *http.Request) error {
 	case wire.SignIn{RefreshToken: given.RefreshToken}:
 		account, player, err = a.signInAgain(ctx, given.RefreshToken)
 	case wire.SignIn{Secret: given.Secret}:
-		player, err = a.signInAsGuest(given.Secret)
+		player, err = a.signInAsGuest(ctx, given.Secret)
 	default:
 		err = badRequest(`send only one of "id_token", "refresh_token" and "secret"`)
 	}
@@ -80,14 +80,15 @@ func (a *API) signInAgain(ctx context.Context, refreshToken string) (account, pl
 	return account, player, err
 }
 
-func (a *API) signInAsGuest(secret string) (string, error) {
+func (a *API) signInAsGuest(ctx context.Context, secret string) (string, error) {
 	if !a.Guests {
 		return "", protocol.Refuse(wire.ErrForbidden, "this server takes no guests; start it with --guests")
 	}
 	if !auth.IsSecret(secret) {
 		return "", badRequest("a secret has 32 to 256 random characters")
 	}
-	return auth.GuestID(a.game, secret), nil
+	player := auth.GuestID(a.game, secret)
+	return player, a.checkNotErased(ctx, player)
 }
 
 // writeSession adds a refresh token, unless the account is "".
@@ -133,8 +134,7 @@ func (a *API) link(w http.ResponseWriter, r *http.Request) error {
 	}
 	// An erasure that came meanwhile has missed the link.
 	if err := a.checkNotErased(ctx, player); errors.Is(err, wire.ErrErased) {
-		_, unlinkErr := registry.Of(a.Log).Unlink(ctx, player)
-		return cmp.Or(unlinkErr, err)
+		return cmp.Or(registry.Of(a.Log).Unlink(ctx, player), err)
 	}
 	return a.writeSession(w, account.ID(), player)
 }

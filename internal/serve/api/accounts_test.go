@@ -155,6 +155,7 @@ func TestExportAndErasureCoverLinks(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []registry.Account{{Issuer: s.Provider.Issuer, Subject: subject}}, export.Accounts)
 		require.NoError(t, s.game.Erase(t.Context(), player))
+		s.refused(s.act(player, tap), 410, wire.ErrErased)
 	}
 	require.NoError(t, registry.Of(s.game.Log).Each(t.Context(), ">", func(e registry.Entry) error {
 		t.Errorf("%s is left: %s", e.Key, e.Value)
@@ -163,6 +164,15 @@ func TestExportAndErasureCoverLinks(t *testing.T) {
 	s.refused(s.signIn(wire.SignIn{RefreshToken: session.RefreshToken}), 401, wire.ErrUnauthorized)
 	s.refused(s.link("ada", "auth0|ada", ""), 410, wire.ErrErased)
 	assert.NotEqual(t, "ada", s.playerOf("auth0|ada"))
+}
+
+func TestAnErasedGuestIsToldSo(t *testing.T) {
+	s := start(t)
+	secret := wire.SignIn{Secret: strings.Repeat("s", 32)}
+	guest := s.session(s.signIn(secret)).Player
+	s.ok(s.act(guest, tap))
+	require.NoError(t, s.game.Erase(t.Context(), guest))
+	s.refused(s.signIn(secret), 410, wire.ErrErased)
 }
 
 func TestABannedPlayerCanDoNothingUntilUnbanned(t *testing.T) {

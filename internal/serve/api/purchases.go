@@ -1,9 +1,11 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -84,6 +86,10 @@ func (a *API) payForGoogle(ctx context.Context, player string, given wire.StoreP
 		return nil, err
 	}
 	reply, err := a.pay(ctx, player, given, product, verified)
+	// The device may have changed its player since the payment, and Google Play refunds what is not acknowledged.
+	if errors.Is(err, wire.ErrAlreadyClaimed) && a.payments.PayClaimant(ctx, product, verified) == nil {
+		return nil, cmp.Or(a.google.Acknowledge(ctx, product, given.Token), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -158,6 +164,9 @@ func (a *API) adCallback(w http.ResponseWriter, r *http.Request) error {
 	if err == nil {
 		_, err = a.payments.Pay(ctx, player, product, ad)
 	}
+	if err != nil {
+		err = fmt.Errorf("awarding %s to player %.70q: %w", ad.Transaction, player, err)
+	}
 	return a.confirm(w, r, err)
 }
 
@@ -169,7 +178,7 @@ func (a *API) confirm(w http.ResponseWriter, r *http.Request, err error) error {
 		return err
 	}
 	if isRefusal {
-		a.Logger.Warn("the game has refused what a store announced", "route", r.Pattern, "error", refusal)
+		a.Logger.Warn("the game has refused what a store announced", "route", r.Pattern, "error", err)
 	}
 	writeJSON(w, http.StatusOK, wire.Reply{Error: refusal})
 	return nil

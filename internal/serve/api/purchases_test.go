@@ -111,14 +111,13 @@ func TestAGooglePurchaseIsConsumedOnlyOnceItIsPaid(t *testing.T) {
 
 	s.Google.BeforeSettling(nil)
 	s.refused(s.handIn("bo", googlePack(token)), 409, wire.ErrAlreadyClaimed)
-	assert.Equal(t, 0, s.Google.Purchase(token)["consumptionState"])
+	assert.Equal(t, 1, s.Google.Purchase(token)["consumptionState"], "or it would be refunded")
 	for range 2 {
 		paid := s.ok(s.handIn("ada", googlePack(token)))
 		assert.True(t, paid.Duplicate)
 		assert.Equal(t, "5.97 EUR", purchaseIn(paid).Price.String()+" "+purchaseIn(paid).Currency)
 		assert.NotContains(t, string(paid.body), token)
 	}
-	assert.Equal(t, 1, s.Google.Purchase(token)["consumptionState"])
 	assert.Equal(t, "100", s.gems("ada"))
 
 	lasting := s.Google.Buy("premium")
@@ -130,9 +129,10 @@ func TestAGooglePurchaseIsChecked(t *testing.T) {
 	s := start(t)
 	for why, token := range map[string]string{
 		"unknown": "made-up", "a path": "../../orders/1", "another product": s.Google.Buy("premium"),
-		"cancelled":  s.Google.Buy("pack.android", claims{"purchaseState": 1}),
-		"a tester's": s.Google.Buy("pack.android", claims{"purchaseType": 0}),
-		"refunded":   s.Google.Buy("pack.android", claims{"quantity": 2, "refundableQuantity": 0}),
+		"consumed elsewhere": s.Google.Buy("pack.android", claims{"consumptionState": 1}),
+		"cancelled":          s.Google.Buy("pack.android", claims{"purchaseState": 1}),
+		"a tester's":         s.Google.Buy("pack.android", claims{"purchaseType": 0}),
+		"refunded":           s.Google.Buy("pack.android", claims{"quantity": 2, "refundableQuantity": 0}),
 	} {
 		s.refused(s.handIn("ada", googlePack(token)), 422, wire.ErrInvalidPurchase, why)
 	}

@@ -2,8 +2,12 @@ package api_test
 
 import (
 	"bytes"
+	"fmt"
+	"maps"
 	"math"
+	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +20,7 @@ import (
 	"github.com/idlewell/idlewell/internal/analytics/report"
 	"github.com/idlewell/idlewell/internal/ops/backup"
 	"github.com/idlewell/idlewell/internal/serve/server"
+	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/testkit/outside"
 )
 
@@ -105,6 +110,9 @@ func TestANonConsumableIsRestored(t *testing.T) {
 		assert.Equal(t, []string{"10", "0"}, []string{s.gems("ada"), s.gems("bo")}, "only what lasts moves")
 	}
 
+	assert.True(t, s.ok(s.handIn("bo", apple(signed("2")))).Duplicate)
+	s.refused(s.handIn("ada", apple(signed("2"))), 409, wire.ErrAlreadyClaimed)
+
 	s.ok(s.appleSays("REFUND", signed("1")))
 	assert.False(t, s.hasNoAds("bo"))
 	assert.Equal(t, "0", s.gems("ada"))
@@ -113,6 +121,63 @@ func TestANonConsumableIsRestored(t *testing.T) {
 	pack := wire.StorePurchase{Store: "apple", Token: s.Apple.Transaction("3", "pack.ios"), Restore: true}
 	s.ok(s.handIn("ada", pack))
 	s.refused(s.handIn("bo", pack), 409, wire.ErrAlreadyClaimed, "a consumable does not move")
+}
+
+// Whatever is bought, restored and refunded, in any order, a player has an upgrade just while a purchase of theirs has.
+func TestAnUpgradeLastsWhileAnyPurchasePromisesIt(t *testing.T) {
+	s := start(t)
+	for seed := range uint64(12) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		players := []string{fmt.Sprint("ada", seed), fmt.Sprint("bo", seed)}
+		for _, player := range players {
+			s.ok(s.act(player, tap))
+		}
+		holders, refunded := map[string]string{}, map[string]bool{}
+		for step := range 14 {
+			n := random.IntN(3)
+			id, player := fmt.Sprint(seed, "-", n), players[random.IntN(2)]
+			product := []string{"premium", "premium", "bundle"}[n]
+			signed := s.Apple.Transaction(id, product, claims{"type": "Non-Consumable"})
+			if random.IntN(6) == 0 {
+				s.ok(s.appleSays("REFUND", signed))
+				refunded[id] = true
+				delete(holders, id)
+			} else if !refunded[id] {
+				s.ok(s.handIn(player, wire.StorePurchase{Store: "apple", Token: signed, Restore: true}))
+				holders[id] = player
+			}
+			for _, player := range players {
+				isHolder := slices.Contains(slices.Collect(maps.Values(holders)), player)
+				require.Equal(t, isHolder, s.hasNoAds(player), "seed %d, step %d, %s", seed, step, player)
+			}
+		}
+	}
+}
+
+func TestARestoreThatWasCutShortIsFinishedByTheNext(t *testing.T) {
+	s := start(t)
+	purchase := apple(s.Apple.Transaction("1", "premium", claims{"type": "Non-Consumable"}))
+	s.ok(s.handIn("ada", purchase))
+	_, err := registry.Of(s.game.Log).Move(t.Context(), "apple:Production:1", "bo")
+	require.NoError(t, err)
+	purchase.Restore = true
+	s.ok(s.handIn("cy", purchase))
+	assert.Equal(t, []bool{false, false, true}, []bool{s.hasNoAds("ada"), s.hasNoAds("bo"), s.hasNoAds("cy")})
+
+	for move := 3; move <= registry.MaxRestores; move++ {
+		s.ok(s.handIn(fmt.Sprint("p", move), purchase))
+	}
+	s.refused(s.handIn("ada", purchase), 409, wire.ErrAtLimit)
+}
+
+func TestARefundLeavesAnUpgradeThatThePlayerHadAnyway(t *testing.T) {
+	s := start(t)
+	s.ok(s.admin("ada", `{"id":"gift","action":"grant","items":{"no-ads":1}}`))
+	signed := s.Apple.Transaction("1", "premium", claims{"type": "Non-Consumable"})
+	s.ok(s.handIn("ada", apple(signed)))
+	s.ok(s.appleSays("REFUND", signed))
+	assert.True(t, s.hasNoAds("ada"))
+	assert.Equal(t, "0", s.gems("ada"))
 }
 
 func TestAPurchaseIsRestoredAfterItsPlayerIsErased(t *testing.T) {

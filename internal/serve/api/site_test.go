@@ -49,6 +49,7 @@ contents:
       spend: {cost: {gems: 30}, reward: {}}
       pack: {reward: {gems: 100}, products: {apple: pack.ios, google: pack.android}}
       premium: {reward: {no-ads: 1, gems: 10}, consumable: false, products: {apple: premium, google: premium}}
+      bundle: {reward: {no-ads: 1}, consumable: false, products: {apple: bundle}}
       video: {reward: {gems: 5}, limit: 2, products: {admob: ca-app-pub-1/777}}
 `
 

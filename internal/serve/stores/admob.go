@@ -70,7 +70,8 @@ func (a *AdMob) Verify(ctx context.Context, rawQuery string) (user string, ad Ve
 		return "", ad, invalid("it has no transaction_id")
 	}
 	watched := event.Purchase{Store: AdMobStore, Product: fields["ad_unit"], Quantity: 1, Ad: true}
-	return fields["user_id"], Verified{AdMobStore + ":" + fields["transaction_id"], watched}, nil
+	ad = Verified{Transaction: AdMobStore + ":" + fields["transaction_id"], Purchase: watched}
+	return fields["user_id"], ad, nil
 }
 
 func (a *AdMob) key(ctx context.Context, id string) (*ecdsa.PublicKey, error) {

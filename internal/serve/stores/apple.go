@@ -81,7 +81,7 @@ func (a Apple) Verify(signed string) (Verified, error) {
 	if c.Price != nil && *c.Price >= 0 && c.Currency != "" {
 		purchase.Price, purchase.Currency = amount.FromMillionths(big.NewInt(*c.Price*1000)), c.Currency
 	}
-	return Verified{c.transaction(), purchase}, nil
+	return Verified{Transaction: c.transaction(), Purchase: purchase}, nil
 }
 
 // Refunded checks a notification of version 2, and returns the transaction that it takes back, or "".

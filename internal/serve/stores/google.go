@@ -121,7 +121,7 @@ func (g *Google) Verify(ctx context.Context, product, token string) (Verified, e
 		Store: GoogleStore, Product: product, Order: p.OrderID, Quantity: p.owned(), Sandbox: isTest,
 	}
 	g.addPrice(ctx, &purchase, cmp.Or(p.Quantity, 1))
-	return Verified{googleTransaction(token), purchase}, nil
+	return Verified{googleTransaction(token), purchase, p.ConsumptionState == 1}, nil
 }
 
 // addPrice does its best. A service account may lack the right to see orders, and nobody's payment waits for that.

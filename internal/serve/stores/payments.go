@@ -1,10 +1,9 @@
 package stores
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"sync/atomic"
 
@@ -42,22 +41,28 @@ type catalogue struct {
 
 // Product finds one in the rules that are in force for a player.
 func (p *Payments) Product(ctx context.Context, player, store, id string) (Product, error) {
-	hash, file, err := p.Client.Backend(player).Rules(ctx)
+	known, err := p.catalogueOf(ctx, player)
 	if err != nil {
 		return Product{}, err
-	}
-	known := p.catalogue.Load()
-	if known == nil || known.hash != hash {
-		if known, err = readCatalogue(hash, file); err != nil {
-			return Product{}, err
-		}
-		p.catalogue.Store(known)
 	}
 	product, found := known.products[game.Product{Store: store, ID: id}]
 	if !found {
 		return product, protocol.Refuse(wire.ErrUnknownItem, "no offer has the product %.150q of %s", id, store)
 	}
 	return product, nil
+}
+
+func (p *Payments) catalogueOf(ctx context.Context, player string) (*catalogue, error) {
+	hash, file, err := p.Client.Backend(player).Rules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if known := p.catalogue.Load(); known != nil && known.hash == hash {
+		return known, nil
+	}
+	known, err := readCatalogue(hash, file)
+	p.catalogue.Store(known)
+	return known, err
 }
 
 func readCatalogue(hash string, file json.RawMessage) (*catalogue, error) {
@@ -89,10 +94,34 @@ func readCatalogue(hash string, file json.RawMessage) (*catalogue, error) {
 	return c, nil
 }
 
-// Pay awards a product's offer, once in the whole game.
+// Pay awards a product's offer, once in the whole game. A non-consumable that has moved is its present holder's.
 func (p *Payments) Pay(ctx context.Context, player string, product Product, v Verified) (*wire.Reply, error) {
+	if product.NonConsumable {
+		claim, err := registry.Of(p.Log).ClaimOf(ctx, v.Transaction)
+		switch {
+		case err != nil:
+			return nil, err
+		case claim == nil:
+		case claim.Refunded != 0:
+			return nil, invalid("it has been refunded")
+		case claim.Holder() != player:
+			return nil, protocol.Refuse(wire.ErrAlreadyClaimed, "another player has the purchase; it can be restored")
+		case len(claim.RestoredTo) > 0:
+			return p.move(ctx, product, v, claim)
+		}
+	}
+	return p.award(ctx, player, product, v)
+}
+
+func (p *Payments) award(ctx context.Context, player string, product Product, v Verified) (*wire.Reply, error) {
 	if v.Quantity < 1 || v.Quantity > protocol.MaxQuantity || product.NonConsumable && v.Quantity > 1 {
 		return nil, invalid("it has a quantity of %d", v.Quantity)
+	}
+	if v.isSpent {
+		claim, err := registry.Of(p.Log).ClaimOf(ctx, v.Transaction)
+		if err != nil || claim == nil {
+			return nil, cmp.Or(err, invalid("it has been consumed, and not by this server"))
+		}
 	}
 	return p.Client.Backend(player).Do(ctx, wire.Request{
 		Action: wire.Award, Instance: product.Content, Item: product.Offer,
@@ -100,56 +129,12 @@ func (p *Payments) Pay(ctx context.Context, player string, product Product, v Ve
 	})
 }
 
-// Restore is Pay, but takes the upgrades of a non-consumable from whoever has them, and gives them to this player.
-// The rest of its reward stays with the one who was paid, so restoring it again and again gains nothing.
-func (p *Payments) Restore(ctx context.Context, player string, product Product, v Verified) (*wire.Reply, error) {
-	reply, err := p.Pay(ctx, player, product, v)
-	isKnown := errors.Is(err, wire.ErrAlreadyClaimed) || err == nil && reply.Duplicate
-	if !isKnown || !product.NonConsumable {
-		return reply, err
+// PayClaimant sees that whoever has claimed a purchase is paid, as they may have been cut short.
+func (p *Payments) PayClaimant(ctx context.Context, product Product, v Verified) error {
+	claim, err := registry.Of(p.Log).ClaimOf(ctx, v.Transaction)
+	if err != nil || claim == nil || claim.Refunded != 0 {
+		return cmp.Or(err, invalid("it is nobody's"))
 	}
-	claim, moveErr := registry.Of(p.Log).Move(ctx, v.Transaction, player)
-	switch {
-	case moveErr != nil:
-		return nil, moveErr
-	case claim == nil:
-		return reply, err
-	case claim.Refunded != 0:
-		return nil, invalid("it has been refunded")
-	case claim.Holders()[len(claim.RestoredTo)] != player:
-		return nil, protocol.Refuse(wire.ErrAtLimit, "a purchase moves to another player at most %d times",
-			registry.MaxRestores)
-	case len(claim.RestoredTo) == 0:
-		return reply, err
-	}
-	// The first holder may have been cut short after their claim, and must not be paid once it has been taken back.
-	if _, err := p.Pay(ctx, claim.Player, product, v); err != nil && !errors.Is(err, wire.ErrErased) {
-		return nil, err
-	}
-	return p.move(ctx, v.Transaction, product, claim)
+	_, err = p.award(ctx, claim.Player, product, v)
+	return err
 }
-
-// move carries out each of a claim's moves that has not been, and returns the reply to the last.
-func (p *Payments) move(
-	ctx context.Context, transaction string, product Product, claim *registry.Claim,
-) (reply *wire.Reply, err error) {
-	holders := claim.Holders()
-	for i := range claim.RestoredTo {
-		request := wire.Request{
-			Action: wire.Revoke, Instance: product.Content, Items: product.lasting,
-			Receipt: fmt.Sprintf("restore %d %s", i+1, transaction), Reason: "restored to another player",
-		}
-		if _, err := p.Client.Backend(holders[i]).Do(ctx, request); err != nil && !errors.Is(err, wire.ErrErased) {
-			return nil, err
-		}
-		request.Action, request.Reason = wire.Grant, restoredReason(transaction)
-		reply, err = p.Client.Backend(holders[i+1]).Do(ctx, request)
-		if err != nil && !errors.Is(err, wire.ErrErased) {
-			return nil, err
-		}
-	}
-	return reply, err
-}
-
-// restoredReason marks the grant of a restore, so that a refund can find it.
-func restoredReason(transaction string) string { return "restored " + transaction }

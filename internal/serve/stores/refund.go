@@ -11,7 +11,6 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/store/registry"
 )
 
@@ -26,18 +25,31 @@ func (p *Payments) Refund(ctx context.Context, transaction string) error {
 	if err != nil || claim.Player == "" {
 		return err
 	}
-	paid, err := p.paymentOf(ctx, claim.Player, transaction)
-	switch {
-	case err != nil:
+	first, err := p.holdingsOf(ctx, claim.Player)
+	if err != nil {
 		return err
-	case paid == nil && time.Since(time.UnixMilli(claim.Refunded)) < paymentTime:
-		return errMayYetBePaid
-	case len(claim.RestoredTo) > 0:
-		return p.refundRestored(ctx, transaction, claim, paid)
-	case paid == nil:
-		return nil
 	}
-	return p.takeBack(ctx, claim.Player, paid, paid.Purchase.Quantity)
+	paid := first.payments[transaction]
+	if paid == nil && time.Since(time.UnixMilli(claim.Refunded)) < paymentTime {
+		return errMayYetBePaid
+	}
+	// What lasts is taken from whoever has it now, and the rest from the one who was paid.
+	last := first
+	if claim.Holder() != claim.Player {
+		if last, err = p.holdingsOf(ctx, claim.Holder()); err != nil {
+			return err
+		}
+	}
+	lasting := last.lasting[transaction]
+	err = p.revoke(ctx, claim.Holder(), wire.Request{
+		Instance: lasting.instance, Items: last.takeable(lasting.instance, lasting.upgrades),
+		Receipt: "refund lasting " + transaction, Reason: reasonRefunded,
+	})
+	if err != nil || paid == nil {
+		return err
+	}
+	maps.DeleteFunc(paid.Items, func(id string, _ amount.Amount) bool { return !lasting.upgrades[id].IsZero() })
+	return p.takeBack(ctx, claim.Player, first, paid, paid.Purchase.Quantity)
 }
 
 // RefundPart takes back all but as many units as are left, which it asks by the product's id.
@@ -46,61 +58,37 @@ func (p *Payments) RefundPart(ctx context.Context, transaction string, left func
 	if err != nil || claim == nil || claim.Player == "" {
 		return err // whoever hands it in is paid what is left by then
 	}
-	paid, err := p.paymentOf(ctx, claim.Player, transaction)
-	if err != nil || paid == nil {
+	held, err := p.holdingsOf(ctx, claim.Player)
+	if err != nil || held.payments[transaction] == nil {
 		return err
 	}
+	paid := held.payments[transaction]
 	kept, err := left(paid.Purchase.Product)
 	if err != nil {
 		return err
 	}
-	return p.takeBack(ctx, claim.Player, paid, paid.Purchase.Quantity-kept)
-}
-
-// paymentOf returns the event in which a store's transaction paid a player, or nil.
-func (p *Payments) paymentOf(ctx context.Context, player, transaction string) (*event.Event, error) {
-	return p.find(ctx, player, func(e *event.Event) bool { return e.Transaction == transaction && e.Purchase != nil })
-}
-
-func (p *Payments) find(ctx context.Context, player string, isWanted func(*event.Event) bool) (*event.Event, error) {
-	h, err := history.Open(ctx, p.Log)
-	if err != nil {
-		return nil, err
-	}
-	for entry, err := range h.Records(ctx, player) {
-		if errors.Is(err, wire.ErrUnknownPlayer) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		for i := range entry.Events {
-			if isWanted(&entry.Events[i]) {
-				return &entry.Events[i], nil
-			}
-		}
-	}
-	return nil, nil
+	return p.takeBack(ctx, claim.Player, held, paid, paid.Purchase.Quantity-kept)
 }
 
 // takeBack revokes the first so many units of a payment. Each has a receipt of its own, so none is revoked twice.
-func (p *Payments) takeBack(ctx context.Context, player string, paid *event.Event, units int64) error {
-	var given amount.Map
-	for _, part := range []amount.Map{paid.Gained, paid.Earned, paid.Items} {
-		given.AddAll(part)
-	}
+func (p *Payments) takeBack(ctx context.Context, player string, held *holdings, paid *event.Event, units int64) error {
 	quantity := paid.Purchase.Quantity
 	for unit := range units {
+		shareOf := func(all amount.Map) (part amount.Map) {
+			for id, whole := range all {
+				part.Add(id, nthShare(whole, unit, quantity))
+			}
+			return part
+		}
+		items := held.takeable(paid.Instance, shareOf(paid.Items))
+		items.AddAll(shareOf(paid.Gained))
+		items.AddAll(shareOf(paid.Earned))
 		refunded := *paid.Purchase
 		refunded.Quantity = 1
 		refunded.Price = share(refunded.Price, unit+1, quantity).Sub(share(refunded.Price, unit, quantity))
-		var items amount.Map
-		for id, all := range given {
-			items.Add(id, nthShare(all, unit, quantity))
-		}
 		err := p.revoke(ctx, player, wire.Request{
 			Instance: paid.Instance, Items: items, Purchase: &refunded,
-			Receipt: fmt.Sprintf("refund %d %s", unit+1, paid.Transaction),
+			Receipt: fmt.Sprintf("refund %d %s", unit+1, paid.Transaction), Reason: reasonRefunded,
 		})
 		if err != nil {
 			return err
@@ -109,35 +97,17 @@ func (p *Payments) takeBack(ctx context.Context, player string, paid *event.Even
 	return nil
 }
 
-// refundRestored takes the upgrades from whoever has them now, and the rest from the one who was paid.
-func (p *Payments) refundRestored(
-	ctx context.Context, transaction string, claim *registry.Claim, paid *event.Event,
-) error {
-	last := claim.RestoredTo[len(claim.RestoredTo)-1]
-	restored, err := p.find(ctx, last, func(e *event.Event) bool { return e.Reason == restoredReason(transaction) })
-	if err == nil && restored != nil && restored.Items != nil {
-		err = p.revoke(ctx, last, wire.Request{
-			Instance: restored.Instance, Items: restored.Items, Receipt: "refund restored " + transaction,
-		})
-	}
-	if err != nil || paid == nil {
-		return err
-	}
-	rest := *paid
-	if restored != nil {
-		rest.Items = maps.Clone(paid.Items)
-		maps.DeleteFunc(rest.Items, func(id string, _ amount.Amount) bool { return !restored.Items[id].IsZero() })
-	}
-	return p.takeBack(ctx, claim.Player, &rest, rest.Purchase.Quantity)
-}
-
+// revoke passes over a player who is erased, and a request that would record nothing.
 func (p *Payments) revoke(ctx context.Context, player string, request wire.Request) error {
-	request.Action, request.Reason, request.Quiet = wire.Revoke, "refunded", true
-	_, err := p.Client.Backend(player).Do(ctx, request)
-	if errors.Is(err, wire.ErrErased) {
+	if request.Items == nil && request.Purchase == nil {
 		return nil
 	}
-	return err
+	request.Action, request.Quiet = wire.Revoke, true
+	_, err := p.Client.Backend(player).Do(ctx, request)
+	if err == nil || errors.Is(err, wire.ErrErased) {
+		return nil
+	}
+	return fmt.Errorf("taking %s from player %s, as %q: %w", request.Items.Short(), player, request.Receipt, err)
 }
 
 // share returns so many parts of an amount, rounded down.

@@ -22,6 +22,8 @@ type Verified struct {
 	// Transaction is the same whenever the same purchase is handed in.
 	Transaction string
 	event.Purchase
+	// isSpent says that the store has it as consumed, as it may have been by a backend that came before this one.
+	isSpent bool
 }
 
 func invalid(format string, args ...any) error {

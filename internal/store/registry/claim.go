@@ -14,11 +14,16 @@ type Claim struct {
 	Player string `json:"player,omitempty"`
 	// RestoredTo lists, in order, the players to whom what lasts of the purchase has moved since.
 	RestoredTo []string `json:"restored_to,omitempty"`
+	// Moved counts those of the moves that have been carried out.
+	Moved int `json:"moved,omitempty"`
 	// Refunded is when its refund was first heard of, in Unix milliseconds, or 0.
 	Refunded int64 `json:"refunded,omitempty"`
 }
 
-// Holders lists all who have had the purchase. The last has it now.
+// Holder returns the player who has the purchase now.
+func (c *Claim) Holder() string { return c.Holders()[len(c.RestoredTo)] }
+
+// Holders lists, in order, all who have had the purchase.
 func (c *Claim) Holders() []string { return append([]string{c.Player}, c.RestoredTo...) }
 
 func claimKey(transaction string) string { return "claim." + digest(transaction) }
@@ -47,7 +52,9 @@ func (r Registry) MarkRefunded(ctx context.Context, transaction string, now int6
 		case old == nil:
 			return &Claim{Refunded: now}
 		case old.Refunded == 0:
-			return &Claim{Player: old.Player, RestoredTo: old.RestoredTo, Refunded: now}
+			next := *old
+			next.Refunded = now
+			return &next
 		}
 		return old
 	})
@@ -60,9 +67,24 @@ func (r Registry) Move(ctx context.Context, transaction, player string) (*Claim,
 		if old == nil || old.Refunded != 0 || len(old.RestoredTo) == MaxRestores {
 			return old
 		}
-		if old.Holders()[len(old.RestoredTo)] == player {
+		if old.Holder() == player {
 			return old
 		}
-		return &Claim{Player: old.Player, RestoredTo: append(slices.Clone(old.RestoredTo), player)}
+		next := *old
+		next.RestoredTo = append(slices.Clone(old.RestoredTo), player)
+		return &next
 	})
+}
+
+// MarkMoved notes that so many of a claim's moves have been carried out.
+func (r Registry) MarkMoved(ctx context.Context, transaction string, moved int) error {
+	_, err := update(ctx, r, claimKey(transaction), func(old *Claim) *Claim {
+		if old == nil || old.Moved >= moved {
+			return old
+		}
+		next := *old
+		next.Moved = moved
+		return &next
+	})
+	return err
 }

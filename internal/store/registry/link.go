@@ -83,10 +83,9 @@ func (r Registry) Accounts(ctx context.Context, player string) (accounts []Accou
 	return accounts, err
 }
 
-// Unlink removes all of a player's links, and reports whether there was any.
-func (r Registry) Unlink(ctx context.Context, player string) (hadAny bool, err error) {
-	err = r.Each(ctx, accountKey(player, "*"), func(e Entry) error {
-		hadAny = true
+// Unlink removes all of a player's links.
+func (r Registry) Unlink(ctx context.Context, player string) error {
+	return r.Each(ctx, accountKey(player, "*"), func(e Entry) error {
 		account := strings.TrimPrefix(e.Key, accountKey(player, ""))
 		_, err := update(ctx, r, linkKey(account), func(old *link) *link {
 			if old != nil && old.Player == player {
@@ -99,5 +98,4 @@ func (r Registry) Unlink(ctx context.Context, player string) (hadAny bool, err e
 		}
 		return r.put(ctx, e.Key, nil)
 	})
-	return hadAny, err
 }
