@@ -101,7 +101,7 @@ type Request struct {
 	Since int64 `json:"since,omitempty"`
 	// Transaction makes a grant or an award happen once in the whole game, for whichever player is first.
 	Transaction string `json:"transaction,omitempty"`
-	// Purchase is kept in the event of an award or a revoke. Unless it is an ad, its award has no limit.
+	// Purchase is kept in the event of a grant, an award or a revoke. Unless it is an ad, its award has no limit.
 	Purchase *event.Purchase `json:"purchase,omitempty"`
 }
 

@@ -44,8 +44,7 @@ var (
 	count    = []string{"count"}
 	counted  = []string{"instance", "count"}
 	reason   = []string{"reason"}
-	granting = []string{"instance", "receipt", "reason", "transaction"}
-	awarding = []string{"instance", "receipt", "reason", "transaction", "purchase"}
+	granting = []string{"instance", "receipt", "reason", "transaction", "purchase"}
 	revoking = []string{"instance", "receipt", "reason", "purchase"}
 )
 
@@ -84,7 +83,7 @@ var catalogue = map[wire.Action]Action{
 
 	wire.Award: {
 		Sender: Backend, Event: event.Awarded, NeedsID: true,
-		Required: item, Optional: awarding, Item: "an offer",
+		Required: item, Optional: granting, Item: "an offer",
 	},
 	wire.Grant:  {Sender: Backend, Event: event.Granted, NeedsID: true, Required: items, Optional: granting},
 	wire.Revoke: {Sender: Backend, Event: event.Revoked, NeedsID: true, Required: items, Optional: revoking},

@@ -114,7 +114,7 @@ func readFields(members []Member) (request wire.Request, faults []Fault) {
 		}
 	}
 	for _, key := range described.Required {
-		isRefundOfNothing := key == "items" && request.Purchase != nil
+		isRefundOfNothing := request.Action == wire.Revoke && request.Purchase != nil
 		if find(key) < 0 && !isRefundOfNothing {
 			faults = append(faults, Fault{Cause: fmt.Sprintf("%s needs %q", request.Action, key)})
 		}

@@ -197,6 +197,7 @@ func TestTheReportHasRevenueAndPayers(t *testing.T) {
 	s.ok(s.handIn("bo", apple(s.Apple.Transaction("2", "pack.ios"))))
 	s.ok(s.handIn("tester", apple(s.Apple.Transaction("3", "pack.ios", claims{"environment": "Sandbox"}))))
 	s.ok(s.watchAd("viewer", "1"))
+	s.ok(s.admin("bo", grant(5, `,"purchase":{"store":"steam","product":"gems","price":2,"currency":"USD"}`)))
 	s.ok(s.appleSays("REFUND", refunded))
 	s.Google.Change(token, claims{"refundableQuantity": 2})
 	s.ok(s.googleVoids(token, 2))
@@ -213,5 +214,5 @@ func TestTheReportHasRevenueAndPayers(t *testing.T) {
 	require.NoError(t, result.Print(&printed))
 	text := strings.Join(strings.Fields(printed.String()), " ")
 	assert.Contains(t, text, `Payers: 2. PRODUCT PAYERS SOLD REFUNDED GROSS REFUNDS `+
-		`google "pack.android" 1 3 1 5.97 EUR 1.99 EUR apple "pack.ios" 2 2 1 9.98 USD 4.99 USD`)
+		`google "pack.android" 1 3 1 5.97 EUR 1.99 EUR apple "pack.ios" 2 2 1 9.98 USD 4.99 USD steam "gems" 1 1 0 2 USD`)
 }
