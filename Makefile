@@ -12,8 +12,10 @@ run: build
 test:
 	go test -parallel 4 ./...
 
+# These packages start no goroutine. The workers' tests run the rules concurrently, under the detector.
+SEQUENTIAL := /(catchup|game|testkit/release|testkit/simulation)$$
 race:
-	go test -race -short -parallel 4 ./...
+	go test -race -short -parallel 4 $$(go list ./... | grep -Ev '$(SEQUENTIAL)')
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }

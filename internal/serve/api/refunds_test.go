@@ -214,5 +214,6 @@ func TestTheReportHasRevenueAndPayers(t *testing.T) {
 	require.NoError(t, result.Print(&printed))
 	text := strings.Join(strings.Fields(printed.String()), " ")
 	assert.Contains(t, text, `Payers: 2. PRODUCT PAYERS SOLD REFUNDED GROSS REFUNDS `+
-		`google "pack.android" 1 3 1 5.97 EUR 1.99 EUR apple "pack.ios" 2 2 1 9.98 USD 4.99 USD steam "gems" 1 1 0 2 USD`)
+		`google "pack.android" 1 3 1 5.97 EUR 1.99 EUR apple "pack.ios" 2 2 1 9.98 USD 4.99 USD `+
+		`steam "gems" 1 1 0 2 USD`)
 }
