@@ -1,7 +1,7 @@
 # Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: bench build run cluster test race chaos simulation damage lint cross fuzz record-release clean
+.PHONY: bench build run cluster test race chaos simulation damage lint cross cross-windows cross-darwin fuzz record-release clean
 
 build:
 	go build -o bin/idlewell ./cmd/idlewell
@@ -12,10 +12,9 @@ run: build
 test:
 	go test -parallel 4 ./...
 
-# These packages start no goroutine. The workers' tests run the rules concurrently, under the detector.
-SEQUENTIAL := /(catchup|game|testkit/release|testkit/simulation)$$
+RACE ?= ./...
 race:
-	go test -race -short -parallel 4 $$(go list ./... | grep -Ev '$(SEQUENTIAL)')
+	go test -race -short -parallel 4 $(RACE)
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
@@ -25,8 +24,10 @@ lint:
 # Vets the builds for other systems. Nothing is linked, so the compiler need not optimise.
 # The chaos tests stop processes with signals that Windows lacks.
 CROSS_VET := go vet -gcflags='all=-N -l -dwarf=false'
-cross:
+cross: cross-windows cross-darwin
+cross-windows:
 	GOOS=windows GOARCH=amd64 $(CROSS_VET) $$(GOOS=windows go list ./... | grep -v /internal/testkit/chaos)
+cross-darwin:
 	GOOS=darwin GOARCH=arm64 $(CROSS_VET) ./...
 
 FUZZTIME ?= 20s
