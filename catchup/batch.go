@@ -101,6 +101,7 @@ func (s *stepper) actInBatch(action, batch wire.Request) (isDuplicate bool, refu
 	}
 	if refusal == nil {
 		s.finishInstant()
+		s.knownVersion = s.Player.Version
 	}
 	return false, refusal
 }

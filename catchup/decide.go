@@ -36,6 +36,12 @@ type Rules struct {
 	Recorded []wire.Result
 	// Claimed lists transactions that are known not to be this player's.
 	Claimed []string
+	// Call runs a custom action, and returns what it stages or its refusal. It may be nil.
+	Call func(p *projector.Player, in *projector.Instance, request wire.Request) (*event.Call, *wire.Error)
+	// Gifts lists those to all players.
+	Gifts []wire.Gift
+	// Notifies has Expire log the notices that are due. The caller must publish those.
+	Notifies bool
 }
 
 // Callback is called as a timer ends count times, with the player at that
@@ -68,7 +74,7 @@ type Outcome struct {
 
 // Reply returns the answer to the request, but for two things that the caller
 // adds: the state of shown, unless that is nil, and for a duplicate the events
-// or results of the record at DuplicateOf.
+// or results of the record at DuplicateOf. A board has no other player on it.
 func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projector.Player, err error) {
 	reply = wire.Reply{ID: request.ID, Error: o.Refusal, Duplicate: o.DuplicateOf != 0, Forecast: o.Forecast}
 	if o.results != nil {
@@ -78,6 +84,8 @@ func (o *Outcome) Reply(request wire.Request) (reply wire.Reply, shown *projecto
 	}
 	switch {
 	case o.Refusal != nil, o.Forecast != nil, o.Present == nil:
+	case request.Action == wire.ReadBoard:
+		reply.Board = rules.BoardAlone(o.Present, request.Name)
 	case request.Action == wire.ReadRules:
 		reply.Rules = o.Present.Rules.Hash
 		reply.Game, err = o.Present.Rules.MarshalJSON()
@@ -112,6 +120,7 @@ func (s *stepper) decide(request wire.Request, storedVersion int64) Outcome {
 		passive.Record, passive.Next = s.record(s.logged), s.logged
 		storedVersion = s.logged.Version
 	}
+	s.knownVersion = storedVersion
 	sender, body := protocol.SenderOfRequest(request), canonical(request)
 	passive.DuplicateOf, passive.Refusal = s.screen(request, body)
 	if passive.Refusal == nil && request.Action == wire.ReadForecast {
@@ -155,78 +164,6 @@ func (s *stepper) act(request wire.Request) (refusal *wire.Error) {
 	return refusal
 }
 
-// lookAheadWork bounds the search for when a player is next worth waking. Past it, they are woken where it stopped.
-const lookAheadWork = MaxWork / 8
-
-// record returns the record of the events so far, after which the player is p. While they are present, it has them
-// woken for the next try that will be accepted, or the next halt. A copy of them goes ahead to find that.
-func (s *stepper) record(p *projector.Player) *eventlog.Record {
-	record := s.Record(p)
-	until, isWorthWaking := rules.WorthWaking(p)
-	if record.Due != 0 {
-		until = min(until, record.Due+p.Skipped)
-	}
-	if until <= p.At || s.isRedoing {
-		return record
-	}
-	future := s.fork(p)
-	defer rules.Recycle(future.Player)
-	future.stopsAt = isWorthWaking
-	cameThrough := future.catchUp(until, s.Meter.Units()+lookAheadWork)
-	if !cameThrough || slices.ContainsFunc(future.Events, isWorthWaking) {
-		record.Due = future.Player.At - p.Skipped
-	}
-	return record
-}
-
-// screen makes the checks of the protocol, which come before those of the rules.
-func (s *stepper) screen(request wire.Request, body []byte) (duplicateOf uint64, _ *wire.Error) {
-	p := s.Player
-	readsPlayer := request.Action == wire.ReadState || request.Action == wire.ReadForecast
-	if readsPlayer && p.Version == 0 {
-		return 0, protocol.Refuse(wire.ErrUnknownPlayer, "player %q has not acted yet", p.ID)
-	}
-	if readsPlayer && p.Erased {
-		return 0, protocol.Refuse(wire.ErrUnknownPlayer, "player %q has been erased", p.ID)
-	}
-	if protocol.SenderOf(request.Action) == protocol.Anyone {
-		return 0, nil
-	}
-	if p.Erased {
-		return 0, protocol.Refuse(wire.ErrErased, "player %q has been erased, and the id cannot be used again", p.ID)
-	}
-	sender := protocol.SenderOfRequest(request)
-	isOthers := func(action wire.Request) bool { return protocol.SenderOf(action.Action) != sender }
-	if slices.ContainsFunc(request.Actions, isOthers) {
-		return 0, protocol.Refuse(wire.ErrForbidden, "a batch has the player's actions or the backend's, not both")
-	}
-	backend := sender == protocol.Backend
-	if backend && request.Device != "" {
-		return 0, protocol.Refuse(wire.ErrBadRequest, `the backend's actions take no "device"`)
-	}
-	if seq, same := p.Memory.Recall(backend, request.ID, body); same {
-		return seq, nil
-	} else if seq != 0 {
-		return 0, protocol.Refuse(wire.ErrIDReused, "the id %q was used for another request", request.ID)
-	}
-	if seq := p.Memory.RecallReceipt(request.Action, request.Receipt); seq != 0 {
-		return seq, nil
-	}
-	if seq := rules.RecallTransaction(p, request.Transaction); seq != 0 {
-		return seq, nil
-	}
-	if slices.Contains(s.claimed, request.Transaction) {
-		return 0, protocol.Refuse(wire.ErrAlreadyClaimed, "the transaction is another player's, or has been refunded")
-	}
-	if p.Banned && !backend {
-		return 0, protocol.Refuse(wire.ErrBanned, "player %q is banned", p.ID)
-	}
-	if request.Rules != "" && request.Rules != p.Rules.Hash {
-		return 0, protocol.Refuse(wire.ErrStaleRules, "the player's rules are now %s", p.Rules.Hash)
-	}
-	return 0, nil
-}
-
 // Expire returns the record of all that has ended by now, in real Unix
 // milliseconds, and the player after it. Both are nil if nothing has. Past Rules.MostWork it returns a Part.
 func Expire(given Rules, p *projector.Player, now int64) (*eventlog.Record, *projector.Player) {
@@ -234,6 +171,9 @@ func Expire(given Rules, p *projector.Player, now int64) (*eventlog.Record, *pro
 	s.keepLogged = true
 	if !s.catchUp(now, given.MostWork/3) {
 		return s.part(given, p)
+	}
+	if given.Notifies && s.notify(p) {
+		return s.record(s.Player), s.Player
 	}
 	// The look ahead may have stopped here. Only a record has the player woken again.
 	if until, _ := rules.WorthWaking(s.Player); until > 0 && given.MostWork > 0 && s.Meter.Units() > lookAheadWork/2 {
@@ -251,7 +191,7 @@ func begin(given Rules, p *projector.Player, now int64) (*stepper, int64) {
 	meter := &rules.Meter{Costly: given.Costly}
 	s := newStepper(rules.Run{
 		Player: meter.Clone(p), Timeline: given.Timeline,
-		Callback: given.Callback, Meter: meter, AllowSkip: given.AllowSkip,
+		Callback: given.Callback, Call: given.Call, Gifts: given.Gifts, Meter: meter, AllowSkip: given.AllowSkip,
 	})
 	s.NewSeed = rand.Text
 	if seed := given.Seed; seed != "" {

@@ -45,7 +45,7 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 	for i := range entry.Events {
 		e := &entry.Events[i]
 		if p.Version == 0 {
-			p.At = e.At
+			p.At, p.Enrolment = e.At, rules.EnrolmentOf(e)
 			p.Bind(entry.Revision, inForce)
 		}
 		replay.flow(e.At)

@@ -22,7 +22,7 @@ func Restore(from, to *projector.Player) (*eventlog.Record, error) {
 	}
 	record := &eventlog.Record{
 		Player: to.ID, Rules: to.Rules.Hash, Revision: to.Revision, Edition: to.Edition, State: state,
-		Schedule: rules.Schedule(to),
+		Schedule: rules.Schedule(to), Ranking: rules.Ranking(to, nil),
 	}
 	for version := from.Version + 1; version <= to.Version; version++ {
 		record.Events = append(record.Events, event.Event{Type: event.Restored, Version: version, At: to.At})

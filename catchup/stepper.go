@@ -26,6 +26,8 @@ type stepper struct {
 	// recorded and claimed are those of Rules.
 	recorded []wire.Result
 	claimed  []string
+	// knownVersion is what a read would have shown just before the action.
+	knownVersion int64
 	// mostWork, unless 0, is where Advance gives up, once it is past the time at which it began.
 	mostWork, began int64
 	gaveUp          bool

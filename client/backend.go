@@ -64,6 +64,11 @@ func (b *Backend) Unban(ctx context.Context, options ...Option) (*wire.Reply, er
 	return b.do(ctx, wire.Request{Action: wire.Unban}, options...)
 }
 
+// Pin puts the player into a variant of the experiment, or into "control". Reports then leave them out.
+func (b *Backend) Pin(ctx context.Context, variant string, options ...Option) (*wire.Reply, error) {
+	return b.do(ctx, wire.Request{Action: wire.Pin, Name: variant}, options...)
+}
+
 // Skip moves the player's clock forward for good, where the server allows it.
 func (b *Backend) Skip(ctx context.Context, d time.Duration, options ...Option) (*wire.Reply, error) {
 	return b.do(ctx, wire.Request{Action: wire.Skip, Duration: d.Milliseconds()}, options...)

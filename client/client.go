@@ -21,6 +21,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/text/ident"
 )
@@ -99,6 +100,16 @@ func WithReason(reason string) Option {
 	return func(r *wire.Request) error { r.Reason = reason; return nil }
 }
 
+// WithCost has a grant take these items in the same event, or be refused as wire.ErrCannotAfford.
+func WithCost(cost amount.Map) Option {
+	return func(r *wire.Request) error { r.Cost = cost; return nil }
+}
+
+// WithVersion has a backend's action refused as wire.ErrStaleVersion if the player's state has another version.
+func WithVersion(version int64) Option {
+	return func(r *wire.Request) error { r.Version = &version; return nil }
+}
+
 // Quiet leaves the state out of the reply.
 func Quiet() Option { return func(r *wire.Request) error { r.Quiet = true; return nil } }
 
@@ -118,6 +129,8 @@ func apply(request *wire.Request, options []Option) error {
 type line struct {
 	*Client
 	player, subject string
+	// isForAll is set on the backend's line about all players, which has no player.
+	isForAll bool
 	// busy holds a token while an action is unsettled. The server remembers only
 	// so many ids, so one is settled before the next is sent.
 	busy chan struct{}
@@ -130,7 +143,11 @@ func (c *Client) line(player, subject string) line {
 }
 
 func (l line) check() error {
-	if err := errors.Join(ident.Check(l.game), ident.Check(l.player)); err != nil {
+	err := ident.Check(l.game)
+	if !l.isForAll {
+		err = errors.Join(err, ident.Check(l.player))
+	}
+	if err != nil {
 		return protocol.Refuse(wire.ErrBadRequest, "%v", err)
 	}
 	return nil
@@ -151,7 +168,7 @@ func (l line) do(ctx context.Context, request wire.Request, options ...Option) (
 	ctx, cancel := bounded(ctx)
 	defer cancel()
 	// Only this call's own retry can repeat an id that it made up.
-	fresh := request.ID == "" && request.Receipt == "" && request.Transaction == ""
+	fresh := request.ID == "" && request.Receipt == "" && request.Transaction == "" && !l.isForAll
 	if protocol.SenderOf(request.Action) != protocol.Anyone {
 		if request.ID == "" {
 			request.ID = uuid.NewString()

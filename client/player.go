@@ -45,7 +45,8 @@ func (p *Player) Do(ctx context.Context, request wire.Request, options ...Option
 	}
 	for i, action := range protocol.ActionsOf(request) {
 		isRefused := i < len(reply.Results) && reply.Results[i].Error != nil
-		if !isRefused && protocol.SenderOf(action.Action) == protocol.Player {
+		if described := protocol.Describe(action.Action); !isRefused && described.Sender == protocol.Player &&
+			!described.OnPlayer {
 			p.note(lastAction{action.Instance, action.Action == wire.Pause})
 		}
 	}

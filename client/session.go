@@ -181,8 +181,9 @@ func (s *Session) beat(ctx context.Context, request wire.Request) (*wire.Reply, 
 func (s *Session) enqueueUnlessPaused(beat wire.Request) *Pending {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// An action that waits may be a pause, and any other does what the beat would.
-	if len(s.outbox.actions) > 0 || s.paused[cmp.Or(beat.Instance, s.rules.firstContent)] {
+	// An action that waits may be a pause, and any other but set does what the beat would.
+	decidesPresence := func(p *Pending) bool { return p.request.Action != wire.Set }
+	if slices.ContainsFunc(s.outbox.actions, decidesPresence) || s.paused[cmp.Or(beat.Instance, s.rules.firstContent)] {
 		return nil
 	}
 	return s.enqueue(beat)

@@ -34,6 +34,9 @@ func (m *message) encode() []byte {
 		ticking, _ := json.Marshal(m.Ticking) // numbers and strings
 		t = append(t.Key("ticking"), ticking...)
 	}
+	if m.Ranking != nil {
+		t = t.Rare("ranking", m.Ranking)
+	}
 	return t.MaybeTrue("continued", m.Continued).MaybeString("piece", base64.StdEncoding.EncodeToString(m.Piece)).
 		MaybeInt("pieces", int64(m.Pieces)).MaybeInt("backlog", int64(m.Backlog)).Close()
 }

@@ -41,6 +41,8 @@ type (
 	Schedule = record.Schedule
 	// Ticking is a running continuous timer. Its times are on the player's clock.
 	Ticking = record.Ticking
+	// Ranking is what the boards know of a player after a record.
+	Ranking = record.Ranking
 )
 
 // Entry is a record and its place in the log.

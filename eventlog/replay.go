@@ -16,7 +16,7 @@ type ReplayOptions struct {
 	// Latest starts from each player's last record, and not from After. A player
 	// who acts meanwhile may have several. Sequences rise only for each player.
 	Latest bool
-	// Shallow lets an entry have only Player, Schedule, JSON, and each event's
+	// Shallow lets an entry have only Player, Schedule, Ranking, JSON, and each event's
 	// Type, Version and At. That is several times quicker.
 	Shallow bool
 	// Borrow lets an entry, its Events and its JSON be written over once the

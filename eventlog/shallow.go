@@ -56,6 +56,8 @@ func (s *skimmer) member(entry *Entry) (ok bool) {
 		entry.Due, err = strconv.ParseInt(string(s.value()), 10, 64)
 	case `"ticking"`:
 		err = jsonv2.Unmarshal(s.value(), &entry.Ticking)
+	case `"ranking"`:
+		err = jsonv2.Unmarshal(s.value(), &entry.Ranking)
 	case `"events"`:
 		for ok = s.pass('['); ok && s.decoder.PeekKind() != ']'; {
 			ok = addEvent(entry, s.value())

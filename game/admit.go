@@ -32,7 +32,11 @@ func (t Timeline) Admits(g *Game) error {
 		return fmt.Errorf("the first content may not change: it is %q, and the file has %q; add `default: %[1]s`",
 			was, is)
 	}
-	conflicts, unseen := map[string]error{}, itemNames(g)
+	conflicts := map[string]error{}
+	var unseen []itemName
+	for _, variant := range g.WithVariants() {
+		unseen = append(unseen, itemNames(variant)...)
+	}
 	for _, revision := range slices.Backward(t) {
 		old := revision.Game
 		if d := old.deferred; d != nil {
@@ -43,8 +47,12 @@ func (t Timeline) Admits(g *Game) error {
 				return err
 			}
 		}
-		noteKindChanges(conflicts, old, g)
-		unseen = slices.DeleteFunc(unseen, old.declares)
+		for _, was := range old.WithVariants() {
+			for _, variant := range g.WithVariants() {
+				noteKindChanges(conflicts, was, variant)
+			}
+			unseen = slices.DeleteFunc(unseen, was.declares)
+		}
 	}
 	var errs []error
 	for _, id := range slices.Sorted(maps.Keys(conflicts)) {

@@ -48,6 +48,8 @@ type Content struct {
 	BackendInstalls bool
 	Schedule        *Schedule // nil if it is always open
 	Final           []Final
+	Boards          []*Board
+	Notices         []*Notice
 
 	items  map[string]Item
 	shared map[string]Item
@@ -86,7 +88,8 @@ func (c *Content) ItemIDs() iter.Seq[string] {
 
 var contentKeys = []string{
 	"offline", "currencies", "generators", "upgrades", "boosts", "timers", "goals", "offers", "tables",
-	"prestige", "effects", "milestones", "groups", "requires", "install", "schedule", "final", "name", "meta",
+	"prestige", "effects", "milestones", "groups", "requires", "install", "schedule", "final", "boards", "notices",
+	"name", "meta",
 }
 
 type contentParser struct {

@@ -70,7 +70,7 @@ func (d *deferred) parse() (*Game, error) {
 		d.err = fmt.Errorf("this release cannot read the game's rules: %w", err)
 		return nil, d.err
 	}
-	g.Hash = d.hash // the name that records know it by
+	g.setHash(d.hash) // the name that records know it by
 	d.parsed = weak.Make(g)
 	return g, nil
 }
@@ -92,13 +92,16 @@ func (k *keptGames) keep(revision int, g *Game) {
 		return
 	}
 	k.byRevision[revision] = g
-	k.size += len(g.Source)
+	k.size += weightOf(g)
 	for k.size > k.limit {
 		oldest := math.MaxInt
 		for other := range k.byRevision {
 			oldest = min(oldest, other)
 		}
-		k.size -= len(k.byRevision[oldest].Source)
+		k.size -= weightOf(k.byRevision[oldest])
 		delete(k.byRevision, oldest)
 	}
 }
+
+// weightOf is the size of a game's file, once for each time that it was read.
+func weightOf(g *Game) int { return len(g.Source) * len(g.WithVariants()) }

@@ -24,6 +24,8 @@ type node struct {
 	mistakes *mistake.List
 	// isStored says that the file was admitted in its day, and is read for its structure only.
 	isStored bool
+	// variant is the one whose overrides the file is being read with, or "".
+	variant string
 }
 
 // readDocument returns the root of the file's one YAML document.
@@ -115,8 +117,10 @@ func (n node) child(name string, child *yaml.Node) node {
 	if child != nil && child.Kind == yaml.AliasNode {
 		child = child.Alias
 	}
-	return node{child, name, n.mistakes, n.isStored}
+	return node{child, name, n.mistakes, n.isStored, n.variant}
 }
+
+func (n node) isVariant() bool { return n.variant != "" }
 
 // forbidf notes a breach of policy, which only a new file can commit. Any check that is added or tightened must use
 // it, and must leave the value as it is. The timeline only grows, so a stored file that failed would stop its game.
@@ -128,7 +132,11 @@ func (n node) forbidf(format string, args ...any) {
 
 // failf notes a fault of structure: a file that has one has no meaning.
 func (n node) failf(format string, args ...any) {
-	n.mistakes.Add(n.Line, n.Column, fmt.Sprintf(format, args...))
+	cause := fmt.Sprintf(format, args...)
+	if n.isVariant() {
+		cause = "in the variant " + n.variant + ": " + cause
+	}
+	n.mistakes.Add(n.Line, n.Column, cause)
 }
 
 // pair is a key of a mapping and its value.

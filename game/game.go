@@ -23,6 +23,10 @@ type Game struct {
 	Currencies []*Currency
 	// Contents has at least one entry. The first is the default.
 	Contents []*Content
+	// Data lists the keys that a player may keep.
+	Data []*DataKey
+	// Experiment is nil if all players have the same rules.
+	Experiment *Experiment
 	// Hash names the rules. Comments, layout and spelled-out defaults do not change it.
 	Hash string
 	// Source is the file that the game was read from.

@@ -39,6 +39,8 @@ func (g *Game) MarshalJSON() ([]byte, error) {
 			with(len(c.Final) > 0, "final", c.Final).
 			with(len(c.Effects) > 0, "effects", c.Effects).
 			with(len(c.Tables) > 0, "tables", byID(c.Tables)).
+			with(len(c.Boards) > 0, "boards", keyed(c.Boards, func(b *Board) string { return b.ID })).
+			with(len(c.Notices) > 0, "notices", keyed(c.Notices, func(n *Notice) string { return n.ID })).
 			withLabel(c.Label)
 		contents[i] = member{c.ID, content}
 	}
@@ -49,6 +51,8 @@ func (g *Game) MarshalJSON() ([]byte, error) {
 	}
 	return whole.with(g.Timezone.String() != "UTC", "timezone", g.Timezone.String()).
 		with(g.DayStarts != 0, "day_starts", g.DayStarts).
+		with(len(g.Data) > 0, "data", keyed(g.Data, func(k *DataKey) string { return k.ID })).
+		with(g.Experiment != nil, "experiment", g.Experiment).
 		withLabel(g.Label).MarshalJSON()
 }
 
@@ -87,9 +91,13 @@ func (o object) withLabel(label Label) object {
 }
 
 func byID[T Item](items []T) object {
-	o := make(object, len(items))
-	for i, item := range items {
-		o[i] = member{item.base().ID, item}
+	return keyed(items, func(item T) string { return item.base().ID })
+}
+
+func keyed[T any](list []T, idOf func(T) string) object {
+	o := make(object, len(list))
+	for i, entry := range list {
+		o[i] = member{idOf(entry), entry}
 	}
 	return o
 }

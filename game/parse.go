@@ -41,7 +41,8 @@ func hashed(g *Game, err error) (*Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.Hash, err = g.hash()
+	hash, err := g.hash()
+	g.setHash(hash)
 	return g, err
 }
 
@@ -70,12 +71,14 @@ func parse(name string, source []byte, as reading) (*Game, error) {
 	p := newGameParser(root)
 	p.Source = source
 	p.parse()
+	variants := p.parseExperiment()
 	if err := mistakes.Err(); err != nil {
 		typing := mistake.ExplainTyping(name, source, mistakes.IsOnLine, mistake.TypingFault, formulaFault)
 		return nil, cmp.Or(typing, err)
 	}
 	if as == asNew {
 		p.Warnings = p.warnings(name)
+		p.Warnings = append(p.Warnings, variantWarnings(name, variants, p.Warnings)...)
 	}
 	return p.Game, nil
 }
@@ -95,7 +98,8 @@ func newGameParser(root node) *gameParser {
 		return p.key.Value == "$schema" || strings.HasPrefix(p.key.Value, "x-")
 	})
 	body := root.fieldsOf(pairs, []string{
-		"game", "name", "meta", "tick", "timezone", "day_starts", "default", "currencies", "contents",
+		"game", "name", "meta", "tick", "timezone", "day_starts", "default", "currencies", "contents", "data",
+		"experiment",
 	})
 	return &gameParser{Game: new(Game), body: body, shared: map[string]Item{}, keys: map[Item]node{}}
 }
@@ -107,6 +111,7 @@ func (g *gameParser) parse() {
 	g.Tick = f.optional("tick").duration(defaultTick)
 	g.Timezone = parseTimezone(f.optional("timezone"))
 	g.DayStarts = parseDayStarts(f.optional("day_starts"))
+	g.Data = parseData(f.optional("data"))
 	for _, p := range f.optional("currencies").pairs() {
 		currency := parseSharedCurrency(p)
 		g.Currencies = append(g.Currencies, currency)
@@ -129,6 +134,8 @@ func (g *gameParser) parse() {
 		parser.linkFormulas(moving)
 		parser.checkTries()
 		parser.checkProducts()
+		parser.parseBoards()
+		parser.parseNotices()
 	}
 	if contents.present() && len(g.Contents) == 0 {
 		contents.failf("a game needs at least one content")

@@ -129,16 +129,20 @@ func (t *turn) call(
 		return result
 	}
 	// The cause goes to the studio's log. Events reach players, so they get only its kind.
-	failed := "error"
-	for _, kind := range []error{errPanic, errOverrun} {
-		if errors.Is(err, kind) {
-			failed = kind.Error()
-		}
-	}
+	failed := kindOfFailure(err)
 	t.metrics.callbackFailures.WithLabelValues(failed).Inc()
 	t.config.Logger.Error("a timer's callback failed",
 		"player", p.ID, "instance", in.ID, "timer", timer.ID, "error", err)
 	return &event.Callback{Failed: failed}
+}
+
+func kindOfFailure(err error) string {
+	for _, kind := range []error{errPanic, errOverrun} {
+		if errors.Is(err, kind) {
+			return kind.Error()
+		}
+	}
+	return "error"
 }
 
 // contain runs a studio's code so that nothing it does can hold up the turn.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/text/ident"
 )
 
 // Role is a set of the jobs that a process does.
@@ -24,6 +25,8 @@ const (
 	RoleWorker Role = 1 << iota
 	// RoleTimers follows the log, publishes ticks, and has workers log expirations on time.
 	RoleTimers
+	// RoleBoards follows the log, ranks the players of the game's boards, and pays their prizes.
+	RoleBoards
 )
 
 const defaultRateLimit = 50
@@ -42,7 +45,7 @@ type Config struct {
 	// A loss of the very last records is then noticed even if worker and broker die
 	// together, and names its players. No two workers of one game may share it. The default is none.
 	WitnessDir string
-	// Roles defaults to both.
+	// Roles defaults to all.
 	Roles Role
 	// AllowSkip lets the backend move a player's clock forward.
 	AllowSkip bool
@@ -61,7 +64,9 @@ type Config struct {
 	// Callbacks attaches code to the timers of the game file, by id. A worker
 	// that lacks one of another's is given no players while the other runs.
 	Callbacks map[string]Callback
-	// CallbackTimeout is how long one may run. The default is one second.
+	// Actions holds the custom actions, by name. The same holds for a worker that lacks one.
+	Actions map[string]Action
+	// CallbackTimeout is how long one of either may run. The default is one second.
 	CallbackTimeout time.Duration
 	// MaxClockSkew is how far the clock may be from the broker's before the
 	// worker stops serving. The default is five seconds.
@@ -78,7 +83,7 @@ func (c Config) withDefaults() (Config, error) {
 	if c.Game == nil {
 		return c, errors.New("worker: Config.Game is required")
 	}
-	c.Roles = cmp.Or(c.Roles, RoleWorker|RoleTimers)
+	c.Roles = cmp.Or(c.Roles, RoleWorker|RoleTimers|RoleBoards)
 	c.RateLimit = cmp.Or(c.RateLimit, defaultRateLimit)
 	c.CacheSize = cmp.Or(c.CacheSize, 100_000)
 	c.CallbackTimeout = cmp.Or(c.CallbackTimeout, time.Second)
@@ -90,13 +95,19 @@ func (c Config) withDefaults() (Config, error) {
 	if c.CacheSize < 0 || c.CallbackTimeout < 0 || c.MaxClockSkew < 0 {
 		return c, errors.New("worker: Config.CacheSize, CallbackTimeout and MaxClockSkew must not be negative")
 	}
-	c.Callbacks = maps.Clone(c.Callbacks)
+	c.Callbacks, c.Actions = maps.Clone(c.Callbacks), maps.Clone(c.Actions)
+	for name, action := range c.Actions {
+		if action == nil || ident.Check(name) != nil {
+			return c, fmt.Errorf("worker: Config.Actions[%q] must be a function, under a name that is an id", name)
+		}
+	}
 	for id, callback := range c.Callbacks {
 		hasTimer := func(content *game.Content) bool {
 			_, ok := content.Item(id).(*game.Timer)
 			return ok
 		}
-		if callback == nil || !slices.ContainsFunc(c.Game.Contents, hasTimer) {
+		inVariant := func(g *game.Game) bool { return slices.ContainsFunc(g.Contents, hasTimer) }
+		if callback == nil || !slices.ContainsFunc(c.Game.WithVariants(), inVariant) {
 			return c, fmt.Errorf("worker: Config.Callbacks[%q] must be a function for a timer of the game file", id)
 		}
 	}

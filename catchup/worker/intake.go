@@ -105,7 +105,7 @@ func (w *node) screen(in incoming) bool {
 		w.metrics.requests.WithLabelValues("invalid", "dropped").Inc()
 		return false
 	}
-	if err := ident.Check(in.player); err != nil {
+	if err := ident.Check(in.player); err != nil && !in.isForAll() {
 		w.refuse(in, wire.Request{}, protocol.Refuse(wire.ErrBadRequest, "player: %v", err))
 		return false
 	}
@@ -150,6 +150,10 @@ func (w *node) ownerOf(player string) *fleet.Member {
 
 // accept queues a request for its player's turn, or refuses it at once.
 func (w *node) accept(in incoming) {
+	if in.isForAll() {
+		w.acceptForAll(in)
+		return
+	}
 	request, refusal := protocol.ParseRequest(in.body)
 	if limited := w.checkLimits(in, request); limited != nil {
 		w.refuseAsLimited(in, request, limited)

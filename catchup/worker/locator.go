@@ -47,13 +47,15 @@ func (l *Locator) Count() amount.Amount { return l.count }
 
 // Quantity returns a currency's balance, a generator's count, an upgrade's
 // level, a boost's active copies, or 1 for a running timer. Otherwise it is 0.
-func (l *Locator) Quantity(item string) amount.Amount {
-	in := l.state.Instances[l.instance]
+func (l *Locator) Quantity(item string) amount.Amount { return quantityIn(l.state, l.instance, item) }
+
+func quantityIn(state *wire.State, instance, item string) amount.Amount {
+	in := state.Instances[instance]
 	if _, running := in.Timers[item]; running {
 		return amount.New(1)
 	}
 	// An id has one kind, so at most one term is not 0.
-	return l.state.Balances[item].Add(in.Balances[item]).Add(in.Generators[item].Count).
+	return state.Balances[item].Add(in.Balances[item]).Add(in.Generators[item].Count).
 		Add(amount.New(in.Upgrades[item].Level + int64(len(in.Boosts[item].Ends))))
 }
 

@@ -17,12 +17,14 @@ import (
 	"github.com/nats-io/nats.go/micro"
 
 	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/system/buildinfo"
 	"github.com/idlewell/idlewell/internal/system/periodic"
+	"github.com/idlewell/idlewell/internal/worker/boards"
 	"github.com/idlewell/idlewell/internal/worker/fleet"
 	"github.com/idlewell/idlewell/projector"
 	"github.com/idlewell/idlewell/timersvc"
@@ -57,7 +59,8 @@ type node struct {
 	stalls   *stallDetector
 	metrics  *metrics
 	fleet    *fleet.Fleet
-	feed     *feed.Feed // nil without RoleTimers
+	feed     *feed.Feed      // nil without RoleTimers
+	boards   *boards.Service // nil without RoleBoards
 	cycle    *timersvc.Cycle
 	cache    *cache
 	flood    *limiter
@@ -65,13 +68,15 @@ type node struct {
 	refusals *limiter
 	budget   *budget
 	lane     *lane
-	// forecasts runs them outside the players' turns.
-	forecasts    *timersvc.Cycle
+	// slowReads runs forecasts, and reads of boards, outside the players' turns.
+	slowReads    *timersvc.Cycle
 	rulesReplies rulesReplies
 	loads        chan struct{}
 	wakes        wakeSet
-	// callbacks counts, for each timer, those that have not returned.
-	callbacks map[string]*atomic.Int64
+	// callbacks counts, for each timer and custom action, those that have not returned.
+	callbacks    map[string]*atomic.Int64
+	gifts        atomic.Pointer[[]wire.Gift]
+	readingGifts sync.Mutex
 
 	service  micro.Service
 	subs     []*nats.Subscription
@@ -92,6 +97,9 @@ func startNode(ctx context.Context, nc *nats.Conn, config Config, metrics *metri
 	w.callbacks = map[string]*atomic.Int64{}
 	for timer := range config.Callbacks {
 		w.callbacks[timer] = new(atomic.Int64)
+	}
+	for name := range config.Actions {
+		w.callbacks[callName(name)] = new(atomic.Int64)
 	}
 	w.host, _ = os.Hostname() // only ever shown
 	if err := untilElected(ctx, w.config.Logger, w.open); err != nil {
@@ -143,10 +151,14 @@ func (w *node) open(ctx context.Context) error {
 	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{
 		Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger,
 	})
-	w.forecasts = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentForecasts, Logger: w.config.Logger})
+	w.slowReads = timersvc.NewCycle(timersvc.CycleConfig{Workers: concurrentSlowReads, Logger: w.config.Logger})
 	if w.config.Roles&RoleTimers != 0 {
 		w.feed = w.newFeed(now.UnixMilli())
 	}
+	if w.config.Roles&RoleBoards != 0 {
+		w.boards = w.newBoards()
+	}
+	_, _ = w.readGifts(ctx) // it is read again soon, and a registry that is down must stop no play
 	return nil
 }
 
@@ -157,6 +169,9 @@ func (w *node) run(starting context.Context) (err error) {
 	joined := make(chan struct{})
 	if w.config.Roles&RoleWorker != 0 {
 		err = w.listenToPeers(joined)
+	}
+	if err == nil && w.boards != nil {
+		err = w.listenToReaders()
 	}
 	if err == nil {
 		w.fleet, err = fleet.Join(w.nc, w.log.Game(), w.log.Layout().Partitions, w.describe)
@@ -183,7 +198,12 @@ func (w *node) run(starting context.Context) (err error) {
 	if w.feed != nil {
 		w.loops.Go(func() { w.feed.Run(ctx) })
 	}
+	if w.boards != nil {
+		w.loops.Go(func() { w.boards.Run(ctx) })
+	}
 	if w.config.Roles&RoleWorker != 0 {
+		w.loops.Go(func() { w.followGifts(ctx) })
+		w.loops.Go(func() { w.ensureNoticeStream(ctx) })
 		if err := w.listenToClients(); err != nil {
 			return err
 		}
@@ -195,7 +215,7 @@ func (w *node) describe() fleet.Member {
 	m := fleet.Member{
 		ID: w.id, Host: w.host, Version: buildinfo.Version(),
 		Worker: w.config.Roles&RoleWorker != 0, Timers: w.feed != nil,
-		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.config.Callbacks)),
+		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.callbacks)),
 		Players: w.cache.len(),
 		SignIn:  w.config.SignIn, Totals: w.metrics.totals(),
 	}
@@ -207,6 +227,9 @@ func (w *node) describe() fleet.Member {
 	}
 	if w.feed != nil {
 		m.Rebuilding, m.Pending, m.Followed = !w.feed.CaughtUp(), w.feed.Pending(), w.feed.Followed()
+	}
+	if w.boards != nil {
+		m.Ranks, m.BoardFault = w.boards.IsReady(), w.boards.Fault()
 	}
 	return m
 }
@@ -224,7 +247,7 @@ func (w *node) ready() error {
 		return errors.New("the connection to NATS has stalled")
 	case skew != nil:
 		return skew
-	case w.config.Roles == RoleTimers && !w.feed.CaughtUp():
+	case w.config.Roles&RoleWorker == 0 && w.feed != nil && !w.feed.CaughtUp():
 		return errors.New("the timer service is still reading the log")
 	}
 	return errors.Join(w.damage.Fault(), w.room.fault(), w.broker.fault())
@@ -246,7 +269,7 @@ func (w *node) stop(ctx context.Context) error {
 		w.drain(ctx)
 	}
 	w.cycle.Close()
-	w.forecasts.Close()
+	w.slowReads.Close()
 	w.cancel()
 	w.loops.Wait()
 	defer w.damage.Close() //nolint:errcheck // its files are not synced, so there is nothing to learn

@@ -15,8 +15,8 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
-// concurrentForecasts is how many players' forecasts are under way at once.
-const concurrentForecasts = 128
+// concurrentSlowReads is how many players' forecasts, and reads of boards, are under way at once.
+const concurrentSlowReads = 128
 
 // serveForecast catches the player up on their turn, and looks ahead from a copy
 // outside it. So no action waits for a forecast, not even the same player's.
@@ -27,7 +27,7 @@ func (w *node) serveForecast(in incoming, request wire.Request) {
 		w.fail(in, request, err)
 	case outcome.Refusal != nil:
 		w.refuse(in, request, outcome.Refusal)
-	case w.forecasts.Do(in.player, func() { w.lookAhead(in, request, outcome.Present) }) != nil:
+	case w.slowReads.Do(in.player, func() { w.lookAhead(in, request, outcome.Present) }) != nil:
 		w.refuse(in, request, protocol.Refuse(wire.ErrUnavailable, "too many forecasts are waiting"))
 	}
 }

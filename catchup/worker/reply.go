@@ -27,6 +27,11 @@ func (w *node) serve(in incoming, request wire.Request) {
 		w.serveForecast(in, request)
 		return
 	}
+	if request.Action == wire.ReadBoard {
+		request.Since = 0
+		w.serveBoard(in, request)
+		return
+	}
 	if request.Action == wire.ReadRules || request.Quiet && request.Action != wire.ReadState {
 		request.Since = 0 // the reply has no state
 	}
@@ -129,6 +134,22 @@ func (w *node) refuse(in incoming, request wire.Request, refusal *wire.Error) {
 	reply := wire.Reply{ID: request.ID, Error: refusal}
 	body, _ := json.Marshal(reply) // only strings
 	w.send(in, request, &reply, body)
+}
+
+// respond sends a reply that has no state or, in its place, a refusal or a fault. It returns the size of the reply.
+func (w *node) respond(in incoming, request wire.Request, reply wire.Reply, err error) int {
+	if refusal, isRefusal := errors.AsType[*wire.Error](err); isRefusal {
+		w.refuse(in, request, refusal)
+		return 0
+	}
+	if err != nil {
+		w.fail(in, request, err)
+		return 0
+	}
+	reply.ID = request.ID
+	body, _ := json.Marshal(reply) // plain data
+	w.send(in, request, &reply, body)
+	return len(body)
 }
 
 // send sends a reply: in parts, after one that counts them, if it is too large for a message.

@@ -77,3 +77,8 @@ func (t *timeline) follow(ctx context.Context, grown func()) {
 		}
 	})
 }
+
+func (w *node) rulesInForce() *game.Game {
+	timeline := w.timeline.current()
+	return timeline.Game(timeline.InForce(w.now().UnixMilli()))
+}

@@ -27,10 +27,7 @@ func (w *node) newFeed(now int64) *feed.Feed {
 	return feed.New(feed.Config{
 		Log: w.log, Logger: w.config.Logger,
 		Tick: min(time.Duration(timeline.Game(timeline.InForce(now)).Tick)*time.Millisecond, coarsestTick),
-		Now: func() time.Time {
-			now, _ := w.broker.now() // the broker's time, while this clock is wrong
-			return now
-		},
+		Now:  w.now,
 		Owns: func(player string) bool {
 			owners := w.fleet.View().Timers
 			return owners == nil || owners[w.log.Partition(player)].ID == w.id
@@ -77,11 +74,12 @@ func (w *node) wake(player string) {
 }
 
 func (w *node) expire(player string) {
-	t := w.newTurn(player, func(rules catchup.Rules, p *projector.Player, now int64) (outcome catchup.Outcome) {
+	t := w.newTurn(player, func(given catchup.Rules, p *projector.Player, now int64) (outcome catchup.Outcome) {
 		if p.Version == 0 {
 			return outcome
 		}
-		if record, next := catchup.Expire(rules, p, now); record != nil && !canWait(record, p) {
+		given.Notifies = true
+		if record, next := catchup.Expire(given, p, now); record != nil && !canWait(record, p) {
 			outcome.Record, outcome.Next = record, next
 		}
 		return outcome

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/catchup"
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/worker/loop"
 	"github.com/idlewell/idlewell/projector"
@@ -36,6 +38,9 @@ type turn struct {
 	givesBase bool
 	// notices is what the last decision's callbacks published.
 	notices []stagedNotice
+	// pushes is what it has for a player who is away, and called is how long its custom actions ran.
+	pushes []wire.Push
+	called time.Duration
 	// ranking gives a costly decision its place in the lane, and work adds up what all attempts cost.
 	ranking func() rank
 	work    int64
@@ -76,20 +81,27 @@ func (t *turn) Decide(p *projector.Player, claimed []string, deadline time.Time)
 	if err != nil {
 		return outcome, fmt.Errorf("%w: %w", errUnfit, err)
 	}
-	t.notices = nil
+	t.notices, t.pushes, t.called = nil, nil, 0
 	t.base.keep(p, t.since)
-	rules := catchup.Rules{
+	given := catchup.Rules{
 		Timeline: t.timeline.current(), AllowSkip: t.config.AllowSkip, MostWork: catchup.MaxWork, Claimed: claimed,
+		Gifts: t.knownGifts(),
+	}
+	if len(t.config.Actions) > 0 {
+		given.Call = t.callAction
 	}
 	if len(t.config.Callbacks) > 0 {
-		rules.Callback = t.callAtEnd
+		given.Callback = t.callAtEnd
 	}
 	err = t.lane.run(t.ranking, deadline, func(costly func()) {
-		rules.Costly = costly
-		outcome = t.decide(rules, p, now)
+		given.Costly = costly
+		outcome = t.decide(given, p, now)
 	})
 	if !outcome.IsPart { // a part is stored, so no player can cause it twice
-		t.work += outcome.Work
+		t.work += outcome.Work + t.called.Microseconds()
+	}
+	if outcome.Record != nil {
+		t.pushes = rules.Pushes(outcome.Next, outcome.Record.Events)
 	}
 	return outcome, err
 }
@@ -110,6 +122,11 @@ func (t *turn) ListBan(e *event.Event) error {
 }
 
 func (t *turn) Append(record *eventlog.Record, after uint64) (uint64, error) {
+	if len(t.pushes) > 0 {
+		if err := t.push(t.pushes, after); err != nil {
+			return 0, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
 	defer cancel()
 	appendRecord := t.log.Append

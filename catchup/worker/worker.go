@@ -1,6 +1,6 @@
 // Package worker serves a game over NATS: it answers requests, writes the log,
 // and runs the timer service. `idlewell serve` is a thin shell around it, and a
-// studio embeds it to attach its own code to timers.
+// studio embeds it to attach its own code to timers, and to add actions.
 //
 // Every request takes the same path, on the player's turn of the game cycle:
 // load, decide, append on condition that nobody else has, and else start again.

@@ -8,9 +8,11 @@ type Code string
 
 // The refusals of the rules. The action left no trace.
 const (
+	ErrAlreadyExists    Code = "already_exists"
 	ErrAlreadyOpen      Code = "already_open"
 	ErrAlreadyRunning   Code = "already_running"
 	ErrAtLimit          Code = "at_limit"
+	ErrCallFailed       Code = "call_failed"
 	ErrCannotAfford     Code = "cannot_afford"
 	ErrCoolingDown      Code = "cooling_down"
 	ErrLocked           Code = "locked"
@@ -24,6 +26,7 @@ const (
 	ErrUnknownContent   Code = "unknown_content"
 	ErrUnknownInstance  Code = "unknown_instance"
 	ErrUnknownItem      Code = "unknown_item"
+	ErrUnknownName      Code = "unknown_name"
 	ErrWrongItem        Code = "wrong_item"
 )
 
@@ -36,6 +39,7 @@ const (
 	ErrForbidden      Code = "forbidden"
 	ErrIDReused       Code = "id_reused"
 	ErrStaleRules     Code = "stale_rules"
+	ErrStaleVersion   Code = "stale_version"
 	ErrUnknownPlayer  Code = "unknown_player"
 )
 

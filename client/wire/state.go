@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/idlewell/idlewell/game/amount"
+import (
+	"encoding/json"
+
+	"github.com/idlewell/idlewell/game/amount"
+)
 
 // State is a player at one instant. Order states by Version: At may differ by
 // the workers' clock skew.
@@ -13,6 +17,11 @@ type State struct {
 	Balances  amount.Map          `json:"balances"`
 	Instances map[string]Instance `json:"instances"`
 	Banned    bool                `json:"banned,omitempty"`
+	// Data holds the keys of the game file's data that have a value.
+	Data map[string]json.RawMessage `json:"data,omitempty"`
+	// Experiment and Variant are set for a player who takes part in one.
+	Experiment string `json:"experiment,omitempty"`
+	Variant    string `json:"variant,omitempty"`
 }
 
 // Instance is a running copy of a content. It lists every generator and

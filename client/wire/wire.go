@@ -24,6 +24,8 @@ const (
 	Redeem   Action = "redeem"
 	Finish   Action = "finish"
 	Sell     Action = "sell"
+	Call     Action = "call"
+	Set      Action = "set"
 )
 
 // The backend's actions.
@@ -36,6 +38,17 @@ const (
 	Skip   Action = "skip"
 	Ban    Action = "ban"
 	Unban  Action = "unban"
+	Write  Action = "write"
+	Pin    Action = "pin"
+	Seat   Action = "seat"
+	Import Action = "import"
+)
+
+// What the backend may send about all players, besides ReadBoard.
+const (
+	SendGift     Action = "gift"
+	WithdrawGift Action = "withdraw"
+	ReadGifts    Action = "gifts"
 )
 
 // Batch carries several actions, all the player's or all the backend's. They are decided in order at one instant.
@@ -46,6 +59,7 @@ const (
 	ReadState    Action = "state"
 	ReadRules    Action = "rules"
 	ReadForecast Action = "forecast"
+	ReadBoard    Action = "board"
 )
 
 // When is what a forecast waits for.
@@ -103,6 +117,29 @@ type Request struct {
 	Transaction string `json:"transaction,omitempty"`
 	// Purchase is kept in the event of a grant, an award or a revoke. Unless it is an ad, its award has no limit.
 	Purchase *event.Purchase `json:"purchase,omitempty"`
+
+	// Cost is paid in the event of a grant.
+	Cost amount.Map `json:"cost,omitempty"`
+	// Version has a backend's action refused if the player's is another. It is 0 for one who has not acted.
+	Version *int64 `json:"version,omitempty"`
+	// Name is that of a custom action, a board, a gift or a variant.
+	Name string `json:"name,omitempty"`
+	// Args is a JSON object for a custom action.
+	Args json.RawMessage `json:"args,omitempty"`
+	// Data holds keys of the player's data and their new values. null removes one.
+	Data map[string]json.RawMessage `json:"data,omitempty"`
+	// Top and Around are how many of a board's rows to read from the top, and on each side of the player's.
+	// They default to 10 and 3. Back is how many rounds before the latest.
+	Top    *int64 `json:"top,omitempty"`
+	Around *int64 `json:"around,omitempty"`
+	Back   int64  `json:"back,omitempty"`
+	// Group is one of a board's, from 1. Round is when the round of a seat began.
+	Group int64 `json:"group,omitempty"`
+	Round int64 `json:"round,omitempty"`
+	// Prize is kept in the event of a grant.
+	Prize *event.Prize `json:"prize,omitempty"`
+	// Save is the player to import.
+	Save *Save `json:"save,omitempty"`
 }
 
 // Result is what came of one action of a batch.
@@ -127,6 +164,9 @@ type Reply struct {
 	Rules    string          `json:"rules,omitempty"`
 	Game     json.RawMessage `json:"game,omitempty"`
 	Forecast *Forecast       `json:"forecast,omitempty"`
+	Board    *Board          `json:"board,omitempty"`
+	// Gifts answers the actions on gifts, with those that can still be had.
+	Gifts []Gift `json:"gifts,omitempty"`
 	// Parts says that the reply was too large for one message, and follows in that many.
 	Parts int `json:"parts,omitempty"`
 }

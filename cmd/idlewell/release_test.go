@@ -61,7 +61,9 @@ func describeValue(command *kong.Node, name string, value *kong.Value) []string 
 // commandBreaks lists what is gone, and what a released command needs that it did not.
 func commandBreaks(released, present []string) (breaks []string) {
 	for _, fact := range release.Missing(released, present) {
-		if !strings.Contains(fact, needs) {
+		// A default that is a list may get more entries, as serve does with each role that is added.
+		isExtended := func(other string) bool { return strings.HasPrefix(other, fact+",") }
+		if !strings.Contains(fact, needs) && !slices.ContainsFunc(present, isExtended) {
 			breaks = append(breaks, "no longer so: "+fact)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"math"
 	"net/netip"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -32,7 +31,7 @@ type serveCommand struct {
 	AllowSkip bool     `help:"Let the backend move a player's clock forward. For testing a game."`
 	RateLimit float64  `default:"50" placeholder:"N" help:"Requests a second for each player (default: 50), with a burst of twice that; 0 turns it off."`
 	Cache     int      `default:"100000" placeholder:"N" help:"The most players kept in memory (default: 100000)."`
-	Roles     []string `default:"worker,timers" enum:"worker,timers" help:"What this process does: worker, timers or both."`
+	Roles     []string `default:"worker,timers,boards" enum:"worker,timers,boards" help:"What this process does: any of worker, timers and boards (default: all)."`
 	Streams   int      `placeholder:"N" help:"Spread a new game over N streams (default: 1)."`
 	limitFlag
 	LogFormat string `default:"text" enum:"text,json" help:"Write logs as text or json."`
@@ -80,7 +79,7 @@ func (c *serveCommand) Validate() error {
 		return errors.New(
 			"with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
 	case len(c.Roles) == 0:
-		return errors.New("--roles needs worker, timers or both")
+		return errors.New("--roles needs at least one of worker, timers and boards")
 	}
 	for _, pattern := range c.Origins {
 		if err := origin.Check(pattern); err != nil {
@@ -225,11 +224,9 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 	if c.Auth {
 		options.Keys = c.in(c.Data)
 	}
-	if slices.Contains(c.Roles, "worker") {
-		options.Worker.Roles |= worker.RoleWorker
-	}
-	if slices.Contains(c.Roles, "timers") {
-		options.Worker.Roles |= worker.RoleTimers
+	roles := map[string]worker.Role{"worker": worker.RoleWorker, "timers": worker.RoleTimers, "boards": worker.RoleBoards}
+	for _, role := range c.Roles {
+		options.Worker.Roles |= roles[role]
 	}
 	if c.NATS != "" {
 		options.Dial = func(natsOptions ...nats.Option) (*nats.Conn, error) { return c.dial(c.NATS, natsOptions...) }

@@ -41,7 +41,7 @@ spec:
             - serve
             - /etc/idlewell/game.yaml
             - --nats=nats://nats:4222
-            - --roles=timers
+            - --roles=timers,boards
             - --replicas=3
             - --http=:8080
             - --log-format=json

@@ -5,7 +5,11 @@
 // over all of a player's events is the balance, with no game file at hand.
 package event
 
-import "github.com/idlewell/idlewell/game/amount"
+import (
+	"encoding/json"
+
+	"github.com/idlewell/idlewell/game/amount"
+)
 
 // Type names a kind of event. Later releases may add types.
 type Type string
@@ -30,6 +34,18 @@ const (
 	Sold      Type = "sold"
 	// GoalReset comes just before a player's first action in a new period, for each goal that has one.
 	GoalReset Type = "goal_reset"
+	Called    Type = "called"
+	// DataSet is the player's own change of their data, and DataWritten the backend's.
+	DataSet     Type = "data_set"
+	DataWritten Type = "data_written"
+	// Gifted comes just before an action that carries a report, for each gift to all that the player has not had.
+	Gifted Type = "gifted"
+	// Pinned follows RulesChanged, if the player's variant was another.
+	Pinned Type = "pinned"
+	// Seated puts a player into a group of a board.
+	Seated Type = "seated"
+	// Imported follows Installed, for each instance of a player who comes from another backend.
+	Imported Type = "imported"
 )
 
 // Erased is the tombstone of a player, and the only event that the log then
@@ -65,6 +81,12 @@ const (
 	Renamed Type = "renamed"
 	// Rescheduled follows RulesChanged for each limited-time event whose end has moved. With no Until, it has none.
 	Rescheduled Type = "rescheduled"
+	// RoundBegan marks where a board starts to count a player's earnings. Only the latest round of an absence has one.
+	RoundBegan Type = "round_began"
+	// Scored has a player's score at the close of a round that they had joined.
+	Scored Type = "scored"
+	// Notified says that a notice went out to a player who is away.
+	Notified Type = "notified"
 )
 
 // Event is one thing that happened to a player.
@@ -94,6 +116,7 @@ type Event struct {
 	// Windfall is the part of Produced that the warp or doubling of an award or a timer gave. No report counts it.
 	Windfall amount.Map `json:"windfall,omitempty"`
 	// Until is the end of an installed limited-time event, or of the period of an offer's limit or of a goal.
+	// For a gift it is when that expires, in real time.
 	Until int64 `json:"until,omitempty"`
 	// From and To are the hashes of a change of rules, and Revision is To's
 	// place on the timeline.
@@ -133,6 +156,18 @@ type Event struct {
 	// Transaction and Purchase are those of the backend's request.
 	Transaction string    `json:"transaction,omitempty"`
 	Purchase    *Purchase `json:"purchase,omitempty"`
+
+	// Name is that of a custom action, a gift, a notice or a board.
+	Name string `json:"name,omitempty"`
+	// Experiment and Variant are the player's from here on. They are in the first event, RulesChanged and Pinned.
+	Experiment string `json:"experiment,omitempty"`
+	Variant    string `json:"variant,omitempty"`
+	// Data holds the keys of the player's data that were written. null removes one.
+	Data     map[string]json.RawMessage `json:"data,omitempty"`
+	Call     *Call                      `json:"call,omitempty"`
+	Standing *Standing                  `json:"standing,omitempty"`
+	Prize    *Prize                     `json:"prize,omitempty"`
+	Import   *Import                    `json:"import,omitempty"`
 }
 
 // Step is one redemption, or so many Times the same. Its fields are those of an Event. Clients can ignore it.
@@ -202,7 +237,7 @@ type Report struct {
 	Bought amount.Map `json:"bought,omitempty"`
 }
 
-// Grant is a grant, an award or a revoke, as a report lists it.
+// Grant is a grant, an award, a revoke or a gift, as a report lists it.
 type Grant struct {
 	Type   Type       `json:"type"`
 	At     int64      `json:"at"`
@@ -210,6 +245,9 @@ type Grant struct {
 	Gained amount.Map `json:"gained,omitempty"`
 	Lost   amount.Map `json:"lost,omitempty"`
 	Reason string     `json:"reason,omitempty"`
+	// Name is that of a gift, and Prize is set for a board's.
+	Name  string `json:"name,omitempty"`
+	Prize *Prize `json:"prize,omitempty"`
 }
 
 // Marks is what a report will need to know of the time before an event. Clients can ignore it.

@@ -74,13 +74,26 @@ func readActions(list Member, batchID string) (actions []wire.Request, faults []
 	return actions, nil
 }
 
+// checkBatch holds a batch's own fields against its actions.
+func checkBatch(batch wire.Request) []Fault {
+	// A player could otherwise undo each fight that they lose.
+	if batch.Atomic && slices.ContainsFunc(batch.Actions, func(r wire.Request) bool { return r.Action == wire.Call }) {
+		return []Fault{{Cause: "call cannot be part of an atomic batch"}}
+	}
+	if batch.Version != nil && SenderOfRequest(batch) != Backend {
+		return []Fault{{Cause: `only the backend's actions take a "version"`}}
+	}
+	return nil
+}
+
 func readAction(text []byte) (wire.Request, []Fault) {
 	members, _, fault := ReadObject(text)
 	if fault != nil {
 		return wire.Request{}, []Fault{*fault}
 	}
 	action, faults := readFields(members)
-	if action.Action == wire.Batch || IsAction(action.Action) && SenderOf(action.Action) == Anyone {
+	isRead := IsAction(action.Action) && SenderOf(action.Action) == Anyone
+	if action.Action == wire.Batch || isRead || catalogue[action.Action].IsAlone {
 		return action, []Fault{{Cause: fmt.Sprintf("%s cannot be part of a batch", action.Action)}}
 	}
 	for _, m := range members {

@@ -35,6 +35,10 @@ type Action struct {
 	OnPlayer bool
 	// NeedsID says that it gives or takes so much that the server must not make its id up.
 	NeedsID bool
+	// IsAlone says that it cannot be part of a batch.
+	IsAlone bool
+	// IsForAll says that it is about no one player, and so is sent to Everyone.
+	IsForAll bool
 }
 
 var (
@@ -44,6 +48,8 @@ var (
 	count    = []string{"count"}
 	counted  = []string{"instance", "count"}
 	reason   = []string{"reason"}
+	name     = []string{"name"}
+	data     = []string{"data"}
 	granting = []string{"instance", "receipt", "reason", "transaction", "purchase"}
 	revoking = []string{"instance", "receipt", "reason", "purchase"}
 )
@@ -80,12 +86,20 @@ var catalogue = map[wire.Action]Action{
 		Sender: Player, Event: event.Redeemed, IsActivity: true,
 		Required: item, Optional: counted, Words: count, Item: "an offer",
 	},
+	wire.Call: {
+		Sender: Player, Event: event.Called, IsActivity: true,
+		Required: name, Optional: []string{"instance", "args"}, Words: []string{"args"},
+	},
+	wire.Set: {Sender: Player, Event: event.DataSet, OnPlayer: true, Required: data},
 
 	wire.Award: {
 		Sender: Backend, Event: event.Awarded, NeedsID: true,
 		Required: item, Optional: granting, Item: "an offer",
 	},
-	wire.Grant:  {Sender: Backend, Event: event.Granted, NeedsID: true, Required: items, Optional: granting},
+	wire.Grant: {
+		Sender: Backend, Event: event.Granted, NeedsID: true,
+		Required: items, Optional: append([]string{"cost", "prize"}, granting...),
+	},
 	wire.Revoke: {Sender: Backend, Event: event.Revoked, NeedsID: true, Required: items, Optional: revoking},
 	wire.Open: {
 		Sender: Backend, Event: event.Installed, OnPlayer: true,
@@ -101,9 +115,26 @@ var catalogue = map[wire.Action]Action{
 	},
 	wire.Ban:   {Sender: Backend, Event: event.Banned, OnPlayer: true, Optional: reason},
 	wire.Unban: {Sender: Backend, Event: event.Unbanned, OnPlayer: true, Optional: reason},
+	wire.Write: {Sender: Backend, Event: event.DataWritten, OnPlayer: true, Required: data, Optional: reason},
+	wire.Pin:   {Sender: Backend, Event: event.Pinned, OnPlayer: true, Required: name, Optional: reason},
+	wire.Seat: {
+		Sender: Backend, Event: event.Seated, OnPlayer: true,
+		Required: []string{"name", "group"}, Optional: []string{"round", "reason"},
+	},
+	wire.Import: {
+		Sender: Backend, Event: event.Imported, OnPlayer: true, IsAlone: true,
+		Required: []string{"save"}, Optional: reason,
+	},
+
+	wire.SendGift: {
+		Sender: Backend, IsAlone: true, IsForAll: true,
+		Required: []string{"name", "duration", "items"}, Optional: []string{"instance", "reason"},
+	},
+	wire.WithdrawGift: {Sender: Backend, IsAlone: true, IsForAll: true, Required: name},
+	wire.ReadGifts:    {Sender: Backend, IsAlone: true, IsForAll: true},
 
 	// Its sender is that of its actions: see SenderOfRequest.
-	wire.Batch: {Sender: Player, Required: []string{"actions"}, Optional: []string{"atomic"}},
+	wire.Batch: {Sender: Player, Required: []string{"actions"}, Optional: []string{"atomic", "version"}},
 
 	wire.ReadState: {Sender: Anyone},
 	wire.ReadRules: {Sender: Anyone},
@@ -111,13 +142,17 @@ var catalogue = map[wire.Action]Action{
 		Sender:   Anyone,
 		Required: item, Optional: []string{"instance", "count", "when", "present"}, Words: count,
 	},
+	wire.ReadBoard: {
+		Sender:   Anyone,
+		Required: name, Optional: []string{"top", "around", "back", "group"}, Words: []string{"back"},
+	},
 }
 
 // otherEvents are those that no action of the catalogue logs as its own.
 var otherEvents = []event.Type{
 	event.BoostExpired, event.TimerExpired, event.GoalReached, event.GoalActivated, event.GoalReset,
 	event.Halted, event.Ended, event.RulesChanged, event.ItemsInstalled, event.Renamed, event.Rescheduled,
-	event.Erased, event.Restored, event.CaughtUp,
+	event.Erased, event.Restored, event.CaughtUp, event.Gifted, event.RoundBegan, event.Scored, event.Notified,
 }
 
 // byEvent holds the catalogue by what each action logs.
@@ -169,5 +204,6 @@ func EventTypes() []event.Type {
 
 func (a Action) takes(field string) bool {
 	return slices.Contains(everyRequest, field) || slices.Contains(a.Required, field) ||
-		slices.Contains(a.Optional, field) || field == "device" && a.Sender == Player
+		slices.Contains(a.Optional, field) || field == "device" && a.Sender == Player ||
+		field == "version" && a.Sender == Backend && !a.IsForAll
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -46,6 +47,19 @@ var (
 
 		"transaction": func(r *wire.Request, m Member) (err error) { r.Transaction, err = readReceipt(m); return },
 		"purchase":    func(r *wire.Request, m Member) (err error) { r.Purchase, err = readPurchase(m); return },
+
+		"cost":    func(r *wire.Request, m Member) (err error) { r.Cost, err = readItems(m); return },
+		"version": func(r *wire.Request, m Member) error { return readOptional(&r.Version, m, math.MaxInt64) },
+		"name":    func(r *wire.Request, m Member) (err error) { r.Name, err = readID(m); return },
+		"args":    func(r *wire.Request, m Member) (err error) { r.Args, err = readArgs(m); return },
+		"data":    func(r *wire.Request, m Member) (err error) { r.Data, err = readData(m); return },
+		"top":     func(r *wire.Request, m Member) error { return readOptional(&r.Top, m, maxTop) },
+		"around":  func(r *wire.Request, m Member) error { return readOptional(&r.Around, m, maxAround) },
+		"back":    func(r *wire.Request, m Member) (err error) { r.Back, err = readWhole(m, 0, maxPlace); return },
+		"group":   func(r *wire.Request, m Member) (err error) { r.Group, err = readWhole(m, 1, maxPlace); return },
+		"round":   func(r *wire.Request, m Member) (err error) { r.Round, err = readRound(m); return },
+		"prize":   func(r *wire.Request, m Member) (err error) { r.Prize, err = readPrize(m); return },
+		"save":    func(r *wire.Request, m Member) (err error) { r.Save, err = readSave(m); return },
 	}
 )
 
@@ -78,7 +92,10 @@ func RequestFrom(members []Member) (request wire.Request, faults []Fault) {
 	}
 	at := slices.IndexFunc(members, func(m Member) bool { return m.Key == "actions" })
 	request.Actions, faults = readActions(members[at], request.ID)
-	return request, faults
+	if len(faults) > 0 {
+		return request, faults
+	}
+	return request, checkBatch(request)
 }
 
 func readFields(members []Member) (request wire.Request, faults []Fault) {
@@ -180,6 +197,24 @@ func readVersion(m Member) (int64, error) {
 		return 0, errors.New("must be the version of a state")
 	}
 	return version, nil
+}
+
+func readWhole(m Member, least, most int64) (int64, error) {
+	n, err := strconv.ParseInt(m.Scalar(), 10, 64)
+	switch {
+	case err == nil && least <= n && n <= most:
+		return n, nil
+	case most == math.MaxInt64:
+		return 0, fmt.Errorf("must be a whole number from %d up", least)
+	}
+	return 0, fmt.Errorf("must be a whole number from %d to %d", least, most)
+}
+
+// readOptional reads a number for which 0 is not the same as none.
+func readOptional(into **int64, m Member, most int64) error {
+	n, err := readWhole(m, 0, most)
+	*into = &n
+	return err
 }
 
 func readWhen(m Member) (wire.When, error) {

@@ -9,6 +9,9 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 )
 
+// Everyone takes a player's place in the admin subject, for a request about all of them. It is no id.
+const Everyone = "@all"
+
 // Subjects builds the subjects of the game that it names.
 type Subjects string
 

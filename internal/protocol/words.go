@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,7 +31,11 @@ func ParseWords(words []string, fields map[string]*string) (wire.Request, error)
 		if slices.ContainsFunc(members, func(m Member) bool { return m.Key == key }) {
 			return wire.Request{}, fmt.Errorf("the %s is given twice", key)
 		}
-		members = append(members, textMember(key, *fields[key]))
+		if key == "cost" {
+			members = append(members, itemsMember(key, strings.Split(*fields[key], ",")))
+		} else {
+			members = append(members, textMember(key, *fields[key]))
+		}
 	}
 	request, faults := RequestFrom(members)
 	if len(faults) == 0 && request.Instance == "" && (request.Action == wire.Close || request.Action == wire.Open) {
@@ -61,10 +66,13 @@ func wordMembers(words []string) ([]Member, error) {
 	if action == wire.Batch {
 		return nil, errors.New(`write a batch as JSON: {"action": "batch", "actions": [{"action": "resume"}]}`)
 	}
-	if slices.Contains(described.Required, "items") {
-		return append(members, itemsMember(arguments)), nil
-	}
 	keys := slices.Concat(described.Required, described.Words)
+	// These take all the arguments that are left.
+	if at := slices.Index(keys, "items"); at >= 0 && len(arguments) >= at {
+		members, arguments = append(members, itemsMember("items", arguments[at:])), arguments[:at]
+	} else if slices.Contains(keys, "data") {
+		return append(members, dataMember(arguments)), nil
+	}
 	if len(arguments) > len(keys) {
 		return nil, fmt.Errorf("%q is one argument too many for %s", arguments[len(keys)], action)
 	}
@@ -73,13 +81,17 @@ func wordMembers(words []string) ([]Member, error) {
 		if _, err := duration.Parse(argument); keys[i] == "duration" && err != nil {
 			return nil, err
 		}
-		members = append(members, textMember(keys[i], argument))
+		if keys[i] == "args" {
+			members = append(members, jsonMember(keys[i], argument))
+		} else {
+			members = append(members, textMember(keys[i], argument))
+		}
 	}
 	return members, nil
 }
 
 // itemsMember reads ITEM=AMOUNT, or ITEM for one of it.
-func itemsMember(arguments []string) Member {
+func itemsMember(key string, arguments []string) Member {
 	entries := make([]string, len(arguments))
 	for i, argument := range arguments {
 		id, amount, found := strings.Cut(argument, "=")
@@ -88,7 +100,34 @@ func itemsMember(arguments []string) Member {
 		}
 		entries[i] = fmt.Sprintf("%s:%s", textMember("", id).Value, textMember("", amount).Value)
 	}
-	return Member{Key: "items", Value: []byte("{" + strings.Join(entries, ",") + "}")}
+	return Member{Key: key, Value: []byte("{" + strings.Join(entries, ",") + "}")}
+}
+
+// dataMember reads KEY=VALUE.
+func dataMember(arguments []string) Member {
+	entries := make([]string, len(arguments))
+	for i, argument := range arguments {
+		key, text, _ := strings.Cut(argument, "=")
+		entries[i] = fmt.Sprintf("%s:%s", textMember("", key).Value, TypedValue(key, text))
+	}
+	return Member{Key: "data", Value: []byte("{" + strings.Join(entries, ",") + "}")}
+}
+
+// TypedValue returns the JSON of a value of a player's data as someone typed it. A display name is always text, and no
+// value removes the key.
+func TypedValue(key, text string) []byte {
+	if key == NameKey && text != "" {
+		return textMember(key, text).Value
+	}
+	return jsonMember(key, cmp.Or(text, "null")).Value
+}
+
+// jsonMember takes an argument as JSON or, if it is none, as text.
+func jsonMember(key, text string) Member {
+	if json.Valid([]byte(text)) {
+		return Member{Key: key, Value: []byte(strings.TrimSpace(text))}
+	}
+	return textMember(key, text)
 }
 
 func textMember(key, text string) Member {

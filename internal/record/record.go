@@ -33,6 +33,17 @@ type Record struct {
 	// snapshot of the player after the lost events that those stand for.
 	State json.RawMessage `json:"state,omitempty"`
 	Schedule
+	// Ranking is nil unless the game has boards, and they know something of the player.
+	Ranking *Ranking `json:"ranking,omitempty"`
+}
+
+// Ranking is what the boards know of a player after a record. So the last record is enough to rank them.
+type Ranking struct {
+	Name   string `json:"name,omitempty"`
+	Banned bool   `json:"banned,omitempty"`
+	// Open lists the rounds that they are in, and Final those that closed in this record.
+	Open  []event.Standing `json:"open,omitempty"`
+	Final []event.Standing `json:"final,omitempty"`
 }
 
 // IsTombstone reports whether the record is that of an erased player.

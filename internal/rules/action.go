@@ -67,7 +67,7 @@ func (d *decision) carryOut() *wire.Error {
 	action := protocol.Describe(request.Action)
 	d.event = event.Event{
 		Type: action.Event, Item: request.Item, By: d.by, Device: request.Device, Reason: request.Reason,
-		Transaction: request.Transaction, Purchase: request.Purchase,
+		Transaction: request.Transaction, Purchase: request.Purchase, Prize: request.Prize,
 	}
 	if !action.OnPlayer {
 		if refusal := d.enter(); refusal != nil {
@@ -78,7 +78,10 @@ func (d *decision) carryOut() *wire.Error {
 		}
 		d.item = d.in.Content.Item(request.Item)
 		d.event.Instance = d.in.ID
-		d.event.Report = d.report()
+		if d.carriesReport() {
+			d.takeGifts()
+			d.event.Report = reportOf(d.Player, d.in)
+		}
 	}
 	decide := findDecider(request.Action, d.item)
 	if decide == nil {
@@ -128,6 +131,11 @@ func checkItems(content *game.Content, request wire.Request) *wire.Error {
 	if len(request.Items) == 0 && content.Item(request.Item) != nil { // as with most requests
 		return nil
 	}
+	if len(request.Cost) > 0 {
+		if refusal := checkItems(content, wire.Request{Action: wire.Revoke, Items: request.Cost}); refusal != nil {
+			return refusal
+		}
+	}
 	ids := slices.Sorted(maps.Keys(request.Items))
 	for _, id := range ids {
 		item := content.Item(id)
@@ -146,7 +154,7 @@ func checkItems(content *game.Content, request wire.Request) *wire.Error {
 		case !mechanicOf(item).isGivable():
 			return refuse(wire.ErrWrongItem, "the %s %s can be neither given nor taken", item.Kind(), id)
 		case isTable(item) && request.Action == wire.Revoke:
-			return refuse(wire.ErrWrongItem, "nobody has the table %s; revoke what its draws gave", id)
+			return refuse(wire.ErrWrongItem, "nobody has the table %s; take what its draws gave", id)
 		}
 	}
 	return nil

@@ -1,6 +1,10 @@
 package rules
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
@@ -21,19 +25,37 @@ func (grants) decider(action wire.Action, _ game.Item) decider {
 }
 
 func grant(d *decision) *wire.Error {
-	if refusal := d.checkDraws(d.request.Items); refusal != nil {
+	if refusal := cmp.Or(d.pay(d.request.Cost), d.checkDraws(d.request.Items)); refusal != nil {
 		return refusal
 	}
-	d.giveAsGrant(d.draw(&d.event, d.in, d.request.Items))
+	addGrant(&d.event, d.in, d.draw(&d.event, d.in, d.request.Items))
 	return nil
 }
 
-// giveAsGrant puts a reward into the event, whatever the max of its currencies.
-func (d *decision) giveAsGrant(reward amount.Map) {
+// pay puts into the event a cost that the game file does not know, if the player has all of it.
+func (d *decision) pay(cost amount.Map) *wire.Error {
+	var price game.Bundle
+	for _, id := range slices.Sorted(maps.Keys(cost)) {
+		item, held := d.in.Content.Item(id), d.holding(id)
+		if !isCurrency(item) {
+			held = mechanicOf(item).takeable(d.in, item, cost[id], d.Player.At)
+		}
+		if held.Cmp(cost[id]) < 0 {
+			asked, has := tellApart(cost[id], held)
+			return refuse(wire.ErrCannotAfford, "this costs %s %s; the player has %s", asked, id, has)
+		}
+		price = append(price, game.Entry{ID: id, Amount: cost[id]})
+	}
+	setCost(&d.event, d.in, price)
+	return nil
+}
+
+// addGrant puts a reward into an event, whatever the max of its currencies.
+func addGrant(e *event.Event, in *Instance, reward amount.Map) {
 	var currency amount.Map
-	currency, d.event.Items = splitReward(d.in, reward)
+	currency, e.Items = splitReward(in, reward)
 	for id, gain := range currency {
-		d.event.Gained.Add(id, d.Player.underCeiling(d.in, id, gain))
+		e.Gained.Add(id, in.player.underCeiling(in, id, gain))
 	}
 }
 

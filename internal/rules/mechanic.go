@@ -23,10 +23,12 @@ import (
 var Stages = [][]Mechanic{
 	{formulas{}, currencies{}, drops{}, repeats{}, chains{}, generators{}, flows{}, flowChains{}},
 	{upgrades{}, sales{}, offers{}, tables{}, prestiges{}, resets{}, requirements{}, prices{}, incomes{}, grants{}},
+	{calls{}, gifts{}, imports{}, playerData{}},
 	{boosts{}, timers{}},
 	{goals{}, missions{}},
+	{boards{}},
 	{limitedTime{}},
-	{instances{}, renames{}, revisions{}, skips{}, bans{}, parts{}, absences{}, reports{}},
+	{instances{}, renames{}, revisions{}, variants{}, skips{}, bans{}, parts{}, absences{}, reports{}, notices{}},
 }
 
 // Mechanics is Stages as one list.

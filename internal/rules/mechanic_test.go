@@ -68,7 +68,8 @@ func TestEveryActionIsInTheCatalogueAndHasADecider(t *testing.T) {
 	assert.ElementsMatch(t, declared(t, "client/wire", `Action = "(\w+)"`), stringsOf(protocol.Actions()))
 	for _, action := range protocol.Actions() {
 		decides := func(item game.Item) bool { return findDecider(action, item) != nil }
-		isDecided := protocol.SenderOf(action) != protocol.Anyone && action != wire.Batch
+		isDecided := protocol.SenderOf(action) != protocol.Anyone && action != wire.Batch &&
+			!protocol.Describe(action).IsForAll
 		assert.Equal(t, isDecided, slices.ContainsFunc(oneOfEachKind, decides), action)
 	}
 }

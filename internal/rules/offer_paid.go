@@ -28,7 +28,7 @@ func (d *decision) redeemPaidFor(offer *game.Offer) *wire.Error {
 	if len(offer.Reset) > 0 || offer.Earns {
 		d.resetAndReward(offer, reward)
 	} else {
-		d.giveAsGrant(reward)
+		addGrant(&d.event, d.in, reward)
 	}
 	return nil
 }

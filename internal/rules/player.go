@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -37,7 +38,11 @@ type Player struct {
 	// Edition is that of the player's last record.
 	Edition int `json:"edition,omitempty"`
 	// Banned has the player's own actions refused.
-	Banned bool `json:"banned,omitempty"`
+	Banned    bool      `json:"banned,omitempty"`
+	Enrolment Enrolment `json:"enrolment,omitzero"`
+	// Data is the player's own, and Gifts holds when each that they have had expires. Neither is changed in place.
+	Data  map[string]json.RawMessage `json:"data,omitempty"`
+	Gifts map[string]int64           `json:"gifts,omitempty"`
 	// Erased marks a tombstone, which has no state and takes no action. It must be the last field of a snapshot.
 	Erased bool `json:"erased,omitempty"`
 
@@ -45,8 +50,9 @@ type Player struct {
 	formulaWork formula.Work
 }
 
-// Bind attaches the rules of a revision to a player who is new or was decoded.
+// Bind attaches the rules of a revision to a player who is new or was decoded. They get their own variant of those.
 func (p *Player) Bind(revision int, definition *game.Game) {
+	definition = p.Enrolment.rulesIn(definition)
 	p.Revision, p.Rules = revision, definition
 	if p.Balances == nil {
 		p.Balances = amount.Map{}
@@ -124,6 +130,8 @@ type Instance struct {
 	// LastAbsence is what doubling would give. It is never changed in place.
 	LastAbsence amount.Map `json:"last_absence,omitempty"`
 	News        News       `json:"news,omitzero"`
+	// Standings is by board. It is never changed in place.
+	Standings map[string]Standing `json:"standings,omitempty"`
 
 	player *Player
 	// Caches, in the order of the content's lists. nil is an entry to work out again.

@@ -33,15 +33,14 @@ type News struct {
 	Tries int64 `json:"tries,omitempty"`
 	// Marks depend on amounts, which a fold does not work out. So the next event carries them.
 	Marks event.Marks `json:"marks,omitzero"`
+	// Notified lists the notices that have gone out. IsSilent has none go out to an imported player who never came.
+	Notified []string `json:"notified,omitempty"`
+	IsSilent bool     `json:"silent,omitempty"`
 }
 
-// report returns the report that the action carries, or nil.
-func (d *decision) report() *event.Report {
-	returns := IsAway(d.in, d.Player.At) && protocol.IsActivity(&d.event)
-	if !returns && d.request.Action != wire.Resume {
-		return nil
-	}
-	return reportOf(d.Player, d.in)
+// carriesReport holds for a return, and for any resume.
+func (d *decision) carriesReport() bool {
+	return d.request.Action == wire.Resume || IsAway(d.in, d.Player.At) && protocol.IsActivity(&d.event)
 }
 
 func reportOf(p *Player, in *Instance) *event.Report {
@@ -157,7 +156,7 @@ func (c *change) noteNews() {
 			in.News.Marks = marks
 		}
 		switch {
-		case c.Type == event.Renamed:
+		case c.Type == event.Renamed, c.Type == event.Imported:
 		case in.ID != c.Instance:
 			c.noteFromElsewhere(&in.News)
 		case c.At > in.LastActivity || c.isFromBackend() || len(in.News.Grants) > 0:
@@ -168,7 +167,7 @@ func (c *change) noteNews() {
 }
 
 func (c *change) isFromBackend() bool {
-	return c.Type == event.Granted || c.Type == event.Awarded || c.Type == event.Revoked
+	return c.Type == event.Granted || c.Type == event.Awarded || c.Type == event.Revoked || c.Type == event.Gifted
 }
 
 func (c *change) noteOwn(news *News) {
@@ -196,7 +195,10 @@ func (c *change) noteOwn(news *News) {
 		news.Goals = append(slices.Clip(news.Goals), c.Item)
 	}
 	if c.isFromBackend() {
-		grant := event.Grant{Type: c.Type, At: c.At, Item: c.Item, Gained: gained, Lost: lost, Reason: c.Reason}
+		grant := event.Grant{
+			Type: c.Type, At: c.At, Item: c.Item, Gained: gained, Lost: lost, Reason: c.Reason,
+			Name: c.Name, Prize: c.Prize,
+		}
 		news.Grants = appendLatest(news.Grants, grant)
 	}
 }

@@ -20,7 +20,12 @@ func (r *Run) ChangeAfter(revision int) (next int, at int64) {
 
 // ChangeRules logs the change to a revision.
 func (r *Run) ChangeRules(revision int) {
-	p, next := r.Player, r.Timeline.Game(revision)
+	r.changeTo(revision, r.Player.Enrolment.under(r.Timeline.Game(revision), r.Player.ID))
+}
+
+// changeTo logs the change to one variant of a revision, which may be the present one.
+func (r *Run) changeTo(revision int, enrolment Enrolment) {
+	p, next := r.Player, enrolment.rulesIn(r.Timeline.Game(revision))
 	r.logRenames(next)
 	// Which currencies are new has to be seen before the change installs them.
 	var installs []event.Event
@@ -35,7 +40,7 @@ func (r *Run) ChangeRules(revision int) {
 	}
 	r.emit(event.Event{
 		Type: event.RulesChanged, From: p.Rules.Hash, To: next.Hash, Revision: revision,
-		Gained: startValues(next.Currencies, p.Balances),
+		Gained: startValues(next.Currencies, p.Balances), Experiment: enrolment.Experiment, Variant: enrolment.Variant,
 	})
 	// A read that made a seed and stored nothing would let the player roll again.
 	r.MustStore = r.EnsureSeed() || r.MustStore
@@ -64,6 +69,7 @@ func applyRulesChanged(c *change) error {
 	if next == nil {
 		return ErrUnknownRevision
 	}
+	c.player.Enrolment = EnrolmentOf(c.Event)
 	c.player.Bind(c.Revision, next)
 	if err := c.post(); err != nil {
 		return err

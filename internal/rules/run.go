@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
@@ -19,10 +20,13 @@ type Run struct {
 	Player   *Player
 	Timeline game.Timeline
 	Stepper  Stepper
-	// Callback and Meter may be nil.
+	// Callback, Call and Meter may be nil.
 	Callback  Callback
+	Call      Caller
 	Meter     *Meter
 	AllowSkip bool
+	// Gifts lists those to all players.
+	Gifts []wire.Gift
 	// NewSeed gives the seed of a player who needs one. It may be nil in a run that is blind or replays.
 	NewSeed func() string
 	// Replaying is set while stored events are folded. They have the amounts, so only progress is worked out.
@@ -78,10 +82,18 @@ type Callback = func(p *Player, in *Instance, timer *game.Timer, count amount.Am
 
 // Welcome sets up a player who has no events yet.
 func (r *Run) Welcome(now int64) {
-	revision := r.Timeline.InForce(now)
-	r.Player.At = now
-	r.Player.Bind(revision, r.Timeline.Game(revision))
-	r.opening = startValues(r.Player.Rules.Currencies, nil)
+	p := r.Player
+	p.At, p.Revision = now, r.Timeline.InForce(now)
+	g := r.Timeline.Game(p.Revision)
+	r.welcomeAs(enrol(g, p.ID), g)
+}
+
+// welcomeAs may be called again, until the player has an event.
+func (r *Run) welcomeAs(enrolment Enrolment, g *game.Game) {
+	p := r.Player
+	p.Enrolment, p.Balances = enrolment, nil
+	p.Bind(p.Revision, g)
+	r.opening = startValues(p.Rules.Currencies, nil)
 }
 
 // emit applies an event at the player's time and adds it to the run.
@@ -90,6 +102,7 @@ func (r *Run) emit(next event.Event) {
 	e := &r.Events[len(r.Events)-1]
 	if r.Player.Version == 0 {
 		e.Gained.AddAll(r.opening)
+		e.Experiment, e.Variant = r.Player.Enrolment.Experiment, r.Player.Enrolment.Variant
 	}
 	r.apply(e)
 	r.number(e)
@@ -125,6 +138,7 @@ func (r *Run) number(e *event.Event) {
 func (r *Run) forkBlind() *Run {
 	trial := r.Stepper.Fork()
 	trial.IsBlind, trial.IgnoresSchedules, trial.opening = true, r.IgnoresSchedules, r.opening
+	trial.Gifts = r.Gifts
 	return trial
 }
 
@@ -144,7 +158,7 @@ func (r *Run) conclude() {
 func (r *Run) Record(p *Player) *record.Record {
 	return &record.Record{
 		Player: p.ID, Rules: p.Rules.Hash, Revision: p.Revision, Edition: p.Edition,
-		Events: r.Events, Seed: r.seed, Schedule: Schedule(p),
+		Events: r.Events, Seed: r.seed, Schedule: Schedule(p), Ranking: Ranking(p, r.Events),
 	}
 }
 

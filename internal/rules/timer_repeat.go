@@ -51,8 +51,11 @@ func endsUntilFull(in *Instance, def *game.Timer, limit int64) int64 {
 
 // repeatsUntil reports whether a timer goes on repeating under all rules that apply before a time.
 func repeatsUntil(r *Run, in *Instance, def *game.Timer, until int64) bool {
+	enrolment := r.Player.Enrolment
 	for revision, at := r.ChangeAfter(r.Player.Revision); at < until; revision, at = r.ChangeAfter(revision) {
-		content := r.Timeline.Game(revision).Content(in.ContentID)
+		next := r.Timeline.Game(revision)
+		enrolment = enrolment.under(next, r.Player.ID)
+		content := enrolment.rulesIn(next).Content(in.ContentID)
 		if content == nil {
 			return false
 		}

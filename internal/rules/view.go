@@ -13,6 +13,7 @@ func (p *Player) State() *wire.State {
 		Player: p.ID, Version: p.Version, At: p.At, Rules: p.Rules.Hash, Banned: p.Banned,
 		Balances:  showBalances(p.Rules.Currencies, p.Balances),
 		Instances: make(map[string]wire.Instance, len(p.Instances)),
+		Data:      showData(p), Experiment: p.Enrolment.shown().Experiment, Variant: p.Enrolment.Variant,
 	}
 	for in := range p.Active {
 		view := wire.Instance{Content: in.Content.ID}
@@ -38,7 +39,9 @@ func (p *Player) AppendState(text []byte) ([]byte, error) {
 		}
 		t = t.Close()
 	}
-	return t.Close().MaybeTrue("banned", p.Banned).Close(), nil
+	t = t.Close().MaybeTrue("banned", p.Banned).MaybeData(shownData(p))
+	t = t.MaybeString("experiment", p.Enrolment.shown().Experiment).MaybeString("variant", p.Enrolment.Variant)
+	return t.Close(), nil
 }
 
 // showPrice returns nil for what is not for sale, and an empty map for what is free.

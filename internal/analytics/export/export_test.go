@@ -132,6 +132,7 @@ func TestEveryFieldHasAColumn(t *testing.T) {
 		// The columns are those of the release, so that a file of its can be continued.
 		isOnlyInJSON := slices.Contains([]string{
 			"Marks", "Steps", "Earned", "Drawn", "By", "Consumed", "Device", "Elsewhere", "Transaction", "Purchase",
+			"Name", "Experiment", "Variant", "Data", "Call", "Standing", "Prize", "Import",
 		}, field.Name)
 		assert.Equal(t, !isOnlyInJSON, found, field.Name)
 	}

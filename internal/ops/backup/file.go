@@ -35,7 +35,7 @@ type Summary struct {
 	Streams   int   `json:"streams"`
 	Records   int   `json:"records"`
 	Revisions int   `json:"revisions"`
-	// Entries counts those of the registry: claims, links and bans.
+	// Entries counts those of the registry.
 	Entries int `json:"entries,omitempty"`
 	// Damage says what the log was known to lack, and which of its records could not be read and are left out.
 	Damage []string `json:"damage,omitempty"`
@@ -81,6 +81,14 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 	if err := lines.Encode(line{Format: format}); err != nil {
 		return nil, err
 	}
+	addEntry := func(e registry.Entry) error {
+		summary.Entries++
+		return lines.Encode(line{Entry: &e})
+	}
+	// A round is marked as paid after its prizes, so the marks are read before the records.
+	if err := registry.Of(log).Each(ctx, registry.PaidMarks, addEntry); err != nil {
+		return nil, err
+	}
 	for entry, err := range log.Replay(ctx, eventlog.ReplayOptions{}) {
 		if errors.Is(err, eventlog.ErrUnreadable) {
 			if len(summary.Damage) < maxDamage {
@@ -110,10 +118,12 @@ func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress
 	if len(summary.Damage) == 0 {
 		summary.Extent = copied.extent(register.Epoch)
 	}
-	// A claim is stored before its payment, so the registry is read after the records.
+	// A claim is stored before its payment, so the rest of the registry is read after the records.
 	err = registry.Of(log).Each(ctx, ">", func(e registry.Entry) error {
-		summary.Entries++
-		return lines.Encode(line{Entry: &e})
+		if registry.IsPaidMark(e) {
+			return nil
+		}
+		return addEntry(e)
 	})
 	if err != nil {
 		return nil, err

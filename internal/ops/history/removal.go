@@ -10,6 +10,7 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/text/display"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -35,7 +36,7 @@ func (r Removal) String() string {
 // Removals lists what next removes from the present rules, and who owns it at a real time.
 // It reads the whole log, unless nothing is removed.
 func (h *History) Removals(ctx context.Context, present, next *game.Game, now int64) ([]Removal, error) {
-	removals := removedItems(present, next)
+	removals := removedInAnyVariant(present, next)
 	if len(removals) == 0 {
 		return nil, nil
 	}
@@ -49,7 +50,7 @@ func (h *History) Removals(ctx context.Context, present, next *game.Game, now in
 		}
 		p = Present(h.timeline, p, now)
 		for i := range removals {
-			if removals[i].isOwnedBy(p) {
+			if removals[i].isOwnedBy(p) && !removals[i].isKeptIn(rules.RulesAfter(p, next)) {
 				removals[i].Owners++
 			}
 		}
@@ -57,29 +58,54 @@ func (h *History) Removals(ctx context.Context, present, next *game.Game, now in
 	return removals, nil
 }
 
-func removedItems(present, next *game.Game) (removals []Removal) {
-	for _, content := range present.Contents {
-		// All contents have the shared currencies.
-		kept := keptIDs(cmp.Or(next.Content(content.ID), next.Contents[0]))
-		for _, id := range slices.Sorted(content.ItemIDs()) {
-			currency, _ := content.Item(id).(*game.Currency)
-			switch isShared := currency != nil && currency.Shared; {
-			case isShared && !kept[id] && content == present.Contents[0]:
-				removals = append(removals, Removal{Item: id})
-			case !isShared && (!kept[id] || next.Content(content.ID) == nil):
-				removals = append(removals, Removal{Content: content.ID, Item: id})
+// removedInAnyVariant looks at each way from a variant of the present rules to one of the next.
+func removedInAnyVariant(present, next *game.Game) (removals []Removal) {
+	for i, from := range present.WithVariants() {
+		successors := next.WithVariants()
+		if present.Experiment != nil && next.Experiment != nil && present.Experiment.ID == next.Experiment.ID {
+			successors = successors[:1]
+			if i > 0 {
+				successors[0] = cmp.Or(next.Variant(present.Experiment.Variants[i-1].ID), successors[0])
+			}
+		}
+		for _, item := range itemsOf(from) {
+			isRemovedIn := func(to *game.Game) bool { return !item.isKeptIn(to) }
+			if slices.ContainsFunc(successors, isRemovedIn) && !slices.Contains(removals, item) {
+				removals = append(removals, item)
 			}
 		}
 	}
 	return removals
 }
 
-func keptIDs(content *game.Content) map[string]bool {
-	kept := map[string]bool{}
-	for id := range content.ItemIDs() {
-		kept[id], kept[game.FormerID(content.Item(id))] = true, true
+func itemsOf(g *game.Game) (items []Removal) {
+	for _, content := range g.Contents {
+		for _, id := range slices.Sorted(content.ItemIDs()) {
+			currency, _ := content.Item(id).(*game.Currency)
+			if isShared := currency != nil && currency.Shared; !isShared {
+				items = append(items, Removal{Content: content.ID, Item: id})
+			} else if content == g.Contents[0] { // all contents have the shared currencies
+				items = append(items, Removal{Item: id})
+			}
+		}
 	}
-	return kept
+	return items
+}
+
+func (r Removal) isKeptIn(next *game.Game) bool {
+	content := next.Content(cmp.Or(r.Content, next.Contents[0].ID))
+	if content == nil {
+		return false
+	}
+	if content.Item(r.Item) != nil {
+		return true
+	}
+	for id := range content.ItemIDs() {
+		if game.FormerID(content.Item(id)) == r.Item {
+			return true
+		}
+	}
+	return false
 }
 
 func (r Removal) isOwnedBy(p *projector.Player) bool {
@@ -87,7 +113,7 @@ func (r Removal) isOwnedBy(p *projector.Player) bool {
 		return !p.Balances[r.Item].IsZero()
 	}
 	for in := range p.Active {
-		if in.ContentID == r.Content && !in.Quantity(in.Content.Item(r.Item)).IsZero() {
+		if item := in.Content.Item(r.Item); in.ContentID == r.Content && item != nil && !in.Quantity(item).IsZero() {
 			return true
 		}
 	}

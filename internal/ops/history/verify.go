@@ -170,7 +170,8 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 	if first := entry.Events[0].Version; first > p.Version+1 {
 		return fmt.Errorf("event %d follows event %d, so those between are lost", first, p.Version)
 	}
-	if rules := timeline.Game(entry.Revision); rules == nil || rules.Hash != entry.Rules ||
+	isNamed := func(g *game.Game) bool { return g.Hash == entry.Rules }
+	if g := timeline.Game(entry.Revision); g == nil || !slices.ContainsFunc(g.WithVariants(), isNamed) ||
 		entry.Revision < p.Revision {
 		return fmt.Errorf("event %d names rules %s as revision %d, which cannot be",
 			entry.Events[0].Version, entry.Rules, entry.Revision)
@@ -191,6 +192,12 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 			return fmt.Errorf("event %d is recorded as %.500s, and the rules give %.500s",
 				p.Version+int64(i)+1, recorded, computed)
 		}
+	}
+	recorded, _ := json.Marshal(entry.Ranking) // plain data
+	computed, _ := json.Marshal(outcome.Record.Ranking)
+	if !bytes.Equal(recorded, computed) {
+		return fmt.Errorf("the scores after event %d are recorded as %.500s, and the rules give %.500s",
+			outcome.Next.Version, recorded, computed)
 	}
 	return nil
 }

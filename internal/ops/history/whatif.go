@@ -164,6 +164,7 @@ func refusalOf(outcome catchup.Outcome, i int) *wire.Error {
 func (l *life) play(entry *eventlog.Entry, skipped int64) (catchup.Outcome, wire.Request, error) {
 	// Both lives have the same luck. It is the player's own if they had a seed from the start.
 	rules := catchup.Rules{Timeline: l.rules, Seed: l.player.ID}
+	entry = l.names.translateResults(entry, l.player, l.rules[0].Game)
 	outcome, request, err := redo(rules, l.player, entry, skipped, l.adapt)
 	if outcome.Record != nil {
 		l.player = outcome.Next
@@ -174,7 +175,7 @@ func (l *life) play(entry *eventlog.Entry, skipped int64) (catchup.Outcome, wire
 
 // adapt has a request fit this life's rules.
 func (l *life) adapt(request *wire.Request) {
-	request.Rules, request.Receipt = "", ""
+	request.Rules, request.Receipt, request.Version = "", "", nil
 	l.names.translate(request, l.player, l.rules[0].Game)
 	for i := range request.Actions {
 		l.adapt(&request.Actions[i])

@@ -77,6 +77,11 @@ func (v value) parts() (parts []value) {
 	}
 	for _, m := range members {
 		part := value{m.Key, m.Value, written[m.Key]}
+		if key := writtenAs[m.Key]; part.written == nil && key != "" && written[key] != nil {
+			meaning, _ := json.Marshal(plainText(written[key])) // it has only text
+			part = value{key, meaning, written[key]}
+			parts = slices.DeleteFunc(parts, func(earlier value) bool { return earlier.key == key })
+		}
 		if part.written != nil && part.written.Kind == yaml.SequenceNode && (m.Key == "target" || m.Key == "reset") {
 			part.written = nil // its tags are spelt out, so the entries are not those of the file
 		}
@@ -85,6 +90,29 @@ func (v value) parts() (parts []value) {
 		}
 	}
 	return parts
+}
+
+// writtenAs gives the file's key for what the rules keep in a form that a designer would not know.
+var writtenAs = map[string]string{"digest": "override", "from": "ranks", "to": "ranks"}
+
+// plainText returns the lists, mappings and scalars of a node, with each scalar as it was typed.
+func plainText(n *yaml.Node) any {
+	parts := writtenParts(n)
+	switch n.Kind {
+	case yaml.SequenceNode:
+		list := make([]any, len(parts))
+		for i := range list {
+			list[i] = plainText(parts[strconv.Itoa(i)])
+		}
+		return list
+	case yaml.MappingNode:
+		mapping := map[string]any{}
+		for key, part := range parts {
+			mapping[key] = plainText(part)
+		}
+		return mapping
+	}
+	return n.Value
 }
 
 // addPart puts months and formulas under the key that they were written under.
@@ -212,7 +240,7 @@ func (v value) show() string {
 	text := protocol.Member{Value: v.meaning}.Scalar()
 	// Of the keys that have a default, only counts and durations are plain numbers.
 	ms, err := strconv.ParseInt(string(v.meaning), 10, 64)
-	if err == nil && !slices.Contains([]string{"max_level", "max_stacks", "daily_limit", "count"}, v.key) {
+	if err == nil && !slices.Contains([]string{"max_level", "max_stacks", "daily_limit", "count", "size"}, v.key) {
 		return duration.Format(ms)
 	}
 	if a, err := amount.Parse(text); err == nil && a.Cmp(amount.Ceiling()) == 0 {

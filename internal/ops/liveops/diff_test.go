@@ -72,3 +72,23 @@ func TestDiffGivesFormulasAndTablesAsTheFileHasThem(t *testing.T) {
 		assert.Equal(t, "["+c[2]+"]", fmt.Sprint(Diff(old, edited)))
 	}
 }
+
+func TestDiffShowsVariantsAndPrizesAsTheyAreWritten(t *testing.T) {
+	const file = `{game: g, data: {name: {}}, contents: {main: {currencies: {cash: {start: 7}, gems: {}},
+		boards: {b: {earned: cash, every: day, prizes: [{ranks: 2-10, reward: {gems: 1}}]}}}},
+		experiment: {id: x, variants: {
+			rich: {share: 0.5, override: {contents: {main: {currencies: {gems: {start: 1e9}}}}}}}}}`
+	old, err := game.Parse("g", []byte(file))
+	require.NoError(t, err)
+	for _, c := range [][3]string{
+		{"1e9", "2e9", "~ experiment.variants.rich.override.contents.main.currencies.gems.start: 1e9 → 2e9"},
+		{"0.5", "0.25", "~ experiment.variants.rich.share: 0.5 → 0.25"},
+		{"start: 7", "start: 8", "~ contents.main.currencies.cash.start: 7 → 8"},
+		{"2-10", "2-20", "~ contents.main.boards.b.prizes.0.ranks: 2-10 → 2-20"},
+		{"name: {}", "name: {size: 64}", "~ data.name.size: 256 → 64"},
+	} {
+		edited, err := game.Parse("g", []byte(strings.Replace(file, c[0], c[1], 1)))
+		require.NoError(t, err)
+		assert.Equal(t, "["+c[2]+"]", fmt.Sprint(Diff(old, edited)))
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/notices"
 	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/internal/text/ident"
@@ -104,7 +105,7 @@ func exportedSnapshot(snapshot []byte, p *projector.Player) []byte {
 }
 
 // Erase replaces all that is stored about a player with a tombstone. If it is
-// cut short, running it again finishes the work. Their links go, and their claims stay.
+// cut short, running it again finishes the work. Their links, places and notices go, and their claims stay.
 func (g Game) Erase(ctx context.Context, id string) error {
 	h, err := history.Open(ctx, g.Log)
 	if err := errors.Join(ident.Check(id), err); err != nil {
@@ -116,6 +117,10 @@ func (g Game) Erase(ctx context.Context, id string) error {
 	}
 	// The tombstone comes first, as it keeps new links away.
 	if err := registry.Of(g.Log).Unlink(ctx, id); err != nil {
+		return err
+	}
+	noticeStream := notices.Stream{JS: g.JS, Game: g.Log.Game()}
+	if err := errors.Join(registry.Of(g.Log).ForgetPlaces(ctx, id), noticeStream.Forget(ctx, id)); err != nil {
 		return err
 	}
 	p := &projector.Player{ID: id}

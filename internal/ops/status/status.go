@@ -14,6 +14,7 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/text/display"
 	"github.com/idlewell/idlewell/internal/worker/fleet"
@@ -33,6 +34,8 @@ type Status struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Losses holds what the log is known to lack. Each is among the Problems too.
 	Losses []damage.Loss `json:"losses,omitempty"`
+
+	hasBoards bool
 }
 
 // Stream is one stream of the log.
@@ -85,6 +88,8 @@ func OfLog(ctx context.Context, log *eventlog.Log) *Status {
 	s.Revision = timeline.InForce(time.Now().UnixMilli())
 	if s.Revision > 0 {
 		s.Rules = timeline[s.Revision-1].Game.Hash
+		g, _ := timeline.Load(s.Revision) // one that cannot be read stops the workers, which shows
+		s.hasBoards = g != nil && rules.HasBoards(g)
 	}
 	for stream := range log.Layout().Streams {
 		s.addStream(ctx, log, stream)
@@ -118,6 +123,11 @@ func (s *Status) AddProcesses(ctx context.Context, nc *nats.Conn) error {
 		s.Problems = append(s.Problems,
 			"no timer service is running, or has read the log yet, so expirations wait for the next action")
 	}
+	if s.hasBoards && view.Boards == nil {
+		s.addProblem("no process has the role boards, or has read the log yet, so nobody is ranked and prizes wait")
+	} else if view.Boards != nil && view.Boards.BoardFault != "" {
+		s.addProblem("%s", view.Boards.BoardFault)
+	}
 	return nil
 }
 
@@ -132,7 +142,7 @@ func (s *Status) addProcess(view *fleet.View, m *fleet.Member) {
 	}
 	if slices.ContainsFunc(view.Members, m.LacksCallbackOf) {
 		s.Problems = append(s.Problems,
-			fmt.Sprintf("%s on %s lacks a timer callback that another worker has", m.ID, m.Host))
+			fmt.Sprintf("%s on %s lacks a timer callback or a custom action that another worker has", m.ID, m.Host))
 	}
 	if m.Unfit != "" {
 		s.addProblem("%s on %s is not serving: %s", m.ID, m.Host, m.Unfit)

@@ -56,7 +56,7 @@ func (a *API) authorize(who caller, r *http.Request) error {
 		return nil
 	}
 	player := r.PathValue("player")
-	if err := ident.Check(player); err != nil {
+	if err := ident.Check(player); err != nil && strings.Contains(r.Pattern, "{player}") {
 		return badRequest("player: %v", err)
 	}
 	switch {

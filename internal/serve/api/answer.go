@@ -25,6 +25,7 @@ var statuses = map[wire.Code]int{
 	wire.ErrUnknownContent:  http.StatusNotFound,
 	wire.ErrUnknownInstance: http.StatusNotFound,
 	wire.ErrUnknownItem:     http.StatusNotFound,
+	wire.ErrUnknownName:     http.StatusNotFound,
 	wire.ErrUnknownPlayer:   http.StatusNotFound,
 	wire.ErrErased:          http.StatusGone,
 	wire.ErrInvalidPurchase: http.StatusUnprocessableEntity,

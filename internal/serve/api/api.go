@@ -89,6 +89,7 @@ type route struct {
 var routes = []route{
 	{http.MethodPost, "/v1/act/{player}", thePlayer, (*API).act},
 	{http.MethodPost, "/v1/admin/{player}", theBackend, (*API).admin},
+	{http.MethodPost, "/v1/everyone", theBackend, (*API).everyone},
 	{http.MethodGet, "/v1/live/{player}", thePlayer, (*API).live},
 	{http.MethodPost, "/v1/session", anyone, (*API).session},
 	{http.MethodPost, "/v1/link/{player}", thePlayer, (*API).link},

@@ -29,6 +29,16 @@ paths:
         "200": {$ref: "#/components/responses/reply"}
         4XX: {$ref: "#/components/responses/refusal"}
         "503": {$ref: "#/components/responses/unavailable"}
+  /v1/everyone:
+    post:
+      operationId: everyone
+      summary: Sends the backend's request about all players, which is gift, withdraw, gifts or board.
+      security: [{backend: []}]
+      requestBody: {$ref: "#/components/requestBodies/request"}
+      responses:
+        "200": {$ref: "#/components/responses/reply"}
+        4XX: {$ref: "#/components/responses/refusal"}
+        "503": {$ref: "#/components/responses/unavailable"}
   /v1/live/{player}:
     parameters: [{$ref: "#/components/parameters/player"}]
     get:
@@ -226,8 +236,9 @@ components:
         action:
           type: string
           enum: [
-            award, ban, batch, buy, close, collect, finish, forecast, grant, open, pause, prestige, redeem, resume,
-            revoke, rules, sell, skip, start, state, stop, unban,
+            award, ban, batch, board, buy, call, close, collect, finish, forecast, gift, gifts, grant, import, open,
+            pause, pin, prestige, redeem, resume, revoke, rules, seat, sell, set, skip, start, state, stop, unban,
+            withdraw, write,
           ]
         instance: {$ref: "#/components/schemas/Id"}
         content: {$ref: "#/components/schemas/Id"}
@@ -247,6 +258,53 @@ components:
         atomic: {type: boolean}
         device: {$ref: "#/components/schemas/Id"}
         since: {type: integer, format: int64}
+        cost: {type: object, additionalProperties: {$ref: "#/components/schemas/Number"}}
+        version: {type: integer, format: int64, description: It is refused if the player's version is another.}
+        name: {$ref: "#/components/schemas/Id"}
+        args: {type: object, description: Those of a custom action.}
+        data: {$ref: "#/components/schemas/Data"}
+        top: {type: integer, minimum: 0, maximum: 100}
+        around: {type: integer, minimum: 0, maximum: 25}
+        back: {type: integer, minimum: 0}
+        group: {type: integer, minimum: 1}
+        round: {$ref: "#/components/schemas/Time"}
+        prize: {type: object, description: The boards put it on the grant of a prize.}
+        save: {type: object, description: "A line of an import, without its player."}
+    Data: {type: object, description: "Keys of a player's data. null removes one.", additionalProperties: {nullable: true}}
+    Board:
+      type: object
+      required: [name, round, ends, players, top]
+      properties:
+        name: {$ref: "#/components/schemas/Id"}
+        round: {$ref: "#/components/schemas/Time"}
+        ends: {$ref: "#/components/schemas/Time"}
+        final: {type: boolean}
+        earlier: {type: integer}
+        group: {type: integer}
+        groups: {type: integer}
+        players: {type: integer}
+        top: {type: array, items: {$ref: "#/components/schemas/Row"}}
+        own: {$ref: "#/components/schemas/Row"}
+        around: {type: array, items: {$ref: "#/components/schemas/Row"}}
+    Row:
+      type: object
+      required: [rank, player, score, at]
+      properties:
+        rank: {type: integer}
+        player: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        score: {$ref: "#/components/schemas/Amount"}
+        at: {$ref: "#/components/schemas/Time"}
+    Gift:
+      type: object
+      required: [name, instance, items, sent, expires]
+      properties:
+        name: {$ref: "#/components/schemas/Id"}
+        instance: {$ref: "#/components/schemas/Id"}
+        items: {$ref: "#/components/schemas/Amounts"}
+        reason: {type: string}
+        sent: {$ref: "#/components/schemas/Time"}
+        expires: {$ref: "#/components/schemas/Time"}
     Purchase:
       type: object
       required: [store, product]
@@ -298,6 +356,9 @@ components:
         balances: {type: object}
         instances: {type: object}
         banned: {type: boolean, nullable: true}
+        data: {type: object, nullable: true}
+        experiment: {type: string, nullable: true}
+        variant: {type: string, nullable: true}
         since: {type: integer, format: int64}
     Progress:
       type: object
@@ -324,3 +385,5 @@ components:
         forecast:
           type: object
           properties: {when: {type: string}, at: {type: integer, format: int64, nullable: true}}
+        board: {$ref: "#/components/schemas/Board"}
+        gifts: {type: array, items: {$ref: "#/components/schemas/Gift"}}

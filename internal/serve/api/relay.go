@@ -37,6 +37,10 @@ func (a *API) admin(w http.ResponseWriter, r *http.Request) error {
 	return a.pass(w, r, a.subjects.Admin(r.PathValue("player")), backendInbox)
 }
 
+func (a *API) everyone(w http.ResponseWriter, r *http.Request) error {
+	return a.pass(w, r, a.subjects.Admin(protocol.Everyone), backendInbox)
+}
+
 // pass sends the body on once, as it is, and answers with the reply as it is.
 func (a *API) pass(w http.ResponseWriter, r *http.Request, subject, inbox string) error {
 	body, err := readBody(w, r, protocol.MaxRequestSize)

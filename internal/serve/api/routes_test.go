@@ -37,6 +37,7 @@ func TestEveryRouteWithEveryCredential(t *testing.T) {
 	}{
 		"POST /v1/act/{player}":   {"", tap, []int{401, 200, 403, 401}},
 		"POST /v1/admin/{player}": {"", grant(1, ""), []int{401, 401, 401, 200}},
+		"POST /v1/everyone":       {"", `{"action":"gifts"}`, []int{401, 401, 401, 200}},
 		"GET /v1/live/{player}":   {"", nil, []int{401, 200, 403, 401}},
 		"POST /v1/link/{player}":  {"", wire.Link{IDToken: s.Provider.Token("a")}, []int{401, 200, 403, 401}},
 		"POST /v1/purchase/{player}": {
@@ -84,6 +85,7 @@ func TestTheDocumentHasTheRoutesAndTheirFields(t *testing.T) {
 	for schema, value := range map[*openapi3.SchemaRef]any{
 		schemas["Request"]: wire.Request{}, schemas["Reply"]: wire.Reply{}, schemas["Error"]: wire.Error{},
 		schemas["Purchase"]: event.Purchase{}, schemas["Progress"]: wire.Progress{},
+		schemas["Board"]: wire.Board{}, schemas["Row"]: wire.Row{}, schemas["Gift"]: wire.Gift{},
 		bodyOf("/v1/session"): wire.SignIn{}, bodyOf("/v1/link/{player}"): wire.Link{},
 		bodyOf("/v1/purchase/{player}"): wire.StorePurchase{},
 	} {

@@ -1,9 +1,10 @@
 // Package registry holds what is about more than one player, and so fits in nobody's log: who has claimed a
-// transaction, which player an account is linked to, and who is banned. Each entry is JSON in a bucket, under a key
-// whose first token says its kind. An empty value stands for none.
+// transaction, which player an account is linked to, who is banned, the gifts to all, and the results of boards. Each
+// entry is JSON in a bucket, under a key whose first token says its kind. An empty value stands for none.
 package registry
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -41,7 +42,7 @@ type stored[T any] struct {
 
 // Open returns the bucket, which it makes if it is missing.
 func (r Registry) Open(ctx context.Context) (jetstream.KeyValue, error) {
-	return storage.Registry.Open(ctx, r.JS, r.Game, "Claims of purchases, links and bans; keep it", r.Replicas)
+	return storage.Registry.Open(ctx, r.JS, r.Game, "Claims, links, bans, gifts and results; keep it", r.Replicas)
 }
 
 func (r Registry) stream() string { return storage.Registry.Stream(r.Game) }
@@ -67,6 +68,24 @@ func get[T any](ctx context.Context, r Registry, key string) (value *T, revision
 	}
 	value, err = decode[T](message.Data)
 	return value, message.Seq, err
+}
+
+// peek is get for a reader, who makes no bucket.
+func peek[T any](ctx context.Context, r Registry, key string) (*T, error) {
+	message, err := jsapi.Get(ctx, r.JS, r.stream(), jsapi.Query{LastFor: r.subject(key)})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, nil
+	}
+	if message == nil {
+		return nil, err
+	}
+	return decode[T](message.Data)
+}
+
+// create stores an entry unless there is one.
+func create[T any](ctx context.Context, r Registry, key string, value *T) error {
+	_, err := update(ctx, r, key, func(old *T) *T { return cmp.Or(old, value) })
+	return err
 }
 
 func decode[T any](data []byte) (*T, error) {

@@ -27,12 +27,15 @@ const (
 // RulesLimit returns the limit of the rules stream in a game that has a limit.
 func RulesLimit(limit int64) int64 { return min(limit, rulesCeiling) }
 
+// SideLimit returns that of the registry, and that of the stream of notices.
+func SideLimit(limit int64) int64 { return max(limit/10, min(limit, bucketCeiling)) }
+
 func (b Bucket) limit(limit int64) int64 {
 	switch b {
 	case Cursors, Health:
 		return min(limit, bucketCeiling)
 	case Registry:
-		return max(limit/10, min(limit, bucketCeiling))
+		return SideLimit(limit)
 	}
 	return limit
 }
@@ -83,7 +86,9 @@ func Explain(err error) error {
 // Resize gives all of a game's streams and buckets a new limit, or none if it is negative.
 func Resize(ctx context.Context, js jetstream.JetStream, game string, streams int, limit int64) error {
 	var configs []jetstream.StreamConfig
-	for _, s := range stores(game, streams, limit) {
+	// The notices are no part of stores, as a full stream of them only drops its oldest.
+	notices := store{NoticeStream(game), SideLimit(limit)}
+	for _, s := range append([]store{notices}, stores(game, streams, limit)...) {
 		info, err := jsapi.Info(ctx, js, s.stream, jsapi.Details{})
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			continue
@@ -92,7 +97,7 @@ func Resize(ctx context.Context, js jetstream.JetStream, game string, streams in
 		}
 		// The broker would drop the oldest records to fit. The margin is for those that arrive meanwhile.
 		isLower := s.limit > 0 && (info.Config.MaxBytes <= 0 || s.limit < info.Config.MaxBytes)
-		if isLower && float64(info.State.Bytes) > WarnAt*float64(s.limit) {
+		if isLower && s != notices && float64(info.State.Bytes) > WarnAt*float64(s.limit) {
 			return fmt.Errorf("stream %s holds %s, which is too near a limit of %s, or above it",
 				s.stream, humanize.Bytes(info.State.Bytes), humanize.Bytes(uint64(s.limit)))
 		}

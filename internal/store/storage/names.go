@@ -24,6 +24,9 @@ func LogStream(game string, index int) string {
 	return "IDLEWELL_LOG" + strconv.Itoa(index) + "_" + game
 }
 
+// NoticeStream holds the notices to players who are away.
+func NoticeStream(game string) string { return "IDLEWELL_NOTICES_" + game }
+
 // FenceSubject is the subject of a log stream that holds no records.
 func FenceSubject(game string, index int) string {
 	return protocol.Subjects(game).Join("fence", strconv.Itoa(index))

@@ -56,6 +56,10 @@ func (s *Simulation) printRows(table io.Writer, step Step, reply *wire.Reply) {
 		row(now, "a repeat, which changes nothing", "", true)
 	case reply.Forecast != nil:
 		row(now, display.Forecast(step.Request.Item, reply.Forecast, now), "", true)
+	case reply.Board != nil && reply.Board.Own != nil:
+		row(now, "has "+reply.Board.Own.Score.Short()+" on "+reply.Board.Name, "", true)
+	case reply.Board != nil:
+		row(now, "is not on "+reply.Board.Name, "", true)
 	case reply.Results != nil:
 		for i, result := range reply.Results {
 			part := wire.Reply{Error: result.Error, Events: result.Events, Duplicate: result.Duplicate}

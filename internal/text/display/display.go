@@ -2,6 +2,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode"
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
@@ -86,8 +88,14 @@ func Event(e *event.Event) string {
 		return e.From + " is now " + e.Item
 	case event.Installed:
 		words = append(words, e.Content)
+	case event.DataSet, event.DataWritten:
+		words = append(words, strings.Join(slices.Sorted(maps.Keys(e.Data)), ", "))
+	case event.Scored, event.Seated:
+		words = []string{describeStanding(e)}
+	case event.RoundBegan:
+		words = []string{"a round of", e.Name, "began"}
 	default:
-		words = append(words, e.Item)
+		words = append(words, cmp.Or(e.Item, e.Name))
 	}
 	text := strings.TrimSpace(strings.Join(words, " "))
 	if e.By != "" {
@@ -98,6 +106,15 @@ func Event(e *event.Event) string {
 	}
 	if p := e.Purchase; p != nil {
 		text += fmt.Sprintf("; %d × %q from %s", p.Quantity, p.Product, p.Store)
+	}
+	if e.Variant != "" {
+		text += "; variant " + e.Variant + " of " + e.Experiment
+	}
+	if e.Prize != nil {
+		text += fmt.Sprintf("; the prize for rank %d on %s", e.Prize.Rank, e.Prize.Board)
+	}
+	if e.Call != nil && e.Call.Result != nil {
+		text += "; result " + printable(e.Call.Result)
 	}
 	if e.Doubled {
 		text += "; doubled the last absence"
@@ -126,6 +143,27 @@ func Event(e *event.Event) string {
 		text += fmt.Sprintf("; reason %q", e.Reason)
 	}
 	return text
+}
+
+func describeStanding(e *event.Event) string {
+	standing := cmp.Or(e.Standing, new(event.Standing))
+	if e.Type == event.Seated {
+		return fmt.Sprintf("seated in group %d of %s", standing.Group, e.Name)
+	}
+	return fmt.Sprintf("scored %s on %s", standing.Score.Short(), e.Name)
+}
+
+// printable escapes what JSON leaves as it is, and a terminal would obey.
+func printable(text []byte) string {
+	var escaped strings.Builder
+	for _, r := range string(text) {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
 }
 
 // Produced sums up what all instances produced before an event.

@@ -21,6 +21,12 @@ func State(w io.Writer, s *wire.State) error {
 	if len(s.Balances) > 0 {
 		fmt.Fprintf(t, "shared: %s\n", s.Balances.Short())
 	}
+	if s.Variant != "" {
+		fmt.Fprintf(t, "variant: %s of %s\n", s.Variant, s.Experiment)
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Data)) {
+		fmt.Fprintf(t, "data: %s = %s\n", key, printable(s.Data[key]))
+	}
 	for _, id := range slices.Sorted(maps.Keys(s.Instances)) {
 		instance(t, id, s.Instances[id], s.At)
 	}

@@ -81,8 +81,13 @@ func less(whole, part amount.Map) (rest amount.Map) {
 
 func describeGrant(grant event.Grant) string {
 	text := "The backend gave " + Amounts(grant.Gained)
-	if grant.Type == event.Revoked {
+	switch {
+	case grant.Type == event.Revoked:
 		text = "The backend took " + Amounts(grant.Lost)
+	case grant.Type == event.Gifted:
+		text = "A gift of " + Amounts(grant.Gained)
+	case grant.Prize != nil:
+		text = fmt.Sprintf("Rank %d on %s won %s", grant.Prize.Rank, grant.Prize.Board, Amounts(grant.Gained))
 	}
 	if grant.Reason != "" {
 		text += fmt.Sprintf(": %q", grant.Reason)

@@ -46,15 +46,37 @@ func (t Text) Event(e *event.Event) Text {
 	if c := e.Callback; c != nil {
 		t = t.Open("callback").MaybeAmounts("staged", c.Staged).MaybeString("failed", c.Failed).Close()
 	}
-	return t.MaybeString("reason", e.Reason).payment(e.Transaction, e.Purchase).Close()
+	t = t.MaybeString("reason", e.Reason).payment(e.Transaction, e.Purchase).MaybeString("name", e.Name)
+	t = t.MaybeString("experiment", e.Experiment).MaybeString("variant", e.Variant).MaybeData(e.Data)
+	t = maybe(t, "call", e.Call)
+	t = maybe(t, "standing", e.Standing)
+	t = maybe(t, "prize", e.Prize)
+	return maybe(t, "import", e.Import).Close()
+}
+
+// maybe is Rare for a pointer, and writes nothing for nil.
+func maybe[T any](t Text, key string, value *T) Text {
+	if value == nil {
+		return t
+	}
+	return t.Rare(key, value)
+}
+
+// MaybeData writes the member "data". Each value must be as encoding/json writes it.
+func (t Text) MaybeData(data map[string]json.RawMessage) Text {
+	if len(data) == 0 {
+		return t
+	}
+	return object(t.Key("data"), data, func(t Text, value json.RawMessage) Text {
+		if value == nil {
+			return t.Raw("null")
+		}
+		return append(t, value...)
+	})
 }
 
 func (t Text) payment(transaction string, purchase *event.Purchase) Text {
-	t = t.MaybeString("transaction", transaction)
-	if purchase == nil {
-		return t
-	}
-	return t.Rare("purchase", purchase)
+	return maybe(t.MaybeString("transaction", transaction), "purchase", purchase)
 }
 
 func (t Text) report(r *event.Report) Text {

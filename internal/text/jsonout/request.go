@@ -17,5 +17,13 @@ func (t Text) Request(r *wire.Request) Text {
 		t = t.Raw("]")
 	}
 	t = t.MaybeTrue("atomic", r.Atomic).MaybeString("device", r.Device).MaybeInt("since", r.Since)
-	return t.payment(r.Transaction, r.Purchase).Close()
+	t = t.payment(r.Transaction, r.Purchase).MaybeAmounts("cost", r.Cost)
+	t = maybe(t, "version", r.Version).MaybeString("name", r.Name)
+	if len(r.Args) > 0 {
+		t = t.Rare("args", r.Args)
+	}
+	t = maybe(t.MaybeData(r.Data), "top", r.Top)
+	t = maybe(t, "around", r.Around).MaybeInt("back", r.Back).MaybeInt("group", r.Group).MaybeInt("round", r.Round)
+	t = maybe(t, "prize", r.Prize)
+	return maybe(t, "save", r.Save).Close()
 }

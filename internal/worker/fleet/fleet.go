@@ -38,6 +38,9 @@ type Member struct {
 	Worker bool `json:"worker"`
 	Timers bool `json:"timers"`
 	SignIn bool `json:"sign_in,omitempty"`
+	// Ranks says that it has the role boards, and has read the log. BoardFault says what holds up a round.
+	Ranks      bool   `json:"ranks,omitempty"`
+	BoardFault string `json:"board_fault,omitempty"`
 	// Unfit says why it takes no partitions, if it does not.
 	Unfit string `json:"unfit,omitempty"`
 	// WriteFault says why the broker does not take its writes, if it does not.
@@ -46,7 +49,7 @@ type Member struct {
 	Rebuilding bool `json:"rebuilding,omitempty"`
 	// Revision is the length of the timeline that it knows.
 	Revision int `json:"revision"`
-	// Callbacks lists the timers that it has callbacks for.
+	// Callbacks lists the timers that it has callbacks for, and its custom actions.
 	Callbacks []string `json:"callbacks,omitempty"`
 
 	Totals
@@ -80,6 +83,8 @@ type View struct {
 	Members []*Member
 	// Workers and Timers hold the owner of each partition, or are nil if nobody has the role.
 	Workers, Timers []*Member
+	// Boards is the member that answers for all boards, or nil.
+	Boards *Member
 	// SignIn says that some member knows that players connect themselves.
 	SignIn bool
 }
@@ -95,6 +100,9 @@ func newView(byID map[string]*Member, partitions int) *View {
 		}
 		if m.Unfit == "" && m.Timers && !m.Rebuilding {
 			timers = append(timers, m)
+		}
+		if m.Unfit == "" && m.Ranks && view.Boards == nil {
+			view.Boards = m
 		}
 	}
 	// A worker that lacks a callback would log expirations without their rewards.

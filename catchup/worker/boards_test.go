@@ -1,0 +1,122 @@
+package worker_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/idlewell/idlewell/catchup/worker"
+	"github.com/idlewell/idlewell/client"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/testkit/natstest"
+	"github.com/idlewell/idlewell/internal/text/duration"
+)
+
+func TestBoards(t *testing.T) {
+	scenarios(t, aRoundClosesWithThoseWhoAreAway, bannedAndErasedPlayersLeave, groupsOutlastTheProcess)
+}
+
+const allRoles = worker.RoleWorker | worker.RoleTimers | worker.RoleBoards
+
+// addBoard gives the game the board b, and stops the clock at the next midnight.
+func (w *world) addBoard(keys string) {
+	w.game = w.edited("    boosts:", "    boards: {b: {"+keys+"}}\n    boosts:")
+	w.game = w.edited("contents:", "data: {name: {}}\ncontents:")
+	w.clock.Store((time.Now().UnixMilli()/duration.Day + 1) * duration.Day)
+}
+
+// closely keeps the wait after a close at a day, where the default of these tests would make it centuries.
+func closely(c *worker.Config) { c.MaxClockSkew = 5 * 24 * time.Hour }
+
+// passGrace goes far enough for a round of today to get its result.
+func (w *world) passGrace() { w.pass(6*24*time.Hour + time.Minute) }
+
+func (w *world) enter(player string, wells int64) {
+	w.ok(w.Player(player).Resume(w.Context()))
+	if wells > 1 {
+		w.ok(w.Backend(player).Grant(w.Context(), amount.Map{"well": amount.New(wells - 1)}))
+	}
+}
+
+// awaitBoard reads as a player, or as the backend for "", until the top has these rows.
+func (w *world) awaitBoard(player, want string, options ...client.Option) (board *wire.Board) {
+	w.Helper()
+	var shown string
+	_ = natstest.Await("the board", func() bool {
+		read := w.Everyone().Board
+		if player != "" {
+			read = w.Player(player).Board
+		}
+		var err error
+		if board, err = read(w.Context(), "b", options...); err != nil {
+			shown = err.Error()
+			return false
+		}
+		var rows []string
+		for _, row := range board.Top {
+			rows = append(rows, fmt.Sprint(row.Rank, " ", row.Player, row.Name, " ", row.Score))
+		}
+		shown = fmt.Sprint(rows, " ", board.Final)
+		return shown == want
+	})
+	require.Equal(w, want, shown)
+	return board
+}
+
+func aRoundClosesWithThoseWhoAreAway(w *world) {
+	w.addBoard("earned: cash, every: day, prizes: [{ranks: 1, reward: {gems: 100}}, {ranks: 2-3, reward: {gems: 5}}]")
+	first := w.start(allRoles, closely)
+	w.start(worker.RoleWorker, closely)
+	for i, player := range []string{"ada", "bo", "cy", "di"} {
+		w.enter(player, []int64{1, 3, 3, 2}[i])
+		w.pass(time.Millisecond)
+	}
+	w.ok(w.Player("bo").Set(w.Context(), map[string]any{"name": "(Bo)"}))
+	w.pass(time.Hour)
+	board := w.awaitBoard("ada", "[1 bo(Bo) 10800 1 cy 10800 3 di 7200 4 ada 3600] false")
+	assert.Equal(w, int64(4), board.Own.Rank)
+
+	first.kill()
+	w.pass(24 * time.Hour)
+	w.start(allRoles, closely)
+	w.awaitLogged("ada", event.Scored)
+	assert.Equal(w, "10", w.gems("bo"), "a record from before the close may still come")
+}
+
+func bannedAndErasedPlayersLeave(w *world) {
+	w.addBoard("has: well")
+	w.start(allRoles)
+	for i, player := range []string{"ada", "bo", "cy"} {
+		w.enter(player, int64(3-i))
+	}
+	w.ok(w.Backend("ada").Ban(w.Context()))
+	w.awaitBoard("", "[1 bo 2 2 cy 1] false")
+	require.NoError(w, w.ops().Erase(w.Context(), "bo"))
+	w.ok(w.Backend("ada").Unban(w.Context()))
+	w.awaitBoard("cy", "[1 ada 3 2 cy 1] false")
+	_, err := w.Player("cy").Board(w.Context(), "b", client.RoundsBack(1))
+	assert.ErrorIs(w, err, wire.ErrNotOpen)
+	assert.Nil(w, w.awaitBoard("stranger", "[1 ada 3 2 cy 1] false").Own)
+	assert.Empty(w, w.logged("stranger", ""))
+}
+
+func groupsOutlastTheProcess(w *world) {
+	w.addBoard("has: well, groups_of: 2")
+	first := w.start(allRoles)
+	for i, player := range []string{"ada", "bo", "cy"} {
+		w.enter(player, int64(i+1))
+		w.awaitLogged(player, event.Seated)
+	}
+	first.kill()
+	w.start(allRoles)
+	w.enter("di", 9)
+	w.awaitBoard("ada", "[1 bo 2 2 ada 1] false")
+	board := w.awaitBoard("di", "[1 di 9 2 cy 3] false")
+	assert.Equal(w, []int64{2, 2}, []int64{board.Group, board.Groups})
+	w.awaitBoard("", "[1 di 9 2 cy 3] false", client.WithGroup(2))
+}
