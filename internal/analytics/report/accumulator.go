@@ -57,6 +57,9 @@ type player struct {
 	bought, given map[Name]amount.Amount
 	firstBought   map[Name]int64
 	sales         map[sale]Revenue
+	trials        []*trial
+	// isImported is for one who played elsewhere first, and so is not new.
+	isImported bool
 }
 
 type instance struct {
@@ -92,7 +95,8 @@ func (a *Accumulator) Add(entry *eventlog.Entry) {
 			continue
 		}
 		a.note(p, e)
-		if protocol.IsPlayersOwn(e) {
+		p.noteTrial(e)
+		if protocol.IsPlayersOwn(e) && e.Type != event.DataSet {
 			a.act(p, e)
 		}
 	}
@@ -123,6 +127,9 @@ func (a *Accumulator) note(p *player, e *event.Event) {
 		}
 	}
 	in := p.instance(e.Instance)
+	if e.Type == event.Imported {
+		p.isImported, in.pending = true, nil
+	}
 	if e.Type == event.Installed {
 		if in.start >= max(a.since, 1) { // an instance of this id was closed
 			p.sessions = append(p.sessions, in.lastMove-in.start)
@@ -151,13 +158,13 @@ func (a *Accumulator) note(p *player, e *event.Event) {
 	for id, amounts := range e.Consumed {
 		p.addFlows(p.instance(id).content, amounts, flow{sink: true, cause: consumed})
 	}
-	source := flow{cause: e.Type, item: e.Item}
+	source := flow{cause: e.Type, item: cmp.Or(e.Item, e.Name)}
 	if e.Version == 1 { // it carries the shared start values, whatever its type
 		source = flow{cause: event.Installed}
 	}
 	p.addFlows(in.content, e.Gained, source)
 	p.addFlows(in.content, e.Earned, source)
-	p.addFlows(in.content, e.Spent, flow{sink: true, cause: e.Type, item: e.Item})
+	p.addFlows(in.content, e.Spent, flow{sink: true, cause: e.Type, item: cmp.Or(e.Item, e.Name)})
 	p.addFlows(in.content, e.Lost, flow{sink: true, cause: e.Type, item: e.Item})
 	addAll(p.given, in.content, e.Items)
 	if e.Type == event.Bought {
@@ -175,6 +182,9 @@ func (p *player) addFlows(content string, amounts amount.Map, f flow) {
 // act takes an action of the player's own.
 func (a *Accumulator) act(p *player, e *event.Event) {
 	p.first = cmp.Or(p.first, e.At)
+	if t := p.runningTrial(); t != nil {
+		t.act(e.At)
+	}
 	in, counts := p.instance(e.Instance), e.At >= a.since
 	if day := e.At / duration.Day; counts && (len(p.days) == 0 || p.days[len(p.days)-1] != day) {
 		p.days = append(p.days, day)

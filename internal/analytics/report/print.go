@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/text/display"
@@ -66,6 +68,9 @@ func (r *Result) Print(w io.Writer) error {
 		fmt.Fprintf(t, "%s\t%s\n", p.label(), p.cells())
 	}
 	r.printRevenue(t)
+	for _, x := range r.Experiments {
+		x.print(t)
+	}
 	return t.Flush()
 }
 
@@ -86,4 +91,44 @@ func (r *Result) printRevenue(t io.Writer) {
 		refunds.Add(line.Currency, line.Refunds)
 	}
 	fmt.Fprintf(t, "all\t%d\t\t\t%s\t%s\n", r.Payers, display.Amounts(gross), display.Amounts(refunds))
+}
+
+func (x Experiment) print(t io.Writer) {
+	var sizes []string
+	for _, v := range x.Variants {
+		sizes = append(sizes, fmt.Sprintf("%s has %s", v.ID, display.Count(v.Players, "player")))
+	}
+	fmt.Fprintf(t, "\nExperiment %s: %s. Brackets hold 95%% confidence intervals.\n", x.ID, strings.Join(sizes, ", "))
+	fmt.Fprint(t, "\nMETRIC\tVARIANT\tPLAYERS\tVALUE\tAGAINST CONTROL\n")
+	for _, metric := range x.Metrics {
+		if !slices.ContainsFunc(metric.Estimates, func(e Estimate) bool { return e.Players > 0 }) {
+			fmt.Fprintf(t, "%s\t-\t0\ttoo early to tell\t\n", metric.Name)
+			continue
+		}
+		for i, e := range metric.Estimates {
+			value := "-"
+			if e.Players > 0 {
+				value = metric.text("", &e.Figure)
+			}
+			fmt.Fprintf(t, "%s\t%s\t%d\t%s\t%s\n",
+				metric.Name, x.Variants[i].ID, e.Players, value, metric.text("+", e.Difference))
+		}
+	}
+}
+
+// text writes a figure, or nothing for nil. sign is "" or the flag "+".
+func (m Metric) text(sign string, f *Figure) string {
+	number := func(value float64) string {
+		if m.IsShare {
+			return fmt.Sprintf("%"+sign+".1f%%", 100*value)
+		}
+		return fmt.Sprintf("%"+sign+".3f", value)
+	}
+	switch {
+	case f == nil:
+		return ""
+	case f.Interval == nil:
+		return number(f.Value) + " [too few]"
+	}
+	return fmt.Sprintf("%s [%s, %s]", number(f.Value), number(f.Interval[0]), number(f.Interval[1]))
 }

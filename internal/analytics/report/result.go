@@ -25,8 +25,9 @@ type Result struct {
 	Boosts         []Boost         `json:"boosts"`
 	FirstPurchases []FirstPurchase `json:"first_purchases"`
 	// Payers counts the players who bought anything for money.
-	Payers  int       `json:"payers,omitempty"`
-	Revenue []Revenue `json:"revenue,omitempty"`
+	Payers      int          `json:"payers,omitempty"`
+	Revenue     []Revenue    `json:"revenue,omitempty"`
+	Experiments []Experiment `json:"experiments,omitempty"`
 }
 
 // Day counts the players who acted on a day of UTC.
@@ -112,6 +113,7 @@ func (a *Accumulator) Result(timeline game.Timeline) (*Result, error) {
 	r.Retention = []Retention{a.retention(1, end), a.retention(7, end), a.retention(30, end)}
 	r.Currencies, r.Boosts, r.FirstPurchases = a.currencies(rules), a.boosts(rules), a.firstPurchases()
 	r.Payers, r.Revenue = a.revenue()
+	r.Experiments = a.experiments(timeline, end)
 	return r, nil
 }
 
@@ -120,6 +122,8 @@ type rules struct {
 	shared    map[string]bool
 	boosts    map[Name]bool
 	awayAfter map[string]int64
+	// experiments holds the id of each revision's, or "".
+	experiments []string
 	// revisions counts those that have been read.
 	revisions int
 }
@@ -134,17 +138,24 @@ func (r *rules) extend(timeline game.Timeline) error {
 		if err != nil {
 			return err
 		}
-		for _, c := range g.Currencies {
-			r.shared[c.ID] = true
-		}
-		for _, content := range g.Contents {
-			r.awayAfter[content.ID] = content.Offline.After
-			for _, boost := range content.Boosts {
-				r.boosts[Name{content.ID, boost.ID}] = true
-			}
+		r.experiments = append(r.experiments, cmp.Or(g.Experiment, new(game.Experiment)).ID)
+		for _, variant := range slices.Backward(g.WithVariants()) {
+			r.add(variant)
 		}
 	}
 	return nil
+}
+
+func (r *rules) add(g *game.Game) {
+	for _, c := range g.Currencies {
+		r.shared[c.ID] = true
+	}
+	for _, content := range g.Contents {
+		r.awayAfter[content.ID] = content.Offline.After
+		for _, boost := range content.Boosts {
+			r.boosts[Name{content.ID, boost.ID}] = true
+		}
+	}
 }
 
 func (r *rules) currency(n Name) Name {
@@ -167,7 +178,7 @@ func summarize(lengths []int64) Lengths {
 	return Lengths{n, lengths[(n-1)/2], lengths[(9*n-1)/10], lengths[n-1]}
 }
 
-func (a *Accumulator) isNew(p *player) bool { return p.first >= max(a.since, 1) }
+func (a *Accumulator) isNew(p *player) bool { return p.first >= max(a.since, 1) && !p.isImported }
 
 func (a *Accumulator) days() (players int, days []Day) {
 	active, joined := map[int64]int{}, map[int64]int{}
@@ -262,7 +273,7 @@ func (a *Accumulator) firstPurchases() []FirstPurchase {
 	waits := map[Name][]int64{}
 	for _, p := range a.players {
 		for item, at := range p.firstBought {
-			if at >= a.since {
+			if at >= a.since && !p.isImported {
 				waits[item] = append(waits[item], at-p.first)
 			}
 		}
