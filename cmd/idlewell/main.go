@@ -24,6 +24,7 @@ type commands struct {
 	Admin adminCommand `cmd:"" group:"Run it" help:"Send a backend action."`
 	State stateCommand `cmd:"" group:"Run it" help:"Show a player's state, now or at any past time."`
 	Watch watchCommand `cmd:"" group:"Run it" help:"Follow a player's events and ticks."`
+	Board boardCommand `cmd:"" group:"Run it" help:"Show one of the game file's leaderboards."`
 
 	analyticsCommands
 	Explain explainCommand `cmd:"" group:"Ask the log" help:"List a player's last absence, step by step."`
@@ -32,6 +33,8 @@ type commands struct {
 
 	Status  statusCommand  `cmd:"" group:"Operate it" help:"Show the streams, workers, partitions and lag."`
 	Publish publishCommand `cmd:"" group:"Operate it" help:"Change the rules of a running game."`
+	Gift    giftCommand    `cmd:"" group:"Operate it" help:"Send a gift to every player, withdraw one, or list them."`
+	Import  importCommand  `cmd:"" group:"Operate it" help:"Create players from a file of JSON Lines or CSV."`
 	Rebuild rebuildCommand `cmd:"" group:"Operate it" help:"Make every snapshot again from the log."`
 	Export  exportCommand  `cmd:"" group:"Operate it" help:"Print all that is stored about a player."`
 	Erase   eraseCommand   `cmd:"" group:"Operate it" help:"Remove a player for good."`

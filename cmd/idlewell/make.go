@@ -93,6 +93,12 @@ func (c checkCommand) Run() error {
 		fmt.Fprintln(os.Stderr, warning)
 	}
 	fmt.Printf("ok: game %s, rules %s\n", g.ID, g.Hash)
+	if g.Experiment == nil {
+		return nil
+	}
+	for _, v := range g.Experiment.Variants {
+		fmt.Printf("ok: variant %s of %s, share %s, rules %s\n", v.ID, g.Experiment.ID, v.Share, v.Rules.Hash)
+	}
 	return nil
 }
 

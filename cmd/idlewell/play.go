@@ -78,6 +78,8 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 		return err
 	case reply.Game != nil:
 		return printJSON(reply.Game)
+	case reply.Board != nil:
+		return display.Board(os.Stdout, reply.Board)
 	case reply.Forecast != nil:
 		fmt.Println(display.ForecastDate(request.Item, reply.Forecast))
 		return nil
@@ -116,7 +118,7 @@ func printResults(results []wire.Result) (refusals error) {
 
 type actCommand struct {
 	Player string   `arg:"" help:"The player's id."`
-	Action []string `arg:"" help:"resume | pause | buy ITEM [COUNT|max] | sell ITEM [COUNT|max] | start ITEM | stop ITEM | collect ITEM | prestige | redeem OFFER [COUNT|max] | finish TIMER | forecast ITEM [COUNT] | rules | a request in JSON"`
+	Action []string `arg:"" help:"resume | pause | buy ITEM [COUNT|max] | sell ITEM [COUNT|max] | start ITEM | stop ITEM | collect ITEM | prestige | redeem OFFER [COUNT|max] | finish TIMER | call NAME [ARGS] | set KEY=VALUE... | board BOARD [BACK] | forecast ITEM [COUNT] | rules | a request in JSON"`
 	action
 }
 
@@ -126,15 +128,19 @@ func (c actCommand) Run(ctx context.Context) error {
 
 type adminCommand struct {
 	Player      string   `arg:"" help:"The player's id."`
-	Action      []string `arg:"" help:"grant ITEM=AMOUNT... | revoke ITEM=AMOUNT... | award OFFER | forecast ITEM [COUNT] | open CONTENT INSTANCE | close INSTANCE | skip DURATION | ban | unban | a request in JSON"`
+	Action      []string `arg:"" help:"grant ITEM=AMOUNT... | revoke ITEM=AMOUNT... | award OFFER | forecast ITEM [COUNT] | open CONTENT INSTANCE | close INSTANCE | skip DURATION | ban | unban | write KEY=VALUE... | pin VARIANT | a request in JSON"`
 	Receipt     *string  `help:"Make a grant, an award or a revoke happen once in the player's life."`
 	Transaction *string  `help:"Make a grant or an award happen once in the whole game."`
+	Cost        *string  `placeholder:"ITEM=AMOUNT,..." help:"What a grant takes in the same event."`
+	Version     *string  `placeholder:"N" help:"Refuse if the player's version is another."`
 	Reason      *string  `help:"A note that is kept in the event."`
 	action
 }
 
 func (c adminCommand) Run(ctx context.Context) error {
-	fields := map[string]*string{"receipt": c.Receipt, "transaction": c.Transaction, "reason": c.Reason}
+	fields := map[string]*string{
+		"receipt": c.Receipt, "transaction": c.Transaction, "reason": c.Reason, "cost": c.Cost, "version": c.Version,
+	}
 	return c.run(ctx, c.Player, true, c.Action, fields)
 }
 

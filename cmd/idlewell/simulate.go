@@ -11,16 +11,18 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/studio/bots"
 	"github.com/idlewell/idlewell/internal/studio/script"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
 type simulateCommand struct {
-	Game   string `arg:"" help:"The game file."`
-	Script string `arg:"" optional:"" help:"JSON Lines of requests that each have an \"at\", or - for standard input."`
-	JSON   bool   `help:"Print JSON with every digit: for a script, one reply a line."`
-	Seed   uint64 `default:"1" help:"Decides the draws and drops. The same seed gives the same ones."`
+	Game    string `arg:"" help:"The game file."`
+	Script  string `arg:"" optional:"" help:"JSON Lines of requests that each have an \"at\", or - for standard input."`
+	JSON    bool   `help:"Print JSON with every digit: for a script, one reply a line."`
+	Seed    uint64 `default:"1" help:"Decides the draws and drops. The same seed gives the same ones."`
+	Variant string `placeholder:"ID" help:"Play this variant of the experiment (default: control)."`
 
 	Bot    bool   `group:"With no script" help:"Let a bot play, and show when it first reaches each item, goal and prestige."`
 	Days   *int64 `group:"With no script" placeholder:"30" help:"For how many days it plays."`
@@ -61,8 +63,25 @@ func (c simulateCommand) Run(ctx context.Context) error {
 	return c.playScript()
 }
 
+// load returns the game with every player in one variant, so that no id decides which is played.
+func (c simulateCommand) load() (*game.Game, error) {
+	g, err := game.Load(c.Game)
+	switch {
+	case err != nil || c.Variant == "" && g.Experiment == nil:
+		return g, err
+	case g.Variant(cmp.Or(c.Variant, game.Control)) == nil:
+		return nil, fmt.Errorf("--variant: %s has no variant %q", c.Game, c.Variant)
+	}
+	for _, v := range g.Experiment.Variants {
+		if v.Share = (amount.Amount{}); v.ID == c.Variant {
+			v.Share = amount.New(1)
+		}
+	}
+	return g.Variant(cmp.Or(c.Variant, game.Control)), nil
+}
+
 func (c simulateCommand) playBot(ctx context.Context) error {
-	g, gameErr := game.Load(c.Game)
+	g, gameErr := c.load()
 	routine, err := c.routine()
 	if err := errors.Join(gameErr, err); err != nil {
 		return err
@@ -90,7 +109,7 @@ func (c simulateCommand) playScript() error {
 		}
 		defer source.Close()
 	}
-	g, gameErr := game.Load(c.Game)
+	g, gameErr := c.load()
 	steps, misspelt, scriptErr := script.Parse(c.Script, source)
 	// With --json, a request that a worker would refuse is a reply and not a failure.
 	if gameErr != nil || scriptErr != nil || misspelt != nil && !c.JSON {
