@@ -1,10 +1,11 @@
-// Command push turns expirations into push notifications. It reads the log
-// through durable consumers, so it misses none while it is down.
+// Command push sends the game file's notices to players who are away. It reads them through a durable consumer, so it
+// misses none while it is down.
 //
-//	go run ./examples/push nats://127.0.0.1:4222 lemonade
+//	go run ./examples/push nats://127.0.0.1:4222 arena
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,72 +19,46 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/client/wire"
 )
-
-// texts holds what to say when a boost or timer of lemonade.yaml ends.
-var texts = map[string]string{
-	"rush":     "The rush is over.",
-	"ad":       "Your profits are no longer doubled.",
-	"campaign": "Your campaign has drawn a crowd!",
-}
 
 // notification may be delivered twice after a crash. Key is then the same, so
 // give it to the push service as the collapse id.
 type notification struct{ Key, Player, Text string }
 
-// notifications returns what a record calls for. One that has a request calls
-// for nothing: the player was there to see it, or the backend caused it.
-func notifications(record *eventlog.Record) (all []notification) {
-	for _, e := range record.Events {
-		expired := e.Type == event.BoostExpired || e.Type == event.TimerExpired
-		if text, wanted := texts[e.Item]; expired && wanted && record.Request == nil {
-			all = append(all, notification{fmt.Sprint(record.Player, "-", e.Version), record.Player, text})
-		}
-	}
-	return all
-}
-
 func handle(msg jetstream.Msg, send func(notification) error) error {
-	var record eventlog.Record
-	if err := json.Unmarshal(msg.Data(), &record); err != nil {
+	var push wire.Push
+	if err := json.Unmarshal(msg.Data(), &push); err != nil {
 		return errors.Join(err, msg.Term())
 	}
-	for _, n := range notifications(&record) {
-		if err := send(n); err != nil {
-			return errors.Join(err, msg.NakWithDelay(time.Second))
-		}
+	// A studio may choose the text by push.Notice, and by a language in push.Data.
+	key := fmt.Sprintf("%s.%s.%s.%d", push.Player, push.Instance, push.Notice, push.Since)
+	if err := send(notification{key, push.Player, cmp.Or(push.Text, push.Notice)}); err != nil {
+		return errors.Join(err, msg.NakWithDelay(time.Second))
 	}
 	return msg.Ack()
 }
 
-// subscribe starts a consumer on each of the game's streams. They run until the connection is closed.
+// subscribe starts a consumer, which runs until the connection is closed. Several senders share its messages.
 func subscribe(ctx context.Context, nc *nats.Conn, game string, send func(notification) error) error {
 	js, err := jetstream.New(nc)
 	if err != nil {
 		return err
 	}
-	events, err := eventlog.Open(ctx, js, game)
-	if err != nil {
+	consumer, err := js.CreateOrUpdateConsumer(ctx, "IDLEWELL_NOTICES_"+game, jetstream.ConsumerConfig{
+		Durable: "push", DeliverPolicy: jetstream.DeliverNewPolicy,
+	})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return fmt.Errorf("no game %q with notices has been served here", game)
+	} else if err != nil {
 		return err
 	}
-	for stream := range events.Layout().Streams {
-		consumer, err := js.CreateOrUpdateConsumer(ctx, events.StreamName(stream), jetstream.ConsumerConfig{
-			Durable: "push", FilterSubject: "idlewell." + game + ".log.>", DeliverPolicy: jetstream.DeliverNewPolicy,
-		})
-		if err != nil {
-			return err
+	_, err = consumer.Consume(func(msg jetstream.Msg) {
+		if err := handle(msg, send); err != nil {
+			log.Printf("%s: %v", msg.Subject(), err)
 		}
-		if _, err := consumer.Consume(func(msg jetstream.Msg) {
-			if err := handle(msg, send); err != nil {
-				log.Printf("%s: %v", msg.Subject(), err)
-			}
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+	})
+	return err
 }
 
 func run(ctx context.Context, url, game string) error {

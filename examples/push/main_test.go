@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -14,27 +15,29 @@ import (
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
-func TestAnExpirationWhileDownIsPushedLater(t *testing.T) {
+func TestANoticeWhileDownIsPushedLater(t *testing.T) {
 	cluster := natstest.Start(t, 1)
-	g, err := game.Load("../lemonade.yaml")
+	g, err := game.Load("../arena/arena.yaml")
 	require.NoError(t, err)
 	nc := cluster.Connect(t)
 	serve := func(ahead time.Duration) *worker.Worker {
-		w, err := worker.Start(t.Context(), nc, worker.Config{Game: g, MaxClockSkew: time.Hour, Now: func() time.Time {
-			return time.Now().Add(ahead)
-		}})
+		now := func() time.Time { return time.Now().Add(ahead) }
+		w, err := worker.Start(t.Context(), nc, worker.Config{Game: g, MaxClockSkew: 9 * time.Hour, Now: now})
 		require.NoError(t, err)
 		return w
 	}
 	w := serve(0)
-	_, err = client.New(nc, g.ID).Player("p").Start(t.Context(), "campaign")
+	ada := client.New(nc, g.ID).Player("ada")
+	_, err = ada.Start(t.Context(), "expedition")
+	require.NoError(t, err)
+	left, err := ada.Pause(t.Context())
 	require.NoError(t, err)
 	down := cluster.Connect(t)
-	require.NoError(t, subscribe(t.Context(), down, g.ID, nil))
+	natstest.Eventually(t, "the stream", func() bool { return subscribe(t.Context(), down, g.ID, nil) == nil })
 	down.Close()
 	require.NoError(t, w.Stop(t.Context()))
 
-	w = serve(2 * time.Minute)
+	w = serve(2 * time.Hour)
 	pushed, failed := make(chan notification, 1), false
 	require.NoError(t, subscribe(t.Context(), cluster.Connect(t), g.ID, func(n notification) error {
 		if !failed {
@@ -44,6 +47,7 @@ func TestAnExpirationWhileDownIsPushedLater(t *testing.T) {
 		pushed <- n
 		return nil
 	}))
-	assert.Equal(t, notification{"p-3", "p", "Your campaign has drawn a crowd!"}, natstest.Receive(t, pushed))
+	key := fmt.Sprint("ada.main.returned.", left.State.At)
+	assert.Equal(t, notification{key, "ada", "Your expedition is back."}, natstest.Receive(t, pushed))
 	require.NoError(t, w.Stop(t.Context()))
 }
