@@ -33,15 +33,25 @@ function view() {
   const known = player.state?.instances.main;
   const { frame, state } = player.estimate() ?? {};
   return {
-    player: player.id, pending: player.pending.length,
+    player: player.id, pending: player.pending.length, data: player.state?.data, variant: player.state?.variant,
     state: summary(known, known?.balances), estimate: summary(state?.instances.main, frame?.instances.main.balances),
   };
 }
 
-async function send({ action, item, count, actions, atomic }) {
+async function send({ action, item, count, actions, atomic, name, args, data }) {
   if (action === "batch") return { results: (await player.batch(actions, { atomic })).results.map((result) => result.error?.code ?? "ok") };
-  const { report } = await (item ? player[action](item, count) : player[action]());
-  return { earned: report?.earned_away?.honey && formatAmount(report.earned_away.honey) };
+  const parameters = { call: [name, args], set: [data] }[action] ?? (item ? [item, count] : []);
+  const { report, result } = await player[action](...parameters);
+  return {
+    result, earned: report?.earned_away?.honey && formatAmount(report.earned_away.honey),
+    grants: report?.grants?.map(({ name, prize, gained }) => `${name ?? `${prize.board} ${prize.rank}`} ${formatAmount(gained.gems)}`),
+  };
+}
+
+async function readBoard({ name, top, around, back }) {
+  const board = await player.board(name, { top, around, back });
+  const show = (row) => `${row.rank} ${row.name ?? ""} ${formatAmount(row.score)}`;
+  return { board: { final: board.final ?? false, top: board.top.map(show), own: board.own && show(board.own), around: board.around.map(show) } };
 }
 
 async function useAccount({ call, id_token, replace, purchase }) {
@@ -64,6 +74,10 @@ for await (const line of createInterface(process.stdin)) {
   const { key, command, action, ...fields } = JSON.parse(line);
   if (command === "account") {
     answer(key, await useAccount(fields).catch(showRefusal));
+    continue;
+  }
+  if (command === "board") {
+    answer(key, await readBoard(action).catch(showRefusal));
     continue;
   }
   if (command === "send") {

@@ -32,6 +32,15 @@ namespace Idlewell
         /// <summary>An id of the caller's, such as that of an <see cref="UnsettledException"/>.</summary>
         public string? Id { get; set; }
 
+        /// <summary>For "call": the name of the custom action.</summary>
+        public string? Custom { get; set; }
+
+        /// <summary>For "call": what its code gets.</summary>
+        public JObject? Args { get; set; }
+
+        /// <summary>For "set": keys of the player's data. A null removes one.</summary>
+        public JObject? Data { get; set; }
+
         /// <summary>The actions of a batch, or else this one alone.</summary>
         public IReadOnlyList<GameAction> Parts => Actions ?? new List<GameAction> { this };
 
@@ -50,6 +59,9 @@ namespace Idlewell
             Count = (string?)json["count"],
             Instance = (string?)json["instance"],
             Rules = (string?)json["rules"],
+            Custom = (string?)json["name"],
+            Args = json["args"] as JObject,
+            Data = json["data"] as JObject,
             Actions = json["actions"] == null ? null : json.List("actions", FromJson),
             Atomic = json.Flag("atomic"),
         };
@@ -59,7 +71,8 @@ namespace Idlewell
         internal JObject ToJson()
         {
             var json = new JObject().With("id", Id).With("action", Name).With("item", Item).With("count", Count)
-                .With("instance", Instance).With("rules", Rules);
+                .With("instance", Instance).With("rules", Rules).With("name", Custom)
+                .With("args", Args?.DeepClone()).With("data", Data?.DeepClone());
             if (Actions != null)
             {
                 json["actions"] = new JArray(Actions.Select(action => action.ToJson()));
@@ -99,6 +112,9 @@ namespace Idlewell
         public IEnumerable<GameEvent> Events => Results.SelectMany(result => result.Events);
 
         public Report? Report => Events.Select(e => e.Report).FirstOrDefault(report => report != null);
+
+        /// <summary>What the code of a custom action gave back, if anything.</summary>
+        public JToken? Returned => Events.Select(e => e.Json["call"]?["result"]).FirstOrDefault(found => found != null);
 
         /// <summary>Null only after a new player's batch of which nothing was accepted.</summary>
         public State? State { get; }

@@ -26,6 +26,9 @@ namespace Idlewell
 
         public string? Item => (string?)Json["item"];
 
+        /// <summary>That of a custom action, a gift, a notice or a board.</summary>
+        public string? Name => (string?)Json["name"];
+
         /// <summary>The timer that made this action for the player.</summary>
         public string? By => (string?)Json["by"];
 
@@ -96,6 +99,9 @@ namespace Idlewell
         /// <summary>What timers bought.</summary>
         public Amounts Bought => Json.Amounts("bought");
 
+        /// <summary>The backend's last 32 actions, prizes and gifts among them. <see cref="Gained"/> has them too.</summary>
+        public IReadOnlyList<Grant> Grants => Json.List("grants", grant => new Grant(grant));
+
         public IReadOnlyList<string> Goals => Json.Ids("goals");
 
         /// <summary>The limited-time events that ended.</summary>
@@ -112,5 +118,31 @@ namespace Idlewell
 
         /// <summary>When the offline cap stopped the generators.</summary>
         public long? CappedSince => (long?)Json["capped_since"];
+    }
+
+    /// <summary>A grant, an award, a revoke or a gift, as a report lists it.</summary>
+    public sealed class Grant
+    {
+        internal Grant(JToken json) => Json = (JObject)json;
+
+        /// <summary>All of its fields.</summary>
+        public JObject Json { get; }
+
+        /// <summary>"granted", "awarded", "revoked" or "gifted".</summary>
+        public string Type => Json.Text("type");
+
+        public Amounts Gained => Json.Amounts("gained");
+
+        public Amounts Lost => Json.Amounts("lost");
+
+        public string? Reason => (string?)Json["reason"];
+
+        /// <summary>That of a gift to every player.</summary>
+        public string? Name => (string?)Json["name"];
+
+        /// <summary>For a prize, the board that it was won on.</summary>
+        public string? Board => (string?)Json["prize"]?["board"];
+
+        public long? Rank => (long?)Json["prize"]?["rank"];
     }
 }

@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
@@ -45,6 +46,13 @@ namespace Idlewell
         /// <summary>Resets the instance for its prestige currency.</summary>
         public Task<Outcome> Prestige(string? instance = null) => Send("prestige", null, null, instance);
 
+        /// <summary>Sends a custom action, which a studio's own code decides. See <see cref="Outcome.Returned"/>.</summary>
+        public Task<Outcome> Call(string name, JObject? args = null, string? instance = null) =>
+            Send(new GameAction("call") { Custom = name, Args = args, Instance = instance });
+
+        /// <summary>Writes keys of the player's data, such as "name". A null removes one.</summary>
+        public Task<Outcome> Set(JObject data) => Send(new GameAction("set") { Data = data });
+
         /// <summary>Has up to 100 actions decided at one instant. The outcome has a result for each.</summary>
         public Task<Outcome> Batch(IEnumerable<GameAction> actions) =>
             Send(new GameAction("batch") { Actions = actions.ToList() });
@@ -67,12 +75,22 @@ namespace Idlewell
         {
             var request = new GameAction("forecast", item) { Count = Digits(count), Instance = instance }.ToJson();
             request.With("when", when).With("present", present);
-            return Promise<Forecast>((resolve, reject) =>
-            {
-                void Take(JObject reply) => resolve(new Forecast(reply["forecast"]!));
-                link.Begin(new Exchange(link, request, Now + patience, Take, reject));
-            });
+            return Read(request, reply => new Forecast(reply["forecast"]!));
         }
+
+        /// <summary>
+        /// Reads the top of a leaderboard, and the rows around the player's own. <paramref name="back"/> is how many
+        /// rounds before the latest, and <paramref name="group"/> is one other than the player's.
+        /// </summary>
+        public Task<Board> Board(string name, int top = 10, int around = 3, int back = 0, int? group = null)
+        {
+            var request = new JObject().With("action", "board").With("name", name).With("top", top)
+                .With("around", around).With("back", back).With("group", group);
+            return Read(request, reply => new Board(reply["board"]!));
+        }
+
+        private Task<T> Read<T>(JObject request, Func<JObject, T> decode) => Promise<T>((resolve, reject) =>
+            link.Begin(new Exchange(link, request, Now + patience, reply => resolve(decode(reply)), reject)));
 
         private static string? Digits(long count) => count == 1 ? null : count.ToString(CultureInfo.InvariantCulture);
 

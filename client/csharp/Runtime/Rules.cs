@@ -53,6 +53,7 @@ namespace Idlewell
             Timers = Items("timers");
             Offers = Items("offers");
             Goals = Items("goals");
+            Boards = Items("boards");
         }
 
         public string? Name { get; }
@@ -73,6 +74,9 @@ namespace Idlewell
         public IReadOnlyDictionary<string, ItemRules> Offers { get; }
 
         public IReadOnlyDictionary<string, ItemRules> Goals { get; }
+
+        /// <summary>Each has a name, and its other keys in its JSON.</summary>
+        public IReadOnlyDictionary<string, ItemRules> Boards { get; }
     }
 
     /// <summary>An item of any kind. A key that its kind lacks is null, zero or empty.</summary>

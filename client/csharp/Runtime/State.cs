@@ -33,6 +33,14 @@ namespace Idlewell
 
         public bool Banned { get; }
 
+        /// <summary>The keys of the game file's data that have a value. They must not be changed.</summary>
+        public IReadOnlyDictionary<string, JToken> Data => Json.Map("data", value => value);
+
+        /// <summary>Null unless the player takes part in one.</summary>
+        public string? Experiment => (string?)Json["experiment"];
+
+        public string? Variant => (string?)Json["variant"];
+
         /// <summary>The shared currencies.</summary>
         public Amounts Balances { get; }
 

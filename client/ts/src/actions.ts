@@ -11,6 +11,11 @@ export interface Action {
   instance?: string;
   /** A hash. The action is refused as `stale_rules` if the player's rules are others. */
   rules?: string;
+  /** For `call`: the custom action, and what its code gets. */
+  name?: string;
+  args?: object;
+  /** For `set`. */
+  data?: Record<string, unknown>;
 }
 
 /** An action that is not settled yet. */
@@ -27,6 +32,12 @@ export interface Outcome {
   report: Report | undefined;
   /** An earlier call with the caller's `id` did it. */
   duplicate: boolean;
+}
+
+/** What came of a custom action. */
+export interface CallOutcome extends Outcome {
+  /** What the studio's code gave back, if anything. */
+  result: unknown;
 }
 
 /** What came of one action of a batch. */

@@ -1,4 +1,4 @@
-import { amount, amounts, list, map, object, optional } from "./decode.js";
+import { amount, amounts, anyJson, list, map, object, optional } from "./decode.js";
 import type * as R from "./rules.js";
 
 const effects = list(object<R.Effect>({
@@ -6,13 +6,14 @@ const effects = list(object<R.Effect>({
 }));
 const milestones = list(object<R.Milestone>({ at: amount, effects }));
 const formulas = optional(map(String));
-const label = { meta: (json: unknown) => json };
+const label = { meta: anyJson };
 const item = { ...label, requires: amounts, cost: optional(amounts), cost_formulas: formulas };
 const reward = { reward: amounts, reward_formulas: formulas };
 const schedule = optional(object<NonNullable<R.Content["schedule"]>>({}));
 const drops = optional(list(object<NonNullable<R.GeneratorRules["drops"]>[number]>({ reward: amounts })));
 const since = optional(object<NonNullable<R.GoalRules["since"]>>({ earned: amounts, spent: amounts, done: amounts }));
 const entries = list(object<R.TableEntry>({ ...label, ...reward, weight: amount }));
+const prizes = list(object<R.BoardRules["prizes"][number]>({ reward: amounts }));
 
 const content = object<R.Content>({
   ...label,
@@ -36,6 +37,7 @@ const content = object<R.Content>({
     products: optional(list(object<NonNullable<R.OfferRules["products"]>[number]>({}))),
   })),
   tables: optional(map(object<R.TableRules>({ ...label, entries }))),
+  boards: optional(map(object<R.BoardRules>({ ...label, schedule, prizes }))),
   effects: optional(effects),
   prestige: optional(object<NonNullable<R.Content["prestige"]>>({ scale: amount, divisor: amount })),
   milestones,
@@ -48,6 +50,7 @@ const game = object<Omit<R.Rules, "hash" | "firstContent">>({
   ...label,
   currencies: map(object<R.Rules["currencies"][string]>({ ...label, start: amount })),
   contents: map(content),
+  data: optional(map(object<NonNullable<R.Rules["data"]>[string]>({}))),
 });
 
 /** Reads the text of a reply to `rules`. */

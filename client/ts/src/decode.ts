@@ -15,6 +15,8 @@ export const signedAmount: Decoder<Amount> = (json) => {
   return text.startsWith("-") ? -parseAmount(text.slice(1)) : parseAmount(text);
 };
 
+export const anyJson: Decoder<unknown> = (json) => json;
+
 export function optional<T>(decode: Decoder<T>): Decoder<T | undefined> {
   return (json) => (json === undefined || json === null ? undefined : decode(json));
 }

@@ -1,12 +1,13 @@
 import type { Amounts } from "./amount.js";
 
-/** Why a request was refused. Later releases may add codes. */
+/** Why a request was refused. A custom action has codes of its own, and later releases may add some. */
 export type Code =
   | "already_running" | "at_limit" | "cannot_afford" | "cooling_down" | "locked" | "not_for_sale" | "not_open"
   | "not_owned" | "not_running" | "nothing_to_collect" | "nothing_to_double" | "nothing_to_gain"
   | "unknown_instance" | "unknown_item" | "wrong_item"
   | "bad_request" | "erased" | "forbidden" | "id_reused" | "stale_rules" | "unknown_player"
   | "already_claimed" | "already_linked" | "banned" | "invalid_purchase" | "pending_purchase" | "unauthorized"
+  | "already_exists" | "call_failed" | "stale_version" | "unknown_name"
   | "unavailable" | "rate_limited"
   | (string & {});
 

@@ -1,5 +1,5 @@
 import type { Amount, Amounts } from "./amount.js";
-import { amount, amounts, list, map, object, optional } from "./decode.js";
+import { amount, amounts, anyJson, list, map, object, optional } from "./decode.js";
 
 /** Later releases may add types. */
 export type EventType =
@@ -7,7 +7,8 @@ export type EventType =
   | "granted" | "awarded" | "revoked" | "installed" | "closed" | "skipped" | "erased" | "restored"
   | "boost_expired" | "timer_expired" | "goal_reached" | "ended" | "rules_changed" | "items_installed"
   | "renamed" | "rescheduled" | "sold" | "goal_activated" | "goal_reset" | "halted" | "caught_up"
-  | "banned" | "unbanned"
+  | "banned" | "unbanned" | "called" | "data_set" | "data_written" | "gifted" | "pinned" | "seated" | "imported"
+  | "round_began" | "scored" | "notified"
   | (string & {});
 
 /** One stored thing that happened to a player. */
@@ -51,6 +52,40 @@ export interface GameEvent {
   callback?: Callback;
   transaction?: string;
   purchase?: Purchase;
+  /** That of a custom action, a gift, a notice or a board. */
+  name?: string;
+  /** The player's from here on. */
+  experiment?: string;
+  variant?: string;
+  /** The keys of the player's data that were written. null removes one. */
+  data?: Record<string, unknown>;
+  call?: Call;
+  standing?: Standing;
+  prize?: Prize;
+}
+
+/** What the code of a custom action staged. The event's ledger has what was paid, and what fitted. */
+export interface Call {
+  cost: Amounts;
+  reward: Amounts;
+  data?: Record<string, unknown>;
+  result?: unknown;
+}
+
+/** The player's part in one round of a board. */
+export interface Standing {
+  board: string;
+  round?: number;
+  ends?: number;
+  group?: number;
+  score: Amount;
+}
+
+/** What a grant was won by. */
+export interface Prize {
+  board: string;
+  round: number;
+  rank: number;
 }
 
 /** What a store sold or refunded. The price is for the whole quantity. */
@@ -112,7 +147,7 @@ export interface Report {
   bought?: Amounts;
 }
 
-/** A grant, an award or a revoke. */
+/** A grant, an award, a revoke or a gift. */
 export interface Grant {
   type: EventType;
   at: number;
@@ -120,6 +155,9 @@ export interface Grant {
   gained: Amounts;
   lost: Amounts;
   reason?: string;
+  /** That of a gift to every player. */
+  name?: string;
+  prize?: Prize;
 }
 
 /** A step of a continuous timer. It is not stored. */
@@ -142,6 +180,8 @@ export interface Notice {
   data: unknown;
 }
 
+const prize = optional(object<Prize>({}));
+
 const decodeReport = object<Report>({
   earned: amounts,
   expired: amounts,
@@ -149,7 +189,7 @@ const decodeReport = object<Report>({
   gained: optional(amounts),
   lost: optional(amounts),
   made: optional(amounts),
-  grants: optional(list(object<Grant>({ gained: amounts, lost: amounts }))),
+  grants: optional(list(object<Grant>({ gained: amounts, lost: amounts, prize }))),
   filled: optional(map(Number)),
   consumed: optional(amounts),
   ran_out: optional(map(Number)),
@@ -173,4 +213,8 @@ export const decodeEvent = object<GameEvent>({
   report: optional(decodeReport),
   callback: optional(object<Callback>({ staged: amounts })),
   purchase: optional(object<Purchase>({ price: optional(amount) })),
+  data: optional(map(anyJson)),
+  call: optional(object<Call>({ cost: amounts, reward: amounts, data: optional(map(anyJson)), result: anyJson })),
+  standing: optional(object<Standing>({ score: amount })),
+  prize,
 });

@@ -1,5 +1,8 @@
 import { nuid } from "@nats-io/nats-core";
-import { actionsOf, isPresence, type Action, type BatchOutcome, type Outcome, type PendingAction } from "./actions.js";
+import {
+  actionsOf, isPresence, type Action, type BatchOutcome, type CallOutcome, type Outcome, type PendingAction,
+} from "./actions.js";
+import { decodeBoard, type Board, type BoardOptions } from "./board.js";
 import { list } from "./decode.js";
 import { Emitter } from "./emitter.js";
 import { Refusal } from "./errors.js";
@@ -199,6 +202,17 @@ export class Player extends Emitter<PlayerEvents> {
     return this.#act({ action: "finish", item }, options);
   }
 
+  /** Sends a custom action, which a studio's own code decides. */
+  async call(name: string, args?: object, options?: ActionOptions): Promise<CallOutcome> {
+    const outcome = await this.#act({ action: "call", name, args: args && frozen(args) }, options);
+    return { ...outcome, result: outcome.events.find((event) => event.call)?.call?.result };
+  }
+
+  /** Writes keys of the player's data, such as `name`. null removes one. It does not make them present. */
+  async set(data: Record<string, unknown>, options?: Omit<ActionOptions, "instance">): Promise<Outcome> {
+    return this.#act({ action: "set", data: frozen(data) }, options);
+  }
+
   /** Has up to 100 actions decided at one instant. With `atomic`, one refusal refuses them all. */
   async batch(
     actions: (Omit<Action, "count"> & { count?: Count | string })[], { id, atomic }: { id?: string; atomic?: boolean } = {},
@@ -230,6 +244,12 @@ export class Player extends Emitter<PlayerEvents> {
   async forecast(item: string, { instance, count, when, present }: ForecastOptions = {}): Promise<Forecast> {
     const request = { action: "forecast", item, instance, count: count?.toString(), when, present, quiet: true };
     return (await settle(this.#link, request, this.#deadline())).forecast as Forecast;
+  }
+
+  /** Reads the top of a leaderboard, and the rows around the player's own. */
+  async board(name: string, { top, around, back, group }: BoardOptions = {}): Promise<Board> {
+    const request = { action: "board", name, top, around, back, group };
+    return decodeBoard((await settle(this.#link, request, this.#deadline())).board);
   }
 
   /** Disconnects for good, with no pause. Pending actions end as `Unsettled`, and stay in the outbox. */
@@ -284,13 +304,18 @@ export class Player extends Emitter<PlayerEvents> {
       events: list(decodeEvent)(events), error: error && refusalOf(error),
     }));
     actionsOf(request).forEach((action, i) => {
-      if (results[i]?.error) return;
+      if (results[i]?.error || action.action === "set") return;
       if (action.action === "pause") this.#paused.add(instanceOf(action));
       else if (!state?.instances[instanceOf(action)]?.away) this.#paused.delete(instanceOf(action));
     });
     if (state) this.#replica.take(state, results.flatMap((result) => result.events));
     return { results, state, duplicate: reply.duplicate === true };
   }
+}
+
+/** Copies a caller's object as JSON, as an action may wait, and every sending of it must be the same. */
+function frozen<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value)) as T;
 }
 
 /** Gives the outcome of an action that was accepted. */

@@ -38,6 +38,7 @@ export interface Reply extends WireResult {
   results?: WireResult[];
   state?: unknown;
   forecast?: unknown;
+  board?: unknown;
 }
 
 export function refusalOf({ code, message, missing, index }: WireError): Refusal {

@@ -23,6 +23,8 @@ export interface Rules extends Label {
   day_starts?: number;
   currencies: Record<string, { start: Amount; was?: string; name?: string; meta?: unknown }>;
   contents: Record<string, Content>;
+  /** The keys of a player's data, each with its most bytes as JSON. */
+  data?: Record<string, { size: number; write: "player" | "backend" }>;
 }
 
 export interface Content extends Label {
@@ -35,6 +37,7 @@ export interface Content extends Label {
   goals: Record<string, GoalRules>;
   offers: Record<string, OfferRules>;
   tables?: Record<string, TableRules>;
+  boards?: Record<string, BoardRules>;
   effects?: Effect[];
   prestige?: { currency: string; from: string; scale: Amount; divisor: Amount; power: string };
   milestones: Milestone[];
@@ -159,6 +162,16 @@ export interface TableEntry extends Label {
   within?: number;
   reward: Amounts;
   reward_formulas?: Formulas;
+}
+
+export interface BoardRules extends Label {
+  /** One of these is the score. */
+  earned?: string;
+  has?: string;
+  every?: Period;
+  schedule?: Content["schedule"];
+  groups_of?: number;
+  prizes: { from: number; to: number; reward: Amounts }[];
 }
 
 export interface Milestone {

@@ -1,5 +1,5 @@
 import type { Amount, Amounts } from "./amount.js";
-import { amount, amounts, map, object, optional, signedAmount } from "./decode.js";
+import { amount, amounts, anyJson, map, object, optional, signedAmount } from "./decode.js";
 
 /** A player at one instant. Times are Unix milliseconds on the player's clock. */
 export interface State {
@@ -9,6 +9,11 @@ export interface State {
   /** The hash of the rules in force. */
   rules: string;
   banned?: boolean;
+  /** The keys of the game file's `data` that have a value. */
+  data?: Record<string, unknown>;
+  /** Both are set for a player who takes part in an experiment. */
+  experiment?: string;
+  variant?: string;
   /** The shared currencies. */
   balances: Amounts;
   instances: Record<string, InstanceState>;
@@ -124,6 +129,7 @@ export interface OfferState {
 const price = optional(amounts);
 
 export const decodeState = object<State>({
+  data: optional(map(anyJson)),
   balances: amounts,
   instances: map(object<InstanceState>({
     balances: amounts,

@@ -63,6 +63,9 @@ export async function serve(file, game, { auth = true, flags = [] } = {}) {
     token: (player, ttl = "15m") => cli("token", player, "--keys", join(data, "keys"), "--game", game, "--ttl", ttl),
     admin: (...args) => cli("admin", ...args, ...backend),
     act: async (player, ...args) => cli("act", player, ...args, "--game", game, "--nats", nats, "--token", await server.token(player)),
+    cli: (...args) => cli(...args, ...backend),
+    nats,
+    operatorKey: join(data, "keys/operator.nk"),
     freeze: () => child.kill("SIGSTOP"),
     thaw: () => child.kill("SIGCONT"),
 

@@ -3,6 +3,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,16 +32,21 @@ type command struct {
 }
 
 type answer struct {
-	To       string            `json:"to"`
-	Player   string            `json:"player,omitempty"`
-	Pending  int               `json:"pending"`
-	State    map[string]string `json:"state,omitempty"`
-	Estimate map[string]string `json:"estimate,omitempty"`
-	Error    string            `json:"error,omitempty"`
-	Earned   string            `json:"earned,omitempty"`
-	Results  []string          `json:"results,omitempty"`
-	Paid     string            `json:"paid,omitempty"`
-	Both     []string          `json:"both,omitempty"`
+	To       string                     `json:"to"`
+	Player   string                     `json:"player,omitempty"`
+	Pending  int                        `json:"pending"`
+	State    map[string]string          `json:"state,omitempty"`
+	Estimate map[string]string          `json:"estimate,omitempty"`
+	Error    string                     `json:"error,omitempty"`
+	Earned   string                     `json:"earned,omitempty"`
+	Results  []string                   `json:"results,omitempty"`
+	Paid     string                     `json:"paid,omitempty"`
+	Both     []string                   `json:"both,omitempty"`
+	Data     map[string]json.RawMessage `json:"data,omitempty"`
+	Variant  string                     `json:"variant,omitempty"`
+	Result   json.RawMessage            `json:"result,omitempty"`
+	Grants   []string                   `json:"grants,omitempty"`
+	Board    *shownBoard                `json:"board,omitempty"`
 }
 
 func main() {
@@ -65,11 +71,16 @@ func main() {
 			write(useAccount(account, c))
 			continue
 		}
+		if c.Command == "board" {
+			write(readBoard(client.New(nc, game).Player(player), c))
+			continue
+		}
 		if c.Command == "send" {
 			go report(c.Key, session.Send(c.Action))
 		}
+		state := cmp.Or(session.State(), new(wire.State))
 		write(answer{
-			To: c.Key, Player: player, Pending: len(session.Pending()),
+			To: c.Key, Player: player, Pending: len(session.Pending()), Data: state.Data, Variant: state.Variant,
 			State: summary(session.State()), Estimate: summary(session.Estimate()),
 		})
 	}
@@ -111,7 +122,9 @@ func report(key string, pending *client.Pending) {
 	}
 	if report := client.Report(reply); report != nil {
 		a.Earned = report.EarnedAway["honey"].String()
+		a.Grants = showGrants(report)
 	}
+	a.Result = client.Result(reply)
 	for _, result := range reply.Results {
 		a.Results = append(a.Results, "ok")
 		if result.Error != nil {

@@ -71,6 +71,11 @@ namespace Idlewell.Driver
 
         private static JObject ToJson(Amounts amounts) => ToJson(amounts, amount => amount.ToString());
 
+        private static string Show(Board.Row row) => $"{row.Rank} {row.Name} {row.Score}";
+
+        private static string Show(Grant grant) =>
+            $"{grant.Name ?? $"{grant.Board} {grant.Rank}"} {grant.Gained["gems"]}";
+
         private static JObject? Summary(InstanceState? instance, Amounts? balances)
         {
             if (instance == null || balances == null)
@@ -115,6 +120,9 @@ namespace Idlewell.Driver
                 case "forecast":
                     _ = Forecast(key, (string)command["item"]!);
                     return;
+                case "board":
+                    _ = ReadBoard(key, command["action"]!);
+                    return;
                 case "format":
                     var amounts = command["amounts"]!.Select(text => Amount.Parse((string)text!));
                     extra["formatted"] = new JArray(amounts.Select(a => new JArray(a.ToString(), a.ToShortString())));
@@ -142,6 +150,8 @@ namespace Idlewell.Driver
                 ["player"] = player.Id,
                 ["pending"] = player.Pending.Count,
                 ["heard"] = heard,
+                ["data"] = player.State == null ? null : ToJson(player.State.Data, value => value),
+                ["variant"] = player.State?.Variant,
                 ["state"] = Summary(known, known?.Balances),
                 ["estimate"] = Summary(
                     estimate?.State.Instances.GetValueOrDefault("main"),
@@ -157,7 +167,14 @@ namespace Idlewell.Driver
                 var parts = action["actions"]?.Select(ActionOf);
                 var isAtomic = (bool?)action["atomic"] == true;
                 Task<Outcome> Batch(IEnumerable<GameAction> all) => isAtomic ? player.AtomicBatch(all) : player.Batch(all);
-                var outcome = await (parts == null ? player.Send(ActionOf(action)) : Batch(parts));
+                var outcome = await ((string?)action["action"] switch
+                {
+                    "call" => player.Call((string)action["name"]!, action["args"] as JObject),
+                    "set" => player.Set((JObject)action["data"]!),
+                    _ => parts == null ? player.Send(ActionOf(action)) : Batch(parts),
+                });
+                answer["result"] = outcome.Returned;
+                answer["grants"] = new JArray(outcome.Report?.Grants.Select(Show) ?? Enumerable.Empty<string>());
                 answer["results"] = new JArray(outcome.Results.Select(result => result.Refusal?.Code ?? "ok"));
                 answer["earned"] = outcome.Report?.EarnedAway["honey"].ToString();
             }
@@ -166,6 +183,28 @@ namespace Idlewell.Driver
                 answer["error"] = refusal.Code;
             }
             Answer(key + " settled", answer);
+        }
+
+        private async Task ReadBoard(string key, JToken asked)
+        {
+            var answer = new JObject();
+            try
+            {
+                var board = await player.Board(
+                    (string)asked["name"]!, (int)asked["top"]!, (int)asked["around"]!, (int?)asked["back"] ?? 0);
+                answer["board"] = new JObject
+                {
+                    ["final"] = board.Final,
+                    ["top"] = new JArray(board.Top.Select(Show)),
+                    ["own"] = board.Own == null ? null : Show(board.Own),
+                    ["around"] = new JArray(board.Around.Select(Show)),
+                };
+            }
+            catch (RefusalException refusal)
+            {
+                answer["error"] = refusal.Code;
+            }
+            Answer(key, answer);
         }
 
         private async Task Forecast(string key, string item)
