@@ -56,6 +56,8 @@ func New(config Config) *Console {
 	mux.Handle("GET /api/system", api(c.system))
 	mux.Handle("GET /api/economy", api(c.economy.view))
 	mux.Handle("GET /api/players", api(c.economy.recentPlayers))
+	mux.Handle("POST /api/everyone", api(c.everyone))
+	mux.Handle("POST /api/import", api(c.importPlayers))
 	mux.Handle("POST /api/players/{player}/act", api(c.act))
 	mux.Handle("POST /api/players/{player}/admin", api(c.admin))
 	mux.Handle("POST /api/players/{player}/erase", api(c.erase))

@@ -64,6 +64,10 @@ func (c *Console) admin(ctx context.Context, r *http.Request) (*wire.Reply, erro
 	return relay(ctx, r, c.client.Backend(r.PathValue("player")).Do)
 }
 
+func (c *Console) everyone(ctx context.Context, r *http.Request) (*wire.Reply, error) {
+	return relay(ctx, r, c.client.Everyone().Do)
+}
+
 func (c *Console) export(ctx context.Context, r *http.Request) (*liveops.Export, error) {
 	return c.config.Game.Export(ctx, r.PathValue("player"))
 }

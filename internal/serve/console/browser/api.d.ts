@@ -9,10 +9,16 @@ interface GameInfo { game: string; allow_skip: boolean }
 type Amounts = Record<string, string>;
 
 /** A reply has only the fields that answer its request. */
-interface Reply { events: GameEvent[]; state: State; rules: string; game: Game }
+interface Reply { events: GameEvent[]; state: State; rules: string; game: Game; board: Ranking; gifts?: Gift[] }
 
-interface Game { name?: string; currencies?: Record<string, Item>; contents: Record<string, Content> }
-interface Content extends Partial<Record<"currencies" | "generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals" | "tables", Record<string, Item>>> {
+type Kind = "currencies" | "generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals" | "tables";
+
+interface Game {
+  name?: string; currencies?: Record<string, Item>; contents: Record<string, Content>;
+  data?: Record<string, { write: "player" | "backend" }>; experiment?: { id: string; variants: Record<string, unknown> };
+}
+interface Content extends Partial<Record<Kind, Record<string, Item>>> {
+  boards?: Record<string, BoardRules>;
   name?: string;
   offline: { after: number };
   prestige?: { currency: string; from: string };
@@ -34,7 +40,20 @@ interface Effect {
   payout_formula?: string; bonus_formula?: string; speed_formula?: string;
 }
 
-interface State { player: string; version: number; at: number; rules: string; balances: Amounts; instances: Record<string, Instance> }
+interface BoardRules {
+  name?: string; earned?: string; has?: string; every?: string; schedule?: unknown; groups_of?: number;
+  prizes?: { from: number; to: number; reward: Amounts }[];
+}
+interface Ranking { round: number; ends: number; final?: boolean; earlier?: number; group?: number; groups?: number; players: number; top: Row[]; own?: Row; around?: Row[] }
+interface Row { rank: number; player: string; name?: string; score: string }
+interface Prize { board: string; rank: number }
+interface Gift { name: string; items: Amounts; expires: number; reason?: string }
+interface Imported { new: number; existing: number; problem?: string; mistakes?: string[] }
+
+interface State {
+  player: string; version: number; at: number; rules: string; balances: Amounts; instances: Record<string, Instance>;
+  data?: Record<string, unknown>; experiment?: string; variant?: string;
+}
 interface Instance {
   content: string; last_activity: number; away: boolean; ends?: number; prestige_gain: string; goals?: string[];
   balances: Amounts; earned?: Amounts; max?: Amounts; last_absence?: Amounts; locked?: Record<string, Amounts>;
@@ -58,12 +77,14 @@ interface GameEvent extends Partial<Record<"spent" | "gained" | "earned" | "lost
   duration?: number; warp?: number; doubled?: boolean; revision?: number;
   produced?: Record<string, Amounts>; consumed?: Record<string, Amounts>; drawn?: Record<string, number[]>; by?: string;
   callback?: { failed?: string };
+  name?: string; variant?: string; data?: Record<string, unknown>; call?: { data?: Record<string, unknown>; result?: unknown };
+  standing?: { score: string; group?: number }; prize?: Prize;
   report?: AbsenceReport;
 }
 interface AbsenceReport {
   from: number; away_since?: number; to: number; earned?: Amounts; earned_away?: Amounts; expired?: Amounts;
   gained?: Amounts; lost?: Amounts; made?: Amounts; goals?: string[]; ended?: string[]; idle?: string[];
-  grants?: { reason?: string }[]; filled?: Record<string, number>; capped_since?: number;
+  grants?: { reason?: string; name?: string; prize?: Prize }[]; filled?: Record<string, number>; capped_since?: number;
   consumed?: Amounts; bought?: Amounts; ran_out?: Record<string, number>; halted?: Record<string, number>; tries?: number; out_of_tries?: boolean;
 }
 
@@ -84,7 +105,12 @@ interface EconomyReport {
   currencies: (Name & { sources: Flow[] | null; sinks: Flow[] | null; away_share?: number })[] | null;
   boosts: (Name & { players: number; bought: string; given: string })[] | null;
   first_purchases: (Name & Lengths)[] | null;
+  experiments?: Experiment[];
 }
+interface Experiment { id: string; variants: { id: string; players: number }[]; metrics: Metric[] }
+interface Metric { name: string; share?: boolean; estimates: Estimate[] }
+interface Figure { value: number; interval?: [number, number] }
+interface Estimate extends Figure { players: number; difference?: Figure }
 
 interface Revision {
   revision: number; hash: string; at: number; source: string;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { example, launch, open } from "./harness.js";
+import { example, item, launch, open, press, region, visit } from "./harness.js";
 
 /** @import {Locator, Page} from "playwright-core" */
 
@@ -11,15 +11,6 @@ const browser = await launch();
 after(() => browser.close());
 const options = { timeout: 240_000 };
 const markup = "<img src=x>";
-
-/** @param {Page | Locator} within @param {string | RegExp} name */
-const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
-/** @param {Page} page @param {string} name */
-const region = (page, name) => page.getByRole("region", { name, exact: true });
-/** @param {Page} page @param {string} name */
-const item = (page, name) => page.getByRole("group", { name, exact: true });
-/** @param {Page} page @param {string} name */
-const visit = (page, name) => page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
 
 /** The amounts in an element, with every digit. @param {Locator} within @returns {Promise<Amounts>} */
 const figures = (within) => within.locator("data[data-id]").evaluateAll((all) => Object.fromEntries(all.map((e) => [e.dataset.id, e.getAttribute("value")])));

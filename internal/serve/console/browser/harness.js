@@ -9,11 +9,22 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 
-const repository = fileURLToPath(new URL("../../../..", import.meta.url));
+export const repository = fileURLToPath(new URL("../../../..", import.meta.url));
 const binary = process.env.IDLEWELL_BIN ?? join(repository, "bin/idlewell");
 
 /** @param {string} name */
 export const example = (name) => join(repository, "examples", `${name}.yaml`);
+
+/** @import {Locator, Page} from "playwright-core" */
+
+/** @param {Page | Locator} within @param {string | RegExp} name */
+export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+/** @param {Page} page @param {string} name */
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+/** @param {Page} page @param {string} name */
+export const item = (page, name) => page.getByRole("group", { name, exact: true });
+/** @param {Page} page @param {string} name */
+export const visit = (page, name) => page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
 
 export function launch() {
   const executablePath = process.env.CHROMIUM || execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
@@ -60,5 +71,5 @@ export async function open(t, browser, game, ...flags) {
   const cli = async (...args) => (await promisify(execFile)(binary, [...args, "--nats", nats])).stdout;
   /** @param {string[]} args */
   const json = async (...args) => JSON.parse(await cli(...args, "--json"));
-  return { page, faults, cli, json, folder };
+  return { page, faults, cli, json, folder, nats };
 }

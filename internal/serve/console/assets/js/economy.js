@@ -2,6 +2,7 @@
 import { get, poll } from "./api.js";
 import { chart, colour, series } from "./chart.js";
 import { fill, h } from "./dom.js";
+import { experimentCard } from "./experiments.js";
 import { count, duration, log10, percent, ratio, timestamp, title, words } from "./format.js";
 import { amount, bar, bars, card, empty, heading, playerLink, problem, stats, table } from "./parts.js";
 
@@ -53,6 +54,7 @@ function figures(signal, report, boards) {
       ])), table(["Lengths", "Count", "Median", "90%", "Longest"], [
         ["Sessions", count(sessions.count), ...spread(sessions)], ["Absences", count(absences.count), ...spread(absences)],
       ]))),
+    report.experiments?.map(experimentCard),
     report.currencies?.map((c) => card(named(c),
       c.away_share === undefined ? "None was earned by production." : `${percent(c.away_share)} of it was earned while away.`,
       h("div", "columns flows",

@@ -71,8 +71,9 @@ const names = new Map();
 /** Where two contents have one id, the name is that in the content at hand. @param {Game} game @param {Content} [atHand] */
 export function learnNames(game, atHand = Object.values(game.contents)[0]) {
   const items = [...Object.values(game.contents), atHand].flatMap((content) => kinds.map((kind) => content[kind]));
+  const boards = Object.values(game.contents).map((content) => content.boards);
   names.clear();
-  for (const [id, { name }] of [game.contents, game.currencies, ...items].flatMap((some) => Object.entries(some ?? {}))) {
+  for (const [id, { name }] of [...boards, game.contents, game.currencies, ...items].flatMap((some) => Object.entries(some ?? {}))) {
     if (name) names.set(id, name);
     else names.delete(id);
   }

@@ -3,6 +3,7 @@ import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { economyPage } from "./economy.js";
 import { title } from "./format.js";
+import { livePage } from "./live/page.js";
 import { empty, problem } from "./parts.js";
 import { playPage } from "./play/page.js";
 import { playerPage } from "./player/page.js";
@@ -10,7 +11,9 @@ import { rulesPage } from "./rules.js";
 import { systemPage } from "./system.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
-const pages = new Map([["play", playPage], ["player", playerPage], ["economy", economyPage], ["rules", rulesPage], ["system", systemPage]]);
+const pages = new Map([
+  ["play", playPage], ["player", playerPage], ["live", livePage], ["economy", economyPage], ["rules", rulesPage], ["system", systemPage],
+]);
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let leave = new AbortController();
 /** @type {GameInfo | undefined} */

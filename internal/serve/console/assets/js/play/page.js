@@ -6,6 +6,7 @@ import { countdown, duration, learnNames, title, words } from "../format.js";
 import { amounts, empty, heading, message, playerLink, problem, time, toast } from "../parts.js";
 import { askToGrant } from "../player/actions.js";
 import { animate, board, wallet } from "./board.js";
+import { extras } from "./extras.js";
 import { Session } from "./session.js";
 import { welcomeBack } from "./welcome.js";
 
@@ -47,7 +48,7 @@ export async function playPage({ root, signal, info, reload }) {
 
   const [trouble, view] = [h("div", "stack"), h("div", "stack")];
   let chosen = "";
-  /** @param {Promise<void>} action */
+  /** @param {Promise<unknown>} action */
   const attempt = (action) => action.catch((error) => toast(message(error)));
 
   function draw() {
@@ -71,7 +72,7 @@ export async function playPage({ root, signal, info, reload }) {
         act: () => session.act({ action: "prestige", instance: chosen }),
       }),
     };
-    patch(view, guide(table, (ms) => attempt(session.goAway(ms)), startOver), contents(session, chosen, enter), h("div", "wallet", wallet(table)), board(table));
+    patch(view, guide(table, (ms) => attempt(session.goAway(ms)), startOver), contents(session, chosen, enter), h("div", "wallet", wallet(table)), board(table), extras(session, chosen));
     animate(view, session.now());
   }
 

@@ -30,8 +30,9 @@ export class Session {
     const result = this.#queue.then(task).then((events) => {
       this.onChange();
       this.welcome(events);
+      return events;
     });
-    this.#queue = result.catch(() => {}); // the caller gets the error
+    this.#queue = result.then(() => {}, () => {}); // the caller gets the error
     return result;
   }
 

@@ -5,26 +5,42 @@ import { entries, h } from "../dom.js";
 import { short, title, words } from "../format.js";
 import { toast } from "../parts.js";
 
-const grantable = /** @type {const} */ (["currencies", "generators", "upgrades", "boosts", "timers", "tables"]);
-
-/** @param {string} player @param {Game} game @param {() => unknown} done @param {string} [suggested] as "instance/item" */
-export function askToGrant(player, game, done, suggested) {
+/** Each value is "instance/item". @param {Game} game @param {Kind[]} kinds @param {string} [suggested] */
+export function itemChoice(game, kinds, suggested) {
   /** @param {string} label @param {string} instance @param {string[]} ids */
   const group = (label, instance, ids) => ids.length > 0 && h("optgroup", { label },
     ids.map((id) => h("option", { value: `${instance}/${id}`, selected: `${instance}/${id}` === suggested }, title(id))));
-  const item = h("select", "", group("Shared currencies", "", Object.keys(game.currencies ?? {})),
-    entries(game.contents).map(([name, content]) => grantable.map((kind) => group(`${title(name)}: ${kind}`, name, Object.keys(content[kind] ?? {})))));
+  return h("select", "", group("Shared currencies", "", Object.keys(game.currencies ?? {})),
+    entries(game.contents).map(([name, content]) => kinds.map((kind) => group(`${title(name)}: ${kind}`, name, Object.keys(content[kind] ?? {})))));
+}
+
+/** Reads text such as "gems=5, ore=100". @param {string} text */
+function typedCost(text) {
+  const parts = text.split(",").filter((part) => part.trim()).map((part) => /^\s*([^=]*?)\s*=(.*)$/.exec(part));
+  const cost = Object.fromEntries(parts.map((match) => [match?.[1], match?.[2].trim()]));
+  if (parts.includes(null) || Object.keys(cost).length < parts.length) throw new Error("Write a cost as gems=5, ore=100, with each item once.");
+  return parts.length > 0 ? cost : undefined;
+}
+
+/** @param {string} player @param {Game} game @param {() => unknown} done @param {string} [suggested] as "instance/item" */
+export function askToGrant(player, game, done, suggested) {
+  const item = itemChoice(game, ["currencies", "generators", "upgrades", "boosts", "timers", "tables"], suggested);
+  const cost = h("input", { autocapitalize: "off", spellcheck: "false" });
   const quantity = h("input", { required: true, value: 1 });
   const reason = h("input");
   // Asking again after a failure keeps the id, so the grant happens once.
   const id = randomID();
   confirm({
     name: `Grant to ${player}`, verb: "Grant",
-    body: [h("label", "", "Item", item), h("label", "", "Amount, such as 500 or 1e15", quantity), h("label", "", "Reason, which the player can read too", reason)],
+    body: [
+      h("label", "", "Item", item), h("label", "", "Amount, such as 500 or 1e15", quantity),
+      h("label", "", "What the player pays for it, if anything, such as gems=5", cost), h("label", "", "Reason, which the player can read too", reason),
+    ],
     async act() {
       const [instance, what] = item.value.split("/");
       const { events } = await send(player, "admin", {
         id, action: "grant", instance: instance || undefined, items: { [what]: quantity.value.trim() }, reason: reason.value || undefined,
+        cost: typedCost(cost.value),
       });
       const granted = events.find((e) => e.type === "granted");
       const given = entries({ ...granted?.gained, ...granted?.items }).map(([name, value]) => `${short(value)} ${words(name)}`);

@@ -20,6 +20,12 @@ function details(e) {
     ...ledger.map((key) => [key, amounts(e[key])]),
     ...entries(e.produced).map(([instance, map]) => [instance === e.instance ? "produced" : `${instance} produced`, amounts(map)]),
     ...entries(e.consumed).map(([instance, map]) => [instance === e.instance ? "used" : `${instance} used`, amounts(map)]),
+    ["variant", e.variant],
+    ["score", e.type === "scored" && e.standing && amount(e.standing.score)],
+    ["group", e.standing?.group],
+    ["prize for", e.prize && `rank ${e.prize.rank} on ${words(e.prize.board)}`],
+    ...entries(e.data ?? e.call?.data).map(([key, value]) => [`data ${key}`, JSON.stringify(value)]),
+    ["result", JSON.stringify(e.call?.result)],
     ["callback failed", e.callback?.failed],
     ["reason", e.reason],
   ];
@@ -47,7 +53,7 @@ export function eventsCard(player) {
     older.ariaDisabled = String(!page.more);
     if (!page.events.length) return empty("There are no such events");
     return table(["#", "Time", "Event", "Instance", "Details"], page.events.map((e) => [
-      e.version, time(e.at), [h("strong", "", title(e.type)), e.item && ` ${words(e.item)}`], e.instance, details(e),
+      e.version, time(e.at), [h("strong", "", title(e.type)), " ", e.item ? words(e.item) : e.name], e.instance, details(e),
     ]), "records");
   });
 

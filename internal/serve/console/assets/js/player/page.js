@@ -1,10 +1,11 @@
 // The Player page: a search, or all about one player.
 import { get, hasCode, playerPath, read } from "../api.js";
-import { fill, h } from "../dom.js";
+import { entries, fill, h } from "../dom.js";
 import { count, learnNames } from "../format.js";
 import { card, empty, form, heading, loader, message, playerLink, time } from "../parts.js";
 import { absenceCard } from "./absence.js";
 import { askToErase, askToExport, askToGrant } from "./actions.js";
+import { askToPin, dataCard } from "./data.js";
 import { eventsCard } from "./events.js";
 import { balances, stateCard } from "./state.js";
 import { timelineCard } from "./timeline.js";
@@ -25,13 +26,17 @@ export async function playerPage(visit) {
   const [history, { game }] = await Promise.all([get(playerPath(id, "history")), read(id, "rules")]);
   learnNames(game);
   const absence = absenceCard(id, history.absences, query);
+  const { experiment } = game;
+  const variant = state.variant && ` They have the variant ${state.variant} of ${state.experiment}.`;
   fill(root,
-    heading(id, [`${count(state.version)} events. Their clock reads `, time(state.at), " UTC."], h("div", "row",
+    heading(id, [`${count(state.version)} events. Their clock reads `, time(state.at), " UTC.", variant], h("div", "row",
       h("button", { onclick: reload }, "Refresh"),
       h("button", { onclick: () => askToGrant(id, game, reload) }, "Grant…"),
+      experiment && h("button", { onclick: () => askToPin(id, experiment, reload) }, "Pin…"),
+      entries(game.contents).some(([, content]) => content.boards) && h("a", { class: "button", href: `#/live?player=${id}` }, "Ranks"),
       h("button", { onclick: () => askToExport(id) }, "Export…"),
       h("button", { class: "danger", onclick: () => askToErase(id, reload) }, "Erase…"))),
-    balances(state), timelineCard(signal, history, absence), absence.element, eventsCard(id), stateCard(state));
+    balances(state), timelineCard(signal, history, absence), absence.element, dataCard(state, game, reload), eventsCard(id), stateCard(state));
 }
 
 /** @param {Visit} visit @param {HTMLElement} [notice] */
