@@ -42,6 +42,7 @@ func TestChaos(t *testing.T) {
 			assert.Empty(t, v.violations, "run it again with: make chaos SEED=%d FOR=%s", seed, *length)
 			assert.NotZero(t, v.totals["acknowledged actions"])
 			assert.NotZero(t, v.totals["expirations"])
+			assert.NotZero(t, v.totals["prizes"])
 			add(totals, v.totals)
 		})
 	}
@@ -101,13 +102,20 @@ func run(c *cluster, seed uint64, settle time.Duration, harm func(*cluster)) ver
 
 	v := verdict{map[string][]string{}, map[string]int{}}
 	reader := client.New(c.connect(), chaosGame().ID)
+	var all []*evidence
 	for i := range histories {
 		e := &evidence{player: fmt.Sprint("p", i), history: slices.Concat(histories[i][:]...)}
+		all = append(all, e)
 		// No client acts any more, so what is still due is up to the timer service.
 		natstest.Eventually(c.t, "the last expirations", func() bool {
 			last, err := c.log.Last(c.t.Context(), e.player)
 			return err == nil && (last == nil || last.Due == 0 || ctx.Err() != nil)
 		})
+	}
+	if !c.isUnconditional {
+		c.checkPrizes(&v, all)
+	}
+	for _, e := range all {
 		e.final, _ = reader.Player(e.player).State(ctx) // having none is a violation
 		natstest.Eventually(c.t, "the log", func() bool { return c.read(e) == nil })
 		require.NotEmpty(c.t, e.log)

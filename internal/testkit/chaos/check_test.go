@@ -38,7 +38,9 @@ func (v *verdict) fail(kind, format string, args ...any) {
 func (v *verdict) check(e *evidence) {
 	stored := map[string]int{}
 	for _, entry := range e.log {
-		stored[entry.ID]++
+		if !isFromTheBoards(entry) {
+			stored[entry.ID]++
+		}
 	}
 	v.checkOnce(e, maps.Clone(stored))
 	v.checkExpirations(e)

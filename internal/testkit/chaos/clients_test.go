@@ -25,7 +25,7 @@ const (
 var chaosGame = sync.OnceValue(func() *game.Game {
 	g, err := game.Parse("chaos", []byte(`
 game: chaos
-currencies: {tokens: {}}
+currencies: {tokens: {}, medals: {}}
 contents:
   main:
     currencies: {cash: {}, sparks: {}}
@@ -34,6 +34,12 @@ contents:
       gadget: {cycle: 1s, pays: {cash: 7}, cost: {tokens: 3}}
     boosts: {rush: {cost: {}, duration: 900ms, stacking: stack, max_stacks: 100, effects: [{speed: 1.1}]}}
     timers: {fuse: {cost: {}, duration: 500ms, reward: {sparks: 1}}}
+    boards:
+      sprint:
+        earned: cash
+        schedule: {start: 2020-01-01, duration: 3s, every: 3s}
+        groups_of: 10
+        prizes: [{ranks: 1, reward: {medals: 100}}, {ranks: 2-8, reward: {medals: 1}}]
 `))
 	if err != nil {
 		panic(err)

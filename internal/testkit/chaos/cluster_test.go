@@ -22,7 +22,7 @@ import (
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
-// cluster is three brokers, three workers and a timer service.
+// cluster is three brokers, three workers and a timer service. Two of those four also have the boards.
 type cluster struct {
 	t                *testing.T
 	brokers, workers []*process
@@ -39,7 +39,9 @@ func startCluster(t *testing.T, unconditional bool) *cluster {
 			Name: fmt.Sprint("nats", i), Store: t.TempDir(), Port: port(), RoutePort: port(), DeadPort: port(),
 		}))
 	}
-	for i, roles := range []worker.Role{worker.RoleWorker, worker.RoleWorker, worker.RoleWorker, worker.RoleTimers} {
+	for i, roles := range []worker.Role{
+		worker.RoleWorker | worker.RoleBoards, worker.RoleWorker, worker.RoleWorker, worker.RoleTimers | worker.RoleBoards,
+	} {
 		c.workers = append(c.workers, c.add(spec{
 			Name: []string{"worker0", "worker1", "worker2", "timers"}[i], Roles: roles, HTTP: loopback(port()),
 		}))
