@@ -89,19 +89,30 @@ type View struct {
 	SignIn bool
 }
 
+// fitness is what a member can take on now. A view is made again only when that changes, or who is there.
+type fitness struct{ worker, timers, boards bool }
+
+func (m *Member) fitness() fitness {
+	if m.Unfit != "" {
+		return fitness{}
+	}
+	return fitness{worker: m.Worker, timers: m.Timers && !m.Rebuilding, boards: m.Ranks}
+}
+
 func newView(byID map[string]*Member, partitions int) *View {
 	view := new(View)
 	var workers, timers []*Member
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
 		m := byID[id]
 		view.Members, view.SignIn = append(view.Members, m), view.SignIn || m.SignIn
-		if m.Unfit == "" && m.Worker {
+		fit := m.fitness()
+		if fit.worker {
 			workers = append(workers, m)
 		}
-		if m.Unfit == "" && m.Timers && !m.Rebuilding {
+		if fit.timers {
 			timers = append(timers, m)
 		}
-		if m.Unfit == "" && m.Ranks && view.Boards == nil {
+		if fit.boards && view.Boards == nil {
 			view.Boards = m
 		}
 	}
@@ -228,7 +239,7 @@ func (f *Fleet) receive(msg *nats.Msg) {
 func (f *Fleet) note(m *Member) {
 	old := f.members[m.ID]
 	f.members[m.ID], f.heard[m.ID] = m, time.Now()
-	moved := old == nil || old.Unfit != m.Unfit || old.Rebuilding != m.Rebuilding
+	moved := old == nil || old.fitness() != m.fitness()
 	for id, heard := range f.heard {
 		if f.members[id].Gone || id != f.self && time.Since(heard) > lease {
 			delete(f.members, id)
