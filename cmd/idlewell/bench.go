@@ -18,7 +18,7 @@ type benchCommand struct {
 	Crowd   int           `default:"18000" help:"How many clients reconnect at once, in the group signin."`
 	Rounds  int           `default:"5" help:"How often each side of a line is measured."`
 	Round   time.Duration `default:"3s" help:"The least time that each side of a line of actions runs. It also goes through all players."`
-	Only    []string      `help:"Run only these groups of lines: always (actions, latency), batches, http, lazy (actions, replay, memory, returns), cluster (three nodes), workers (CPU, bytes stored), catchup, examples (decisions in the games beside that file), history (a long past), greed (costly requests), signin (a crowd reconnects)."`
+	Only    []string      `help:"Run only these groups of lines: always (actions, latency), batches, http, lazy (actions, replay, memory, returns), cluster (three nodes), workers (CPU, bytes stored), catchup, examples (decisions in the games beside that file), history (a long past), greed (costly requests), signin (a crowd reconnects), import, boards (a rank among 100 times as many)."`
 }
 
 func (c benchCommand) Run(ctx context.Context) error {

@@ -23,7 +23,7 @@ type Options struct {
 	File, Program string
 	// Crowd is how many clients reconnect at once.
 	Crowd int
-	// Players lists the populations. The first gets every line, and the others those of actions and returns.
+	// Players lists the populations. The first gets every line, and the others those of actions, returns and imports.
 	Players []int
 	Rounds  int
 	// Round is the least time that each side of a line of actions runs.
@@ -35,6 +35,7 @@ type Options struct {
 // Groups names the groups of lines.
 var Groups = []string{
 	"always", "batches", "http", "lazy", "cluster", "workers", "catchup", "examples", "history", "greed", "signin",
+	"import", "boards",
 }
 
 type run struct {
@@ -64,6 +65,8 @@ func Run(ctx context.Context, options Options, out io.Writer) error {
 			{"history", first, func() error { return r.longHistory(ctx) }},
 			{"greed", first, func() error { return r.greed(ctx) }},
 			{"signin", first, func() error { return r.signIn(ctx) }},
+			{"import", true, func() error { return r.imports(ctx, players) }},
+			{"boards", first, func() error { return r.ranks(ctx, players) }},
 		} {
 			if group.applies && (len(r.Only) == 0 || slices.Contains(r.Only, group.name)) {
 				if err := group.measure(); err != nil {

@@ -1,0 +1,119 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/idlewell/idlewell/client"
+	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/ops/importer"
+	"github.com/idlewell/idlewell/internal/protocol"
+)
+
+// largerBoard is how many times more players the large board has than the small one.
+const largerBoard = 100
+
+// imports times all of the command's work, the check of the file included.
+func (r run) imports(ctx context.Context, players int) error {
+	return r.withScene(ctx, 1, true, players, func(s scene) error {
+		next := players
+		_, err := r.compare(line{
+			name: fmt.Sprintf("import of %d players, against actions, sync always", players), unit: "/s", atLeast: 0.5,
+		}, func() (float64, error) {
+			next += players
+			return s.importPlayers(ctx, next-players, next)
+		}, s.rate(ctx, s.product, r.Round))
+		return err
+	})
+}
+
+// importPlayers creates mid-game players with a random balance, and returns how many that was a second.
+func (r *rig) importPlayers(ctx context.Context, first, end int) (float64, error) {
+	file, err := os.CreateTemp("", "idlewell-bench")
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // it is in the folder for what may be left
+	lines, items := bufio.NewWriter(file), midGame(r.game).Items
+	for player := first; player < end; player++ {
+		items["cash"] = amount.MustParse(fmt.Sprintf("%de%d", rand.IntN(1e9), rand.IntN(32)))
+		text, _ := json.Marshal(items) // plain data
+		fmt.Fprintf(lines, `{"player":%q,"items":%s}`+"\n", playerID(player), text)
+	}
+	if err := errors.Join(lines.Flush(), file.Close()); err != nil {
+		return 0, err
+	}
+
+	began := time.Now()
+	players, err := importer.Open(ctx, r.log, file.Name())
+	if err == nil {
+		_, err = players.Check(ctx, io.Discard, nil)
+	}
+	if err == nil {
+		_, err = players.Import(ctx, client.New(r.js.Conn(), r.game.ID), nil)
+	}
+	return float64(end-first) / time.Since(began).Seconds(), err
+}
+
+// ranks has the same number of players read a small board and a large one, on which they are spread at random.
+func (r run) ranks(ctx context.Context, readers int) error {
+	const content = "\n  main:\n"
+	source := strings.Replace(string(r.Game.Source), content, content+"    boards: {richest: {has: cash}}\n", 1)
+	g, err := game.Parse(r.File, []byte(source))
+	if err != nil {
+		return err
+	}
+	return r.withBoard(ctx, g, readers, readers, func(small sample) error {
+		return r.withBoard(ctx, g, readers*largerBoard, readers, func(large sample) error {
+			name := fmt.Sprintf("a read of one's rank among %d, against among %d", readers*largerBoard, readers)
+			_, err := r.compare(line{name: name, unit: " µs", atMost: 2}, large, small)
+			return err
+		})
+	})
+}
+
+func (r run) withBoard(ctx context.Context, g *game.Game, players, readers int, use func(sample) error) error {
+	return withRig(ctx, g, 1, false, func(rig *rig) error {
+		l, err := rig.newLoad(readers)
+		if err == nil {
+			_, err = rig.importPlayers(ctx, 0, players)
+		}
+		if err == nil {
+			err = rig.awaitBoard(ctx, players)
+		}
+		reads := traffic{prefix: protocol.Subjects(g.ID).Act(""), body: func(int64) []byte {
+			return []byte(`{"action":"board","name":"richest"}`)
+		}}
+		if err == nil {
+			_, _, err = l.closedLoop(ctx, reads, 0) // so that the readers are cached
+		}
+		if err != nil {
+			return err
+		}
+		return use(func() (float64, error) {
+			rate, _, err := l.closedLoop(ctx, reads, r.Round)
+			return 1e6 / rate, err
+		})
+	})
+}
+
+func (r *rig) awaitBoard(ctx context.Context, players int) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*patience)
+	defer cancel()
+	for {
+		board, err := client.New(r.js.Conn(), r.game.ID).Everyone().Board(ctx, "richest")
+		if err != nil || board.Players == int64(players) {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
