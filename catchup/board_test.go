@@ -125,7 +125,8 @@ func TestAnEventIsScoredBeforeItEnds(t *testing.T) {
 
 func TestAPrestigeTakesNoScoreAway(t *testing.T) {
 	sim := simulate(game.Timeline{{Game: rulesOf(t, `currencies: {cash: {}, stars: {keep: true}},
-		generators: {well: {start: 1, cycle: 1h, pays: {cash: 10}}}, prestige: {currency: stars, from: cash},
+		generators: {well: {start: 1, cycle: 1h, pays: {cash: 10}}},
+		prestige: {currency: stars, from: cash, power: 0.5},
 		boards: {b: {earned: cash, every: day}}`)}})
 	do(t, sim, 0, `{"action":"resume"}`)
 	do(t, sim, 10*duration.Hour, `{"action":"prestige"}`)

@@ -27,7 +27,7 @@ contents:
     generators: {well: {start: 1, cycle: 1h, pays: {cash: 1}, cost: {cash: 10}, growth: 2}}
     upgrades: {pump: {max_level: 3}}
     goals: {rich: {earned: {cash: 1000}, reward: {gems: 100}}}
-    prestige: {currency: stars, from: cash}
+    prestige: {currency: stars, from: cash, power: 0.5}
 `
 
 func liveRules(t *testing.T, more string) *game.Game {
@@ -92,7 +92,8 @@ func TestAPinChangesTheRulesFromThenOn(t *testing.T) {
 	assert.Equal(t, wire.ErrUnknownName, codeOf(send(t, sim, 0, `{"action":"pin","name":"fats"}`)))
 	pinned := do(t, sim, 3*duration.Hour, `{"action":"pin","name":"fast"}`).State
 	assert.Equal(t, []string{"control", "fast"}, []string{before.Variant, pinned.Variant})
-	assert.Equal(t, wire.ErrStaleRules, codeOf(send(t, sim, pinned.At, `{"action":"resume","rules":"`+before.Rules+`"}`)))
+	stale := send(t, sim, pinned.At, `{"action":"resume","rules":"`+before.Rules+`"}`)
+	assert.Equal(t, wire.ErrStaleRules, codeOf(stale))
 	assert.Equal(t, "28", cashIn(do(t, sim, 5*duration.Hour, `{"action":"resume"}`)))
 	assertFolds(t, sim)
 }
@@ -117,19 +118,20 @@ func TestAGrantPaysItsCostOrDoesNothing(t *testing.T) {
 }
 
 func TestDataIsBoundedAndHasItsWriters(t *testing.T) {
+	deep := strings.Repeat("[", 18) + strings.Repeat("]", 18)
 	sim := simulate(game.Timeline{{Game: liveRules(t, "")}})
 	for body, want := range map[string]wire.Code{
-		`{"action":"set","data":{"tier":1}}`:                                                         wire.ErrForbidden,
-		`{"action":"set","data":{"tier":null}}`:                                                      wire.ErrForbidden,
-		`{"action":"set","data":{"name":"Ada","step":12345}}`:                                        wire.ErrAtLimit,
-		`{"action":"write","data":{"step":"abc"}}`:                                                   wire.ErrAtLimit,
-		`{"action":"set","data":{"stpe":1}}`:                                                         wire.ErrUnknownName,
-		`{"action":"set","data":{}}`:                                                                 wire.ErrBadRequest,
-		`{"action":"set","data":{"name":7}}`:                                                         wire.ErrBadRequest,
-		`{"action":"set","data":{"name":"a\nb"}}`:                                                    wire.ErrBadRequest,
-		`{"action":"set","data":{"name":"a\u202eb"}}`:                                                wire.ErrBadRequest,
-		`{"action":"set","data":{"name":"` + strings.Repeat("é", 33) + `"}}`:                         wire.ErrBadRequest,
-		`{"action":"set","data":{"step":` + strings.Repeat("[", 18) + strings.Repeat("]", 18) + `}}`: wire.ErrBadRequest,
+		`{"action":"set","data":{"tier":1}}`:                                 wire.ErrForbidden,
+		`{"action":"set","data":{"tier":null}}`:                              wire.ErrForbidden,
+		`{"action":"set","data":{"name":"Ada","step":12345}}`:                wire.ErrAtLimit,
+		`{"action":"write","data":{"step":"abc"}}`:                           wire.ErrAtLimit,
+		`{"action":"set","data":{"stpe":1}}`:                                 wire.ErrUnknownName,
+		`{"action":"set","data":{}}`:                                         wire.ErrBadRequest,
+		`{"action":"set","data":{"name":7}}`:                                 wire.ErrBadRequest,
+		`{"action":"set","data":{"name":"a\nb"}}`:                            wire.ErrBadRequest,
+		`{"action":"set","data":{"name":"a\u202eb"}}`:                        wire.ErrBadRequest,
+		`{"action":"set","data":{"name":"` + strings.Repeat("é", 33) + `"}}`: wire.ErrBadRequest,
+		`{"action":"set","data":{"step":` + deep + `}}`:                      wire.ErrBadRequest,
 	} {
 		assert.Equal(t, want, codeOf(send(t, sim, 0, body)), body)
 	}
@@ -155,7 +157,8 @@ func TestAGiftComesOnceAtAVisitBeforeItExpires(t *testing.T) {
 
 	back := do(t, sim, 100, `{"action":"resume"}`)
 	grants := back.Events[len(back.Events)-1].Report.Grants
-	assert.Equal(t, `{"type":"gifted","at":100,"gained":{"gems":"5"},"reason":"Sorry","name":"had"}`, encode(t, grants[1]))
+	assert.Equal(t, `{"type":"gifted","at":100,"gained":{"gems":"5"},"reason":"Sorry","name":"had"}`,
+		encode(t, grants[1]))
 	assert.Equal(t, "15", do(t, sim, 100, `{"action":"resume"}`).State.Balances["gems"].String())
 	assertFolds(t, sim)
 }
@@ -207,9 +210,9 @@ func noticesUntil(t *testing.T, sim *script.Simulation, until int64) (notices []
 func TestEachNoticeComesOnceAndOnTime(t *testing.T) {
 	const hour = duration.Hour
 	timeline := game.Timeline{{Game: rulesOf(t, `offline: {after: 5m, cap: 20h},
-		currencies: {energy: {max: 3}, coal: {start: 8}, iron: {}},
+		currencies: {energy: {max: 3}, coal: {start: 288}, iron: {}},
 		generators: {rest: {start: 1, cycle: 1h, pays: {energy: 1}}, cart: {start: 1, cycle: 1h, pays: {iron: 1},
-			mode: collect, holds: 5}, forge: {start: 1, mode: flow, cycle: 1h, uses: {coal: 1}, pays: {iron: 1}}},
+			mode: collect, holds: 5}, forge: {start: 1, mode: flow, cycle: 1h, uses: {coal: 36}, pays: {iron: 1}}},
 		timers: {trip: {cost: {}, duration: 10h}, nap: {cost: {}, duration: 1m}},
 		notices: {rested: {fills: energy}, full: {fills: cart}, cold: {runs_out: coal}, back: {ends: trip},
 			awake: {ends: nap}, idle: {capped: true}}`)}}
@@ -220,7 +223,8 @@ func TestEachNoticeComesOnceAndOnTime(t *testing.T) {
 	}
 
 	sim := begin()
-	assert.Equal(t, []string{"rested 3h", "full 5h", "cold 8h", "back 10h", "idle 20h5m"}, noticesUntil(t, sim, 9000*hour))
+	assert.Equal(t, []string{"rested 3h", "full 5h", "cold 8h100ms", "back 10h", "idle 20h5m"},
+		noticesUntil(t, sim, 9000*hour))
 	assert.Zero(t, sim.Log[len(sim.Log)-1].Due)
 	assertFolds(t, sim)
 
@@ -228,7 +232,7 @@ func TestEachNoticeComesOnceAndOnTime(t *testing.T) {
 	assert.Equal(t, []string{"rested 3h"}, noticesUntil(t, sim, 4*hour))
 	do(t, sim, 4*hour, `{"action":"collect","item":"cart"}`)
 	do(t, sim, 4*hour, `{"action":"stop","item":"trip"}`)
-	assert.Equal(t, []string{"cold 8h", "full 9h"}, noticesUntil(t, sim, 23*hour), "a return moves or cancels them")
+	assert.Equal(t, []string{"cold 8h100ms", "full 9h"}, noticesUntil(t, sim, 23*hour), "a return moves or cancels them")
 
 	sim = begin()
 	do(t, sim, 0, `{"action":"start","item":"nap"}`)

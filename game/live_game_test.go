@@ -25,7 +25,8 @@ func TestMistakesOfALiveGameAreNamed(t *testing.T) {
 		{"not both", "boards: {b: {earned: cash, has: ^cash}}}}"},
 		{`did you mean "cash"`, "boards: {b: {earned: ^csh}}}}"},
 		{"cannot score the boost", "boards: {b: {has: ^ad}}}}"},
-		{"every or schedule, not both", "boards: {b: ^{has: cash, every: day, schedule: {start: 2027-01-02, duration: 1h}}}}}"},
+		{"every or schedule, not both", "boards: {b: ^{has: cash, every: day, " +
+			"schedule: {start: 2027-01-02, duration: 1h}}}}}"},
 		{"never closes", "boards: {b: {has: cash, prizes: [^{ranks: 1, reward: {gems: 1}}]}}}}"},
 		{"such as 1 or 2-10", prizes("{ranks: ^10-2, reward: {gems: 1}}")},
 		{"an earlier prize", prizes("{ranks: 1-3, reward: {gems: 1}}, {ranks: ^3, reward: {gems: 1}}")},
@@ -49,12 +50,13 @@ func TestMistakesOfALiveGameAreNamed(t *testing.T) {
 		{"write 0.25 for a quarter", variant("v: {share: ^50, override: {}}")},
 		{`in the variant v: .*"gold"`, override("boosts: {ad: {cost: {^gold: 1}}}")},
 		{`no "add" here to remove`, override("boosts: {^add: null}")},
-		{"none can change a board", variant("^v: {share: 1, override: {contents: {main: {boards: {b: {has: cash}}}}}}")},
+		{"change a board", variant("^v: {share: 1, override: {contents: {main: {boards: {b: {has: cash}}}}}}")},
 	} {
 		source := "{game: g, currencies: {gems: {}}, contents: {main: {" + liveItems + ",\n "
 		_, err := Parse("g", []byte(source+strings.Replace(c.text, "^", "", 1)+"}"))
 		if assert.Error(t, err, c.text) {
-			assert.Regexp(t, fmt.Sprintf("^g:2:%d: .*%s.*$", strings.Index(c.text, "^")+2, c.reason), err.Error(), c.text)
+			want := fmt.Sprintf("^g:2:%d: .*%s.*$", strings.Index(c.text, "^")+2, c.reason)
+			assert.Regexp(t, want, err.Error(), c.text)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/ops/backup"
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
@@ -23,18 +25,18 @@ func TestBoards(t *testing.T) {
 
 const allRoles = worker.RoleWorker | worker.RoleTimers | worker.RoleBoards
 
-// addBoard gives the game the board b, and stops the clock at the next midnight.
+// addBoard gives the game the board b, and stops the clock at a midnight that is three or four days past.
 func (w *world) addBoard(keys string) {
 	w.game = w.edited("    boosts:", "    boards: {b: {"+keys+"}}\n    boosts:")
 	w.game = w.edited("contents:", "data: {name: {}}\ncontents:")
-	w.clock.Store((time.Now().UnixMilli()/duration.Day + 1) * duration.Day)
+	w.clock.Store((time.Now().UnixMilli()/duration.Day - 3) * duration.Day)
 }
 
-// closely keeps the wait after a close at a day, where the default of these tests would make it centuries.
-func closely(c *worker.Config) { c.MaxClockSkew = 5 * 24 * time.Hour }
+// A round waits for its result for as long as a clock may be wrong. With this skew, the clock of addBoard can pass a
+// close and that wait, and still be believed.
+const skew = 5 * 24 * time.Hour
 
-// passGrace goes far enough for a round of today to get its result.
-func (w *world) passGrace() { w.pass(6*24*time.Hour + time.Minute) }
+func withSkew(c *worker.Config) { c.MaxClockSkew = skew }
 
 func (w *world) enter(player string, wells int64) {
 	w.ok(w.Player(player).Resume(w.Context()))
@@ -70,8 +72,8 @@ func (w *world) awaitBoard(player, want string, options ...client.Option) (board
 
 func aRoundClosesWithThoseWhoAreAway(w *world) {
 	w.addBoard("earned: cash, every: day, prizes: [{ranks: 1, reward: {gems: 100}}, {ranks: 2-3, reward: {gems: 5}}]")
-	first := w.start(allRoles, closely)
-	w.start(worker.RoleWorker, closely)
+	first := w.start(allRoles, withSkew)
+	w.start(worker.RoleWorker, withSkew)
 	for i, player := range []string{"ada", "bo", "cy", "di"} {
 		w.enter(player, []int64{1, 3, 3, 2}[i])
 		w.pass(time.Millisecond)
@@ -83,9 +85,36 @@ func aRoundClosesWithThoseWhoAreAway(w *world) {
 
 	first.kill()
 	w.pass(24 * time.Hour)
-	w.start(allRoles, closely)
+	w.start(allRoles, withSkew)
 	w.awaitLogged("ada", event.Scored)
 	assert.Equal(w, "10", w.gems("bo"), "a record from before the close may still come")
+	var beforeResult bytes.Buffer
+	_, err := backup.Write(w.Context(), w.log(), &beforeResult, nil)
+	require.NoError(w, err)
+
+	w.pass(skew)
+	const result = "[1 bo(Bo) 259197 1 cy 259197 3 di 172798 4 ada 86400] true"
+	awaitPrizes := func() {
+		for player, want := range map[string]string{"bo": "110", "cy": "110", "di": "15"} {
+			natstest.Eventually(w, "the prize", func() bool { return w.gems(player) == want })
+		}
+		w.awaitBoard("ada", result, client.RoundsBack(1))
+		assert.Equal(w, "10", w.gems("ada"))
+		w.verify()
+	}
+	awaitPrizes()
+	var afterPrizes bytes.Buffer
+	_, err = backup.Write(w.Context(), w.log(), &afterPrizes, nil)
+	require.NoError(w, err)
+	for _, file := range []*bytes.Buffer{&beforeResult, &afterPrizes} {
+		require.NoError(w, backup.Restore(w.Context(), w.ops(), file, nil))
+		awaitPrizes()
+	}
+
+	grants := client.Report(w.ok(w.Player("di").Resume(w.Context()))).Grants
+	assert.Equal(w, int64(3), grants[len(grants)-1].Prize.Rank)
+	require.NoError(w, w.ops().Erase(w.Context(), "bo"))
+	w.awaitBoard("ada", "[1 cy 259197 3 di 172798 4 ada 86400] true", client.RoundsBack(1))
 }
 
 func bannedAndErasedPlayersLeave(w *world) {

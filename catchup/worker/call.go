@@ -130,14 +130,16 @@ func (c *Call) take() (*event.Call, error) {
 func callName(name string) string { return "call " + name }
 
 // callAction is the catchup.Rules.Call of a turn.
-func (t *turn) callAction(p *projector.Player, in *projector.Instance, request wire.Request) (*event.Call, *wire.Error) {
+func (t *turn) callAction(
+	p *projector.Player, in *projector.Instance, request wire.Request,
+) (*event.Call, *wire.Error) {
 	action := t.config.Actions[request.Name]
 	if action == nil {
 		hint := ident.Suggest(request.Name, maps.Keys(t.config.Actions))
 		return nil, protocol.Refuse(wire.ErrUnknownName, "there is no custom action %q%s", request.Name, hint)
 	}
 	if t.called > t.config.CallbackTimeout {
-		return nil, protocol.Refuse(wire.ErrRateLimited, "the calls before it took all of a request's time; send it again")
+		return nil, protocol.Refuse(wire.ErrRateLimited, "the calls before it took too long; send it again")
 	}
 	call, began := &Call{state: p.State(), instance: in.ID, args: request.Args}, time.Now()
 	err := t.contain(t.callbacks[callName(request.Name)], func(ctx context.Context) error { return action(ctx, call) })

@@ -116,7 +116,10 @@ func aRestoreReplacesARunningGame(w *world) {
 	assert.True(w, w.ok(w.Player("p1").Start(w.Context(), "build", client.WithID("first"))).Duplicate)
 	w.pass(time.Minute)
 	w.awaitLogged("p2", event.TimerExpired)
+	w.verify()
+}
 
+func (w *world) verify() {
 	h, err := history.Open(w.Context(), w.log())
 	require.NoError(w, err)
 	snapshots, err := w.ops().Snapshots(w.Context())

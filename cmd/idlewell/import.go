@@ -40,7 +40,8 @@ func (c importCommand) Run(ctx context.Context) error {
 			return fmt.Errorf("%w\nAt least %d of %d are done. Run it again to go on",
 				err, totals.New+totals.Existing, players)
 		}
-		return c.say(totals, "Imported %s. Left as they were: %d.", display.Count(totals.New, "player"), totals.Existing)
+		return c.say(totals, "Imported %s. Left as they were: %d.",
+			display.Count(totals.New, "player"), totals.Existing)
 	})
 }
 

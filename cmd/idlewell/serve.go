@@ -224,7 +224,9 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 	if c.Auth {
 		options.Keys = c.in(c.Data)
 	}
-	roles := map[string]worker.Role{"worker": worker.RoleWorker, "timers": worker.RoleTimers, "boards": worker.RoleBoards}
+	roles := map[string]worker.Role{
+		"worker": worker.RoleWorker, "timers": worker.RoleTimers, "boards": worker.RoleBoards,
+	}
 	for _, role := range c.Roles {
 		options.Worker.Roles |= roles[role]
 	}

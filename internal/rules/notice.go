@@ -69,8 +69,11 @@ func FirstNotice(p *Player) int64 {
 
 // MayCauseNotice reports whether an event is the end of something that a notice waits for.
 func MayCauseNotice(p *Player, e event.Event) bool {
+	if e.Type != event.TimerExpired && e.Type != event.BoostExpired {
+		return false
+	}
 	for in, notice := range p.awaitedNotices {
-		if in.ID == e.Instance && notice.Ends == e.Item && (e.Type == event.TimerExpired || e.Type == event.BoostExpired) {
+		if in.ID == e.Instance && notice.Ends == e.Item {
 			return true
 		}
 	}

@@ -52,8 +52,8 @@ func (e Enrolment) under(next *game.Game, player string) Enrolment {
 	return enrol(next, player)
 }
 
-// RulesAfter returns the variant of some other rules that a player would get.
-func RulesAfter(p *Player, next *game.Game) *game.Game {
+// VariantAfter returns the variant of some other rules that a player would get.
+func VariantAfter(p *Player, next *game.Game) *game.Game {
 	return p.Enrolment.under(next, p.ID).rulesIn(next)
 }
 

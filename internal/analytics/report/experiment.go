@@ -164,7 +164,8 @@ func compare(id string, byVariant map[string][]subject, end int64) Experiment {
 	var groups [][]subject
 	earned, paid := map[Name]bool{}, map[string]bool{}
 	for _, variant := range append([]string{game.Control}, others...) {
-		x.Variants, groups = append(x.Variants, Variant{variant, len(byVariant[variant])}), append(groups, byVariant[variant])
+		x.Variants = append(x.Variants, Variant{variant, len(byVariant[variant])})
+		groups = append(groups, byVariant[variant])
 		for _, s := range byVariant[variant] {
 			for name := range s.done.earned {
 				earned[name] = true
@@ -184,7 +185,9 @@ func compare(id string, byVariant map[string][]subject, end int64) Experiment {
 	x.addMean("goals reached", groups, func(s subject) float64 { return float64(s.done.goals) })
 	x.addMean("prestiges", groups, func(s subject) float64 { return float64(s.done.prestiges) })
 	for _, name := range slices.SortedFunc(maps.Keys(earned), Name.compare) {
-		x.addMean("log10 earned "+name.label(), groups, func(s subject) float64 { return magnitude(s.done.earned[name]) })
+		x.addMean("log10 earned "+name.label(), groups, func(s subject) float64 {
+			return magnitude(s.done.earned[name])
+		})
 	}
 	x.addShare("payers", groups, func(s subject) (isSo, counts bool) { return s.isPayer, true })
 	for _, currency := range slices.Sorted(maps.Keys(paid)) {

@@ -50,7 +50,7 @@ func (h *History) Removals(ctx context.Context, present, next *game.Game, now in
 		}
 		p = Present(h.timeline, p, now)
 		for i := range removals {
-			if removals[i].isOwnedBy(p) && !removals[i].isKeptIn(rules.RulesAfter(p, next)) {
+			if removals[i].isOwnedBy(p) && !removals[i].isKeptIn(rules.VariantAfter(p, next)) {
 				removals[i].Owners++
 			}
 		}

@@ -137,12 +137,13 @@ func readCells(r *row, table *csv.Reader, columns []column, cells []string) {
 	r.save = new(wire.Save)
 	r.line, _ = table.FieldPos(0)
 	// A spreadsheet may end a line with empty cells that have no column.
-	if len(cells) < len(columns) && slices.ContainsFunc(columns[len(cells):], func(c column) bool { return c.field != "" }) ||
-		len(cells) > len(columns) && strings.TrimSpace(strings.Join(cells[len(columns):], "")) != "" {
+	paired := min(len(columns), len(cells))
+	lacksCells := slices.ContainsFunc(columns[paired:], func(c column) bool { return c.field != "" })
+	if lacksCells || strings.TrimSpace(strings.Join(cells[paired:], "")) != "" {
 		r.failf(1, "the line has %d cells, and the header %d", len(cells), len(columns))
 		return
 	}
-	for i, c := range columns[:min(len(columns), len(cells))] {
+	for i, c := range columns[:paired] {
 		if text := strings.TrimSpace(cells[i]); text != "" {
 			if err := c.read(r, text); err != nil {
 				_, at := table.FieldPos(i)

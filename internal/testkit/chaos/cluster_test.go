@@ -40,7 +40,8 @@ func startCluster(t *testing.T, unconditional bool) *cluster {
 		}))
 	}
 	for i, roles := range []worker.Role{
-		worker.RoleWorker | worker.RoleBoards, worker.RoleWorker, worker.RoleWorker, worker.RoleTimers | worker.RoleBoards,
+		worker.RoleWorker | worker.RoleBoards, worker.RoleWorker, worker.RoleWorker,
+		worker.RoleTimers | worker.RoleBoards,
 	} {
 		c.workers = append(c.workers, c.add(spec{
 			Name: []string{"worker0", "worker1", "worker2", "timers"}[i], Roles: roles, HTTP: loopback(port()),

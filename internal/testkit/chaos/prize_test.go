@@ -77,7 +77,9 @@ func (c *cluster) checkPrizes(v *verdict, all []*evidence) {
 	ctx, stored := c.t.Context(), registry.Of(c.log)
 	scores := map[int64]map[string]amount.Amount{}
 	for _, e := range all {
-		natstest.Eventually(c.t, "the last score", func() bool { return c.read(e) == nil && e.log[len(e.log)-1].Due == 0 })
+		natstest.Eventually(c.t, "the last score", func() bool {
+			return c.read(e) == nil && e.log[len(e.log)-1].Due == 0
+		})
 		for round, score := range v.scoresOf(e) {
 			if scores[round] == nil {
 				scores[round] = map[string]amount.Amount{}
@@ -89,14 +91,22 @@ func (c *cluster) checkPrizes(v *verdict, all []*evidence) {
 	for start, byPlayer := range scores {
 		round := registry.Round{Board: "sprint", Start: start}
 		var places []registry.Place
-		natstest.Eventually(c.t, "the prizes", func() bool {
+		var result *registry.Result
+		var err error
+		late := natstest.Await("the prizes", func() bool {
 			isPaid, _ := stored.IsPaid(ctx, round)
-			result, err := stored.Result(ctx, round)
+			result, err = stored.Result(ctx, round)
 			if isPaid && result != nil {
 				places, err = stored.Places(ctx, result, registry.Span{End: result.Players})
 			}
 			return err == nil && places != nil
 		})
+		if late != nil { // the logs that -artifacts keeps then show where each is stuck
+			for _, p := range c.workers {
+				p.end(syscall.SIGQUIT)
+			}
+		}
+		require.NoError(c.t, late, "the round %d has the result %+v (%v)", start, result, err)
 		if len(places) != len(byPlayer) {
 			v.fail("prizes", "the round %d has %d places for %d players", start, len(places), len(byPlayer))
 		}
@@ -131,7 +141,8 @@ func (v *verdict) scoresOf(e *evidence) map[int64]amount.Amount {
 			if ev.Type != event.Scored {
 				continue
 			}
-			if scores[round] = produced[round]; ev.Standing.Round != round || ev.Standing.Score.Cmp(produced[round]) != 0 {
+			scores[round] = produced[round]
+			if ev.Standing.Round != round || ev.Standing.Score.Cmp(produced[round]) != 0 {
 				v.fail("prizes", "%s has %+v, and produced %s", e.player, ev.Standing, produced[round])
 			}
 		}

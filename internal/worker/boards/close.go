@@ -80,7 +80,8 @@ func (s *Service) storeResult(ctx context.Context, name registry.Round) (bool, e
 	}
 	if board, content := g.Board(name.Board); board != nil {
 		for _, prize := range board.Prizes {
-			result.Prizes = append(result.Prizes, registry.Prize{From: prize.From, To: prize.To, Reward: prize.Reward.Map()})
+			result.Prizes = append(result.Prizes,
+				registry.Prize{From: prize.From, To: prize.To, Reward: prize.Reward.Map()})
 		}
 		if content.Schedule == nil { // an event's instance is gone, so its prizes go to the default one
 			result.Instance = content.ID
@@ -177,7 +178,8 @@ func (s *Service) payRound(ctx context.Context, name registry.Round) error {
 
 // prizeOf gives nothing for a score of 0, or all who merely looked in would share the first rank of a quiet round.
 func prizeOf(result *registry.Result, place registry.Place) (request wire.Request, isWon bool) {
-	at := slices.IndexFunc(result.Prizes, func(p registry.Prize) bool { return p.From <= place.Rank && place.Rank <= p.To })
+	hasRank := func(p registry.Prize) bool { return p.From <= place.Rank && place.Rank <= p.To }
+	at := slices.IndexFunc(result.Prizes, hasRank)
 	if at < 0 || place.Score.IsZero() {
 		return request, false
 	}

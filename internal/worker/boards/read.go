@@ -123,7 +123,8 @@ func (r *round) show(board *wire.Board, reader *member, q Query) {
 	}
 	rows := func(span registry.Span) (rows []wire.Row) {
 		r.ranked(group, span, func(e *entry, rank int64) {
-			rows = append(rows, wire.Row{Rank: rank, Player: e.member.id, Name: e.member.name, Score: e.score, At: e.at})
+			rows = append(rows,
+				wire.Row{Rank: rank, Player: e.member.id, Name: e.member.name, Score: e.score, At: e.at})
 		})
 		return rows
 	}

@@ -37,7 +37,8 @@ func Sight(p *projector.Player) Sighting {
 func (s *Service) claim(m *member, age time.Duration) bool {
 	now := s.Now().UnixMilli()
 	isOpen := func(e *entry) bool { return !e.isFinal }
-	if m.isHidden || now-m.refreshed < age.Milliseconds() || !slices.ContainsFunc(m.entries, isOpen) || !s.loads.Allow() {
+	isFresh := now-m.refreshed < age.Milliseconds()
+	if m.isHidden || isFresh || !slices.ContainsFunc(m.entries, isOpen) || !s.loads.Allow() {
 		return false
 	}
 	m.refreshed = now

@@ -64,7 +64,8 @@ func (t *table) follow(record *eventlog.Entry) {
 	last := &record.Events[len(record.Events)-1]
 	ranking := cmp.Or(record.Ranking, new(eventlog.Ranking))
 	m := t.member(record.Player)
-	m.name, m.version, m.refreshed = ranking.Name, last.Version, record.Stored.UnixMilli()
+	m.name, m.version = ranking.Name, last.Version
+	m.refreshed = min(last.At, record.Stored.UnixMilli()) // an import is of the past, and a skip of the future
 	m.setHidden(ranking.Banned || record.IsTombstone())
 	for _, standing := range ranking.Final {
 		t.place(m, standing, last.Version, standing.Ends, func(e *entry) {

@@ -104,7 +104,8 @@ func TestReadsAgreeWithASortOfAllPlayers(t *testing.T) {
 			own := slices.Index(want, show(*board.Own)[0])
 			require.Equal(t, want[:min(10, len(want))], show(board.Top...))
 			require.Equal(t, want[max(own-3, 0):min(own+4, len(want))], show(board.Around...))
-			require.Equal(t, []any{reader.id, reader.group, len(want)}, []any{board.Own.Player, board.Group, int(board.Players)})
+			require.Equal(t, []any{reader.id, reader.group, len(want)},
+				[]any{board.Own.Player, board.Group, int(board.Players)})
 		}
 	})
 }
