@@ -34,7 +34,7 @@ function view() {
   const { frame, state } = player.estimate() ?? {};
   return {
     player: player.id, pending: player.pending.length, data: player.state?.data, variant: player.state?.variant,
-    state: summary(known, known?.balances), estimate: summary(state?.instances.main, frame?.instances.main.balances),
+    state: summary(known, known?.balances), estimate: summary(state?.instances.main, frame?.instances.main?.balances),
   };
 }
 
@@ -44,7 +44,8 @@ async function send({ action, item, count, actions, atomic, name, args, data }) 
   const { report, result } = await player[action](...parameters);
   return {
     result, earned: report?.earned_away?.honey && formatAmount(report.earned_away.honey),
-    grants: report?.grants?.map(({ name, prize, gained }) => `${name ?? `${prize.board} ${prize.rank}`} ${formatAmount(gained.gems)}`),
+    grants: report?.grants?.filter(({ name, prize }) => name ?? prize)
+      .map(({ name, prize, gained }) => `${name ?? `${prize.board} ${prize.rank}`} ${formatAmount(gained.gems)}`),
   };
 }
 

@@ -54,7 +54,8 @@ namespace Idlewell.Driver
                 player.Update();
                 while (player.IsReady && commands.TryDequeue(out var line))
                 {
-                    program.Obey(JObject.Parse(line));
+                    var keepingText = new JsonSerializerSettings { DateParseHandling = DateParseHandling.None };
+                    program.Obey(JsonConvert.DeserializeObject<JObject>(line, keepingText)!);
                 }
             }
         }

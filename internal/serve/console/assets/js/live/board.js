@@ -32,7 +32,9 @@ export function boardCard(name, rules, asked) {
   let back = 0;
   const player = h("input", { value: asked, pattern: "\\s*[\\w\\-]{0,64}\\s*", autocapitalize: "off", spellcheck: "false", size: 16 });
   const group = h("input", { type: "number", min: 1, step: 1 });
+  /** @type {HTMLElement} */
   const newer = h("button", { type: "button", "aria-disabled": true, onclick: () => turn(newer, -1) }, "Newer");
+  /** @type {HTMLElement} */
   const older = h("button", { type: "button", "aria-disabled": true, onclick: () => turn(older, 1) }, "Older");
   const body = h("div", "stack");
 
