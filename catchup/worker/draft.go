@@ -42,12 +42,12 @@ func (d *draft) encode(reply *wire.Reply, state *projector.Player) (err error) {
 		return nil
 	}
 	d.shows = nil
-	if state == nil {
+	if state == nil && len(reply.Events) == 0 {
 		whole, err := json.Marshal(*reply)
 		d.body = append(d.body[:0], whole...)
 		return err
 	}
-	// A reply that has a state has no other field but these.
+	// A reply that has a state or events has no other field but these.
 	text := d.body[:0].Raw("{").MaybeString("id", reply.ID)
 	if len(reply.Events) > 0 {
 		text = text.Events(reply.Events)
@@ -55,7 +55,11 @@ func (d *draft) encode(reply *wire.Reply, state *projector.Player) (err error) {
 	if len(reply.Results) > 0 {
 		text = text.Results(reply.Results)
 	}
-	if text, err = d.appendState(text.MaybeTrue("duplicate", reply.Duplicate).Key("state"), state); err == nil {
+	text = text.MaybeTrue("duplicate", reply.Duplicate)
+	if state != nil {
+		text, err = d.appendState(text.Key("state"), state)
+	}
+	if err == nil {
 		d.body, d.shows = text.Close(), state
 	}
 	return err

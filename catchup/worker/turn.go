@@ -60,6 +60,9 @@ func (t *turn) run(deadline time.Time) (outcome catchup.Outcome, err error) {
 				"player", t.playerID, "cause", cause, "stack", string(debug.Stack()))
 			err = errors.New("an internal fault, which the worker has logged")
 		}
+		if outcome.Record != nil && isImport(outcome.Record) {
+			return // a file of players who are away must not push out those who are playing
+		}
 		t.cache.put(t.cached, outcome.Record != nil && isLeaving(outcome.Record))
 	}()
 	return loop.Run(t, &t.Cached, deadline)
@@ -161,4 +164,8 @@ func isLeaving(record *eventlog.Record) bool {
 	return slices.ContainsFunc(record.Events, func(e event.Event) bool {
 		return e.Type == event.Paused && !e.Elsewhere
 	})
+}
+
+func isImport(record *eventlog.Record) bool {
+	return slices.ContainsFunc(record.Events, func(e event.Event) bool { return e.Type == event.Imported })
 }

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,7 +51,7 @@ func SaveFrom(members []Member) (save *wire.Save, faults []Fault) {
 }
 
 func readSaveField(save *wire.Save, m Member) (err error) {
-	if inner, _, fault := ReadObject(m.Value); string(m.Value) == "null" || fault == nil && len(inner) == 0 {
+	if string(m.Value) == "null" || m.Value[0] == '{' && len(bytes.TrimSpace(m.Value[1:])) == 1 {
 		return nil
 	}
 	switch m.Key {

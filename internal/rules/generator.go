@@ -170,8 +170,9 @@ func (generators) settle(c *change) { c.release(c.in, settleGenerators(c.in)) }
 func settleGenerators(in *Instance) (released amount.Map) {
 	for i, def := range in.Content.Generators {
 		g := in.Generators[def.ID]
-		automated := in.Rate(i).Automated
 		isEmpty := g.HeldCycles.IsZero() && g.Held == nil
+		// The rate of one that has nothing would decide nothing, and is costly.
+		automated := (!isEmpty || !g.Count.IsZero()) && in.Rate(i).Automated
 		if g.Running && automated && isEmpty && !g.Stopped && !g.Count.IsZero() { // as most are
 			continue
 		}

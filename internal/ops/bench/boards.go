@@ -24,26 +24,34 @@ const largerBoard = 100
 
 // imports times all of the command's work, the check of the file included.
 func (r run) imports(ctx context.Context, players int) error {
-	return r.withScene(ctx, 1, true, players, func(s scene) error {
+	return r.withScene(ctx, 1, true, players, func(s scene) (err error) {
 		next := players
-		_, err := r.compare(line{
-			name: fmt.Sprintf("import of %d players, against actions, sync always", players), unit: "/s", atLeast: 0.5,
-		}, func() (float64, error) {
-			next += players
-			return s.importPlayers(ctx, next-players, next)
-		}, s.rate(ctx, s.product, r.Round))
+		for _, items := range []amount.Map{newcomer(r.Game), midGame(r.Game).Items} {
+			name := fmt.Sprintf("import of %d players with %d items, against actions, sync always", players, len(items))
+			if _, err = r.compare(line{name: name, unit: "/s", atLeast: 0.5}, func() (float64, error) {
+				next += players
+				return s.importPlayers(ctx, next-players, next, items)
+			}, s.rate(ctx, s.product, r.Round)); err != nil {
+				break
+			}
+		}
 		return err
 	})
 }
 
-// importPlayers creates mid-game players with a random balance, and returns how many that was a second.
-func (r *rig) importPlayers(ctx context.Context, first, end int) (float64, error) {
+// newcomer has some cash and one business.
+func newcomer(g *game.Game) amount.Map {
+	return amount.Map{"cash": amount.New(1), g.Contents[0].Generators[0].ID: amount.New(25)}
+}
+
+// importPlayers creates players with some items and a random balance, and returns how many that was a second.
+func (r *rig) importPlayers(ctx context.Context, first, end int, items amount.Map) (float64, error) {
 	file, err := os.CreateTemp("", "idlewell-bench")
 	if err != nil {
 		return 0, err
 	}
 	defer os.Remove(file.Name()) //nolint:errcheck // it is in the folder for what may be left
-	lines, items := bufio.NewWriter(file), midGame(r.game).Items
+	lines := bufio.NewWriter(file)
 	for player := first; player < end; player++ {
 		items["cash"] = amount.MustParse(fmt.Sprintf("%de%d", rand.IntN(1e9), rand.IntN(32)))
 		text, _ := json.Marshal(items) // plain data
@@ -85,7 +93,7 @@ func (r run) withBoard(ctx context.Context, g *game.Game, players, readers int, 
 	return withRig(ctx, g, 1, false, func(rig *rig) error {
 		l, err := rig.newLoad(readers)
 		if err == nil {
-			_, err = rig.importPlayers(ctx, 0, players)
+			_, err = rig.importPlayers(ctx, 0, players, newcomer(g))
 		}
 		if err == nil {
 			err = rig.awaitBoard(ctx, players)

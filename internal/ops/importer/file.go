@@ -58,6 +58,8 @@ type File struct {
 	// rules are those in force at now.
 	rules *game.Game
 	now   int64
+	// idsAtOnce bounds the memory of the search for repeated players. A longer file is read again for each so many.
+	idsAtOnce int
 }
 
 // Open returns a file to import into a game. It reads none of it yet.
@@ -70,7 +72,7 @@ func Open(ctx context.Context, log *eventlog.Log, path string) (file File, err e
 	if err != nil {
 		return file, err
 	}
-	file = File{Name: path, path: path, now: now.UnixMilli()}
+	file = File{Name: path, path: path, now: now.UnixMilli(), idsAtOnce: 1_000_000}
 	file.rules, err = h.Timeline().Load(h.Timeline().InForce(file.now))
 	return file, err
 }

@@ -24,7 +24,7 @@ func fileOf(t *testing.T, name, text string) File {
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return File{Name: name, path: path, rules: g, now: 1_800_000_000_000}
+	return File{Name: name, path: path, rules: g, now: 1_800_000_000_000, idsAtOnce: 3}
 }
 
 func TestEachWayToSaveAFileGivesTheSamePlayer(t *testing.T) {
@@ -75,6 +75,8 @@ func TestEachMistakeIsNamedWithItsLine(t *testing.T) {
 		{"a.csv", "player,data.name\na,Zo\xeb\n", "2:3: the text is not UTF-8"},
 		{"a.csv", "player,cash\na,\"1\n" + strings.Repeat("b,2\n", maxLine), "a quote is never closed"},
 		{"a.csv", "player\na\nb\na\n", `4:1: player "a" is on line 2 too`},
+		{"a.csv", "player\na\nb\na\nc\nd\ne\nf\n", `4:1: player "a" is on line 2 too`},
+		{"a.csv", "player\na\nb\nc\nd\ne\nf\nb\n", `8:1: player "b" is on line 3 too`},
 	} {
 		var mistakes strings.Builder
 		_, err := fileOf(t, c.name, c.text).Check(t.Context(), &mistakes, nil)

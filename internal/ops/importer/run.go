@@ -16,7 +16,7 @@ import (
 )
 
 // underWay is how many players are sent at once. Their appends then share a sync.
-const underWay = 256
+const underWay = 512
 
 // Totals counts the players of a file.
 type Totals struct {

@@ -51,7 +51,18 @@ func (t Text) Event(e *event.Event) Text {
 	t = maybe(t, "call", e.Call)
 	t = maybe(t, "standing", e.Standing)
 	t = maybe(t, "prize", e.Prize)
-	return maybe(t, "import", e.Import).Close()
+	return t.imported(e.Import).Close()
+}
+
+func (t Text) imported(i *event.Import) Text {
+	if i == nil {
+		return t
+	}
+	t = t.Open("import").MaybeStrings("goals", i.Goals).MaybeAmounts("priced", i.Priced)
+	if !i.Prestiged.IsZero() {
+		t = t.Amount("prestiged", i.Prestiged)
+	}
+	return t.Close()
 }
 
 // maybe is Rare for a pointer, and writes nothing for nil.

@@ -25,5 +25,14 @@ func (t Text) Request(r *wire.Request) Text {
 	t = maybe(t.MaybeData(r.Data), "top", r.Top)
 	t = maybe(t, "around", r.Around).MaybeInt("back", r.Back).MaybeInt("group", r.Group).MaybeInt("round", r.Round)
 	t = maybe(t, "prize", r.Prize)
-	return maybe(t, "save", r.Save).Close()
+	return t.save(r.Save).Close()
+}
+
+func (t Text) save(s *wire.Save) Text {
+	if s == nil {
+		return t
+	}
+	return t.Open("save").MaybeInt("last_seen", s.LastSeen).MaybeAmounts("items", s.Items).
+		MaybeAmounts("earned", s.Earned).MaybeAmounts("bought", s.Bought).MaybeAmounts("prestiged", s.Prestiged).
+		MaybeStrings("goals", s.Goals).MaybeData(s.Data).Close()
 }
