@@ -88,7 +88,12 @@ func (f File) each(visit func(*row) bool) error {
 		return fmt.Errorf("%s must be a plain file, as it is read more than once", f.Name)
 	}
 	// A spreadsheet starts the file with a mark, which may say that it is UTF-16.
-	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	start, _ := text.Peek(text.Size()) // a short file has less
+	if first, _, _ := bytes.Cut(start, []byte("\n")); bytes.ContainsRune(bytes.TrimSpace(first), '\r') {
+		visit(&row{line: 1, faults: []fault{{1, "the lines end in CR alone; save the file with LF or CRLF"}}})
+		return nil
+	}
 	if slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(f.Name))) {
 		return f.eachOfTable(text, visit)
 	}

@@ -37,6 +37,9 @@ func TestEachWayToSaveAFileGivesTheSamePlayer(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain.jsonl":    line,
 		"windows.jsonl":  "\uFEFF" + line + "\r\n\r\n",
+		"postgres.csv":   strings.Replace(table, "08:00", "09:00:00.000+01", 1),
+		"strftime.csv":   strings.Replace(table, "08:00", "09:30:00+0130", 1),
+		"capitals.csv":   strings.ToUpper(table[:strings.Index(table, "\n")]) + table[strings.Index(table, "\n"):],
 		"plain.csv":      table,
 		"excel.CSV":      "\uFEFF" + strings.ReplaceAll(table, "\n", ",,\r\n") + ",,,\r\n",
 		"semicolons.csv": strings.ReplaceAll(table, ",", ";"),
@@ -67,6 +70,8 @@ func TestEachMistakeIsNamedWithItsLine(t *testing.T) {
 		{"a.jsonl", `{"player": "a"},`, "no comma after it"},
 		{"a.jsonl", "[\n" + `{"player": "a"}` + "\n]", "no list around them"},
 		{"a.jsonl", `{"player": "a"}` + "\n" + strings.Repeat(" ", maxLine), "2:1: the line is above the limit"},
+		{"a.csv", "player,cash\ra,1\r", "1:1: the lines end in CR alone"},
+		{"a.csv", "player,cash\na,1\nTotal,1\n", "3:1: this looks like a row of totals"},
 		{"a.csv", "a,1\n", "1:1: the first line must name the columns"},
 		{"a.csv", "player,csah\n", `1:8: the column "csah"`},
 		{"a.csv", "player,cash,items.cash\n", "given twice"},

@@ -118,10 +118,10 @@ func (f File) readColumn(name string) (column, error) {
 		return column{field: lower}, nil
 	}
 	field, id, isDotted := strings.Cut(name, ".")
-	if !isDotted || !slices.Contains(mapColumns, field) {
+	if field = strings.ToLower(field); !isDotted || !slices.Contains(mapColumns, field) {
 		field, id = "items", name
 	}
-	if field == "data" {
+	if id = f.spell(field, id); field == "data" {
 		return column{field, id}, ident.Check(id)
 	}
 	var refusal *wire.Error
@@ -131,6 +131,28 @@ func (f File) readColumn(name string) (column, error) {
 		}
 	}
 	return column{}, errors.New(refusal.Message + ident.Suggest(name, slices.Values(plainColumns)))
+}
+
+// spell returns an id as the game file has it, where a header differs from just one of those in its case alone.
+func (f File) spell(field, id string) string {
+	var known []string
+	if field == "data" {
+		for _, key := range f.rules.Data {
+			known = append(known, key.ID)
+		}
+	} else {
+		known = slices.Collect(f.rules.Contents[0].ItemIDs())
+		for _, content := range f.rules.Contents {
+			for item := range content.ItemIDs() {
+				known = append(known, content.ID+"."+item)
+			}
+		}
+	}
+	alike := slices.DeleteFunc(known, func(other string) bool { return !strings.EqualFold(other, id) })
+	if len(alike) == 1 {
+		return alike[0]
+	}
+	return id
 }
 
 func readCells(r *row, table *csv.Reader, columns []column, cells []string) {
@@ -162,7 +184,9 @@ func (c column) read(r *row, text string) (err error) {
 	case "":
 		return errors.New("this cell's column has no name")
 	case "player":
-		r.player = text
+		if r.player = text; slices.Contains([]string{"total", "totals", "sum"}, strings.ToLower(text)) {
+			return errors.New("this looks like a row of totals; remove it, or import that player from JSON Lines")
+		}
 	case "last_seen":
 		if save.LastSeen, err = protocol.ParseLastSeen(text); err != nil {
 			return fmt.Errorf("last_seen: %w", err)

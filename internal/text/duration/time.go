@@ -37,6 +37,7 @@ func ParseTime(text string, now int64) (int64, error) {
 func ParseDate(text string, zone *time.Location) (t time.Time, ok bool) {
 	layouts := []string{
 		time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly,
+		"2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", // as strftime and PostgreSQL write an offset
 	}
 	for _, layout := range layouts {
 		if t, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil {
