@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/nats-io/nats.go"
 
 	"github.com/idlewell/idlewell/client/wire"
@@ -22,6 +24,9 @@ const (
 	// replyLife is how long the reply to one sending is listened for.
 	replyLife = 30 * time.Second
 )
+
+// lenient spares the search for duplicate names, which no worker writes.
+var lenient = jsontext.AllowDuplicateNames(true)
 
 // response is a reply whose state is still text, as it may have only what has changed.
 type response struct {
@@ -151,7 +156,7 @@ func (l line) request(ctx context.Context, body []byte) (*response, error) {
 		return nil, err
 	}
 	header := new(response)
-	if err := json.Unmarshal(msg.Data, header); err != nil || header.Parts == 0 {
+	if err := jsonv2.Unmarshal(msg.Data, header, lenient); err != nil || header.Parts == 0 {
 		return header, err
 	}
 	whole, err := l.requestParts(ctx, body)

@@ -22,6 +22,7 @@ type importCommand struct {
 }
 
 func (c importCommand) Run(ctx context.Context) error {
+	collectRarely()
 	return c.withLog(ctx, func(ctx context.Context, js jetstream.JetStream, log *eventlog.Log) error {
 		file, players, err := c.check(ctx, log)
 		if err != nil {

@@ -137,8 +137,8 @@ func applyInstalled(c *change) error {
 	c.in = &Instance{
 		ID: c.Instance, ContentID: c.Content, Ends: c.Until,
 		LastActivity: c.At, AwayAt: c.At + content.Offline.After,
-		Balances: amount.Map{}, Generators: map[string]Generator{}, Levels: map[string]int64{},
-		Boosts: map[string][]int64{}, Timers: map[string]Timer{},
+		Balances: amount.Map{}, Generators: make(map[string]Generator, len(content.Generators)),
+		Levels: map[string]int64{}, Boosts: map[string][]int64{}, Timers: map[string]Timer{},
 	}
 	c.in.bind(p, content)
 	installItems(c.in, c.At)

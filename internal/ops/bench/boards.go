@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -15,14 +14,13 @@ import (
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/ops/importer"
 	"github.com/idlewell/idlewell/internal/protocol"
 )
 
 // largerBoard is how many times more players the large board has than the small one.
 const largerBoard = 100
 
-// imports times all of the command's work, the check of the file included.
+// imports times the whole command, with its check of the file.
 func (r run) imports(ctx context.Context, players int) error {
 	return r.withScene(ctx, 1, true, players, func(s scene) (err error) {
 		next := players
@@ -30,7 +28,7 @@ func (r run) imports(ctx context.Context, players int) error {
 			name := fmt.Sprintf("import of %d players with %d items, against actions, sync always", players, len(items))
 			if _, err = r.compare(line{name: name, unit: "/s", atLeast: 0.5}, func() (float64, error) {
 				next += players
-				return s.importPlayers(ctx, next-players, next, items)
+				return r.importPlayers(ctx, s.rig, next-players, next, items)
 			}, s.rate(ctx, s.product, r.Round)); err != nil {
 				break
 			}
@@ -45,7 +43,7 @@ func newcomer(g *game.Game) amount.Map {
 }
 
 // importPlayers creates players with some items and a random balance, and returns how many that was a second.
-func (r *rig) importPlayers(ctx context.Context, first, end int, items amount.Map) (float64, error) {
+func (r run) importPlayers(ctx context.Context, into *rig, first, end int, items amount.Map) (float64, error) {
 	file, err := os.CreateTemp("", "idlewell-bench")
 	if err != nil {
 		return 0, err
@@ -62,14 +60,11 @@ func (r *rig) importPlayers(ctx context.Context, first, end int, items amount.Ma
 	}
 
 	began := time.Now()
-	players, err := importer.Open(ctx, r.log, file.Name())
-	if err == nil {
-		_, err = players.Check(ctx, io.Discard, nil)
+	command := r.command(ctx, "import", file.Name(), "--yes", "--nats", into.servers[0].ClientURL())
+	if output, err := command.CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("%w: %.500s", err, output)
 	}
-	if err == nil {
-		_, err = players.Import(ctx, client.New(r.js.Conn(), r.game.ID), nil)
-	}
-	return float64(end-first) / time.Since(began).Seconds(), err
+	return float64(end-first) / time.Since(began).Seconds(), nil
 }
 
 // ranks has the same number of players read a small board and a large one, on which they are spread at random.
@@ -93,7 +88,7 @@ func (r run) withBoard(ctx context.Context, g *game.Game, players, readers int, 
 	return withRig(ctx, g, 1, false, func(rig *rig) error {
 		l, err := rig.newLoad(readers)
 		if err == nil {
-			_, err = rig.importPlayers(ctx, 0, players, newcomer(g))
+			_, err = r.importPlayers(ctx, rig, 0, players, newcomer(g))
 		}
 		if err == nil {
 			err = rig.awaitBoard(ctx, players)

@@ -10,9 +10,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/idlewell/idlewell/internal/serve/auth"
 )
+
+// command runs idlewell without the user's settings for NATS, so that it can reach only a throwaway server.
+func (r run) command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, r.Program, args...)
+	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "NATS_") })
+	return command
+}
 
 // withSignInServer runs `idlewell serve --auth` on a throwaway folder. It is a process of its own,
 // as both ends of a crowd's connections are more files than one process may have open.
@@ -23,9 +32,8 @@ func (r run) withSignInServer(ctx context.Context, use func(url string, keys aut
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	keys := filepath.Join(folder, "keys")
-	serve := exec.CommandContext(ctx, r.Program, "serve", r.File, "--auth", "--keys", keys, "--data", folder,
+	serve := r.command(ctx, "serve", r.File, "--auth", "--keys", keys, "--data", folder,
 		"--listen", "127.0.0.1:0", "--log-format", "json")
-	serve.Env = append(os.Environ(), "NATS_CREDS=", "NATS_NKEY=", "NATS_CERT=", "NATS_KEY=")
 	log, err := serve.StderrPipe()
 	if err != nil {
 		return err
