@@ -52,11 +52,16 @@ func (l *Log) AppendAlone(ctx context.Context, record *Record, after uint64) (ui
 	return l.append(ctx, record, after, false)
 }
 
-func (l *Log) append(ctx context.Context, record *Record, after uint64, shared bool) (uint64, error) {
+// encode returns the bodies of a record's messages, each of which the broker can take.
+func (l *Log) encode(record *Record) ([][]byte, error) {
 	if err := ident.Check(record.Player); err != nil {
-		return 0, err
+		return nil, err
 	}
-	bodies, err := encode(*record, int(min(l.js.Conn().MaxPayload(), maxMessageSize))-headerRoom)
+	return encode(*record, int(min(l.js.Conn().MaxPayload(), maxMessageSize))-headerRoom)
+}
+
+func (l *Log) append(ctx context.Context, record *Record, after uint64, shared bool) (uint64, error) {
+	bodies, err := l.encode(record)
 	if err != nil {
 		return 0, err
 	}

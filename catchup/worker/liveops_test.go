@@ -122,9 +122,7 @@ func aRestoreReplacesARunningGame(w *world) {
 func (w *world) verify() {
 	h, err := history.Open(w.Context(), w.log())
 	require.NoError(w, err)
-	snapshots, err := w.ops().Snapshots(w.Context())
-	require.NoError(w, err)
-	verdict, err := h.Verify(w.Context(), snapshots)
+	verdict, err := h.Verify(w.Context())
 	require.NoError(w, err)
 	assert.Empty(w, verdict.Differences)
 }

@@ -136,11 +136,9 @@ func playersWhoShareMemoryShareNoState(w *world) {
 		})
 	}
 	all.Wait()
-	snapshots, err := projector.OpenSnapshots(w.Context(), w.js, w.game.ID, len(w.cluster.Servers))
-	require.NoError(w, err)
 	past, err := history.Open(w.Context(), w.log())
 	require.NoError(w, err)
-	verdict, err := past.Verify(w.Context(), snapshots)
+	verdict, err := past.Verify(w.Context())
 	require.NoError(w, err)
 	assert.Empty(w, verdict.Differences)
 	assert.Positive(w, verdict.Snapshots)

@@ -65,6 +65,7 @@ type restoreCommand struct {
 }
 
 func (c restoreCommand) Run(ctx context.Context) error {
+	collectRarely()
 	file, err := os.Open(c.File)
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func study[T any](
 		if err != nil {
 			return err
 		}
-		h.Meter = progress.Start("reading", "events")
+		h.Meter = progress.Start("reading", "records")
 		defer h.Meter.Stop()
 		answer, err = ask(ctx, h, liveops.Game{JS: js, Log: log})
 		return err
@@ -94,7 +94,9 @@ func (c explainCommand) Run(ctx context.Context) error {
 }
 
 type whatifCommand struct {
-	File string `arg:"" name:"game-file" help:"The other rules."`
+	File   string     `arg:"" name:"game-file" help:"The other rules."`
+	Sample percentage `placeholder:"N%" help:"Take only so many of the players, such as 5%. They are the same each time."`
+	share
 	remote
 }
 
@@ -105,6 +107,8 @@ func (c whatifCommand) Run(ctx context.Context) error {
 	}
 	comparison, err := study(ctx, c.orGame(other.ID),
 		func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Comparison, error) {
+			c.sweep(h)
+			h.Scope.Sample = float64(c.Sample)
 			return h.WhatIf(ctx, other, time.Now().UnixMilli())
 		})
 	if err != nil {
@@ -113,20 +117,17 @@ func (c whatifCommand) Run(ctx context.Context) error {
 	return c.show(comparison, func() error { return comparison.Print(os.Stdout) })
 }
 
-type verifyCommand struct{ remote }
+type verifyCommand struct {
+	share
+	remote
+}
 
 func (c verifyCommand) Run(ctx context.Context) error {
 	verdict, err := study(ctx, c.remote,
 		func(ctx context.Context, h *history.History, g liveops.Game) (*history.Verdict, error) {
-			snapshots, err := g.Snapshots(ctx)
-			if err != nil {
-				return nil, err
-			}
-			verdict, err := h.Verify(ctx, snapshots)
-			if err != nil {
-				return nil, err
-			}
-			if err := verdict.AddLosses(ctx, g.Log); err != nil || len(verdict.Losses) == 0 || c.Analytics {
+			c.sweep(h)
+			verdict, err := h.Verify(ctx)
+			if err != nil || len(verdict.Losses) == 0 || c.Analytics {
 				return verdict, err
 			}
 			if err := damage.Note(ctx, g.Log, verdict.Losses); err != nil {
@@ -150,7 +151,10 @@ func (c verifyCommand) Run(ctx context.Context) error {
 	}))
 }
 
-type rebuildCommand struct{ remote }
+type rebuildCommand struct {
+	share
+	remote
+}
 
 func (c rebuildCommand) Run(ctx context.Context) error {
 	totals, err := study(ctx, c.remote,
@@ -159,6 +163,7 @@ func (c rebuildCommand) Run(ctx context.Context) error {
 			if err != nil {
 				return history.Totals{}, err
 			}
+			c.sweep(h)
 			return h.Rebuild(ctx, snapshots)
 		})
 	if err != nil {

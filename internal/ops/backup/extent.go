@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
@@ -54,12 +55,12 @@ func (t *tally) findHidden(ctx context.Context) (losses []damage.Loss, err error
 	if !slices.ContainsFunc(t.due, func(due int64) bool { return due != 0 }) {
 		return nil, nil
 	}
-	survey, err := damage.Read(ctx, t.log, nil)
+	found, leaders, err := damage.Audit(ctx, byplayer.Reader{Log: t.log}, nil)
 	if err != nil {
 		return nil, err
 	}
-	for _, loss := range survey.Losses {
-		if loss.Replica == "" || loss.Replica == survey.Leaders[loss.Stream] {
+	for _, loss := range found {
+		if loss.Replica == "" || loss.Replica == leaders[loss.Stream] {
 			losses = append(losses, loss)
 		}
 	}

@@ -12,6 +12,9 @@ import (
 	"fmt"
 	"io"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/store/damage"
@@ -145,10 +148,11 @@ func read(
 	if err != nil {
 		return nil, nil, fmt.Errorf("it is not a backup: %w", err)
 	}
-	lines, records, entries, isPart := json.NewDecoder(unzipped), 0, 0, false
+	lines := jsontext.NewDecoder(unzipped, jsontext.AllowDuplicateNames(true)) // which spares the search for them
+	records, entries, isPart := 0, 0, false
 	for number := 1; ; number++ {
 		var l line
-		switch err := lines.Decode(&l); {
+		switch err := jsonv2.UnmarshalDecode(lines, &l); {
 		case errors.Is(err, io.EOF) && summary != nil && summary.Records == records && summary.Entries == entries &&
 			summary.Revisions == len(files):
 			summary.isPart = isPart

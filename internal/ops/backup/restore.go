@@ -43,27 +43,29 @@ func Restore(ctx context.Context, g liveops.Game, from io.Reader, meter *progres
 	})
 }
 
-// fill has one writer for each partition, so that a player's records stay in order.
+// readAhead is how many records may wait for each stream, so that the file is read while the broker writes.
+const readAhead = 1024
+
+// fill has one writer for each stream.
 func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progress.Meter) (*Summary, error) {
 	writers, writing := errgroup.WithContext(ctx)
-	queues := make([]chan *eventlog.Record, log.Layout().Partitions)
+	queues := make([]chan *eventlog.Record, log.Layout().Streams)
 	for i := range queues {
-		queues[i] = make(chan *eventlog.Record, 256)
-		writers.Go(func() (err error) {
-			last := map[string]uint64{}
-			for record := range queues[i] {
-				last[record.Player], err = log.Append(writing, record, last[record.Player])
-				if err != nil {
-					return err
+		queues[i] = make(chan *eventlog.Record, readAhead)
+		writers.Go(func() error {
+			return log.Fill(writing, func(yield func(*eventlog.Record) bool) {
+				for record := range queues[i] {
+					if !yield(record) {
+						return
+					}
+					meter.Add(1)
 				}
-				meter.Add(1)
-			}
-			return nil
+			})
 		})
 	}
 	summary, files, readErr := read(from, func(record *eventlog.Record) error {
 		select {
-		case queues[log.Partition(record.Player)] <- record:
+		case queues[log.Stream(record.Player)] <- record:
 			return nil
 		case <-writing.Done():
 			return context.Cause(writing)

@@ -14,6 +14,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/text/progress"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -21,7 +22,9 @@ import (
 // History reads one game's past. It is not safe for concurrent use.
 type History struct {
 	Log *eventlog.Log
-	// Meter, which may be nil, counts the events read.
+	// Scope narrows what reads every player: Verify, Rebuild, WhatIf and Removals.
+	Scope byplayer.Scope
+	// Meter, which may be nil, counts the work.
 	Meter    *progress.Meter
 	timeline game.Timeline
 }
@@ -51,7 +54,7 @@ func (h *History) covered(
 				}
 			}
 			if err == nil {
-				h.Meter.Add(len(entry.Events))
+				h.Meter.Add(1)
 			}
 			if !yield(entry, err) {
 				return

@@ -97,7 +97,7 @@ func (f *fixture) play(player, text string, tamper func(*eventlog.Record)) {
 }
 
 func (f *fixture) differences() []string {
-	verdict, err := f.Verify(f.Context(), f.snapshots)
+	verdict, err := f.Verify(f.Context())
 	require.NoError(f, err)
 	return verdict.Differences
 }
@@ -177,7 +177,7 @@ func TestRebuildMendsTheSnapshotsThatVerifyFaults(t *testing.T) {
 	totals, err := f.Rebuild(t.Context(), f.snapshots)
 	require.NoError(t, err)
 	assert.Equal(t, history.Totals{Players: 2, Events: 20, Snapshots: 2}, totals)
-	verdict, err := f.Verify(t.Context(), f.snapshots)
+	verdict, err := f.Verify(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, &history.Verdict{Totals: totals, Differences: []string{}}, verdict)
 }

@@ -2,8 +2,9 @@ package history
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
+
+	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
@@ -34,7 +35,7 @@ func redo(
 		outcome.Record, outcome.Next = catchup.Expire(rules, p, now)
 		return outcome, request, nil
 	}
-	if err := json.Unmarshal(entry.Request, &request); err != nil || !protocol.IsAction(request.Action) {
+	if err := jsonv2.Unmarshal(entry.Request, &request); err != nil || !protocol.IsAction(request.Action) {
 		return outcome, request, errors.New("its request cannot be read")
 	}
 	request.Device, rules.Recorded = record.Device(&entry.Record), record.Results(&entry.Record)

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/idlewell/idlewell/catchup"
-	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/text/display"
@@ -40,22 +39,22 @@ func (h *History) Removals(ctx context.Context, present, next *game.Game, now in
 	if len(removals) == 0 {
 		return nil, nil
 	}
-	players, _, err := h.foldAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range players {
+	var mu sync.Mutex
+	err := h.eachFolded(ctx, func(timeline game.Timeline, p *projector.Player, _ int) error {
 		if p.Erased {
-			continue
+			return nil
 		}
-		p = Present(h.timeline, p, now)
+		p = Present(timeline, p, now)
+		mu.Lock()
+		defer mu.Unlock()
 		for i := range removals {
 			if removals[i].isOwnedBy(p) && !removals[i].isKeptIn(rules.VariantAfter(p, next)) {
 				removals[i].Owners++
 			}
 		}
-	}
-	return removals, nil
+		return nil
+	})
+	return removals, err
 }
 
 // removedInAnyVariant looks at each way from a variant of the present rules to one of the next.
@@ -118,22 +117,4 @@ func (r Removal) isOwnedBy(p *projector.Player) bool {
 		}
 	}
 	return false
-}
-
-// foldAll builds every player from the log alone.
-func (h *History) foldAll(ctx context.Context) (players map[string]*projector.Player, events int, err error) {
-	players = map[string]*projector.Player{}
-	for entry, err := range h.covered(ctx, h.Log.Replay(ctx, eventlog.ReplayOptions{})) {
-		if err != nil {
-			return nil, 0, err
-		}
-		if players[entry.Player] == nil {
-			players[entry.Player] = &projector.Player{ID: entry.Player}
-		}
-		if err := catchup.Fold(h.timeline, players[entry.Player], entry); err != nil {
-			return nil, 0, err
-		}
-		events += len(entry.Events)
-	}
-	return players, events, nil
 }

@@ -2,22 +2,18 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
+	"math"
 	"slices"
-
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/idlewell/idlewell/catchup"
-	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -31,6 +27,12 @@ type Totals struct {
 	Snapshots int `json:"snapshots"`
 }
 
+func (t *Totals) add(more Totals) {
+	t.Players += more.Players
+	t.Events += more.Events
+	t.Snapshots += more.Snapshots
+}
+
 // Verdict is the result of Verify.
 type Verdict struct {
 	Totals
@@ -40,199 +42,157 @@ type Verdict struct {
 	Losses []damage.Loss `json:"losses,omitempty"`
 }
 
-func (v *Verdict) differ(format string, args ...any) {
-	if len(v.Differences) < maxDifferences {
-		v.Differences = append(v.Differences, fmt.Sprintf(format, args...))
-	}
+// difference is one line of a verdict. One that is of no record has the highest stream, and so comes last.
+type difference struct {
+	stream int
+	seq    uint64
+	text   string
 }
 
-// audited is a player being rebuilt, and what is known of their snapshot.
-type audited struct {
-	player          *projector.Player // nil after a difference
-	snapshotSeq     uint64            // 0 once it has been compared, or if there is none
-	snapshotSum     [sha256.Size]byte
-	snapshotVersion int64
+func (d difference) compare(other difference) int {
+	return cmp.Or(cmp.Compare(d.stream, other.stream), cmp.Compare(d.seq, other.seq), cmp.Compare(d.text, other.text))
 }
 
-// Verify rebuilds every player from the log alone. It makes each recorded
-// decision again and compares the events, and compares each snapshot with the
-// state after the record that it names.
-func (h *History) Verify(ctx context.Context, snapshots *projector.Snapshots) (*Verdict, error) {
-	v, players := &Verdict{Differences: []string{}}, map[string]*audited{}
-	for entry, err := range h.covered(ctx, h.Log.Replay(ctx, eventlog.ReplayOptions{})) {
-		if errors.Is(err, eventlog.ErrUnreadable) {
-			v.differ("%v", err)
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		a := players[entry.Player]
-		if a == nil {
-			if a, err = h.meet(ctx, entry.Player, snapshots, v); err != nil {
-				return nil, err
-			}
-			players[entry.Player] = a
-		}
-		v.Events += len(entry.Events)
-		if a.player == nil {
-			continue
-		}
-		if err := h.audit(a, entry, v); err != nil {
-			v.differ("player %s, sequence %d of stream %s: %v",
-				entry.Player, entry.Seq, h.Log.StreamName(entry.Stream), err)
-			a.player = nil
-		}
+// findings is what Verify has found, of one player or of all so far.
+type findings struct {
+	Totals
+	differences []difference
+}
+
+// note keeps only the first differences, whatever order they come in.
+func (f *findings) note(d difference) {
+	at, _ := slices.BinarySearchFunc(f.differences, d, difference.compare)
+	f.differences = slices.Insert(f.differences, at, d)
+	f.differences = f.differences[:min(len(f.differences), maxDifferences)]
+}
+
+// Verify rebuilds every player from the log alone. It makes each recorded decision again and compares the events,
+// and compares each snapshot with the state after the record that it names. It also reads every replica for what
+// the log lacks, which no replay of what it has can show.
+func (h *History) Verify(ctx context.Context) (*Verdict, error) {
+	s, err := h.startSweep(ctx)
+	if err != nil {
+		return nil, err
 	}
-	v.Players = len(players)
-	for _, id := range slices.Sorted(maps.Keys(players)) {
-		// A snapshot may be ahead of the replay, in a game that runs, but not of the log.
-		a := players[id]
-		if a.player == nil || a.snapshotSeq == 0 {
-			continue
+	register, err := damage.Check(ctx, h.Log, "")
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	var all findings
+	losses, _, err := damage.Audit(ctx, s.Reader, func(id string, snapshot []byte, records byplayer.Records) error {
+		timeline, err := s.timeline()
+		if err != nil {
+			return err
 		}
-		last, err := h.Log.Last(ctx, id)
-		switch {
-		case errors.Is(err, eventlog.ErrUnreadable): // the replay has said so
-		case err != nil:
-			return nil, err
-		case last != nil && a.snapshotVersion > last.Events[len(last.Events)-1].Version && !last.IsTombstone():
-			v.differ("player %s: the snapshot is of event %d, which the log lacks; %s",
-				id, a.snapshotVersion, damage.Advice)
-		case last == nil || a.snapshotSeq > last.Seq || a.snapshotSeq < a.player.Seq && !a.player.Erased:
-			v.differ("player %s: the snapshot names sequence %d, where they have no record; "+
-				"`idlewell rebuild` replaces it", id, a.snapshotSeq)
+		a := audit{log: h.Log, timeline: timeline, player: &projector.Player{ID: id}}
+		err = a.run(ctx, snapshot, records)
+		mu.Lock()
+		defer mu.Unlock()
+		all.add(a.Totals)
+		for _, d := range a.differences {
+			all.note(d)
 		}
+		return err
+	})
+	if err == nil {
+		_, err = s.timeline()
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	v := &Verdict{Totals: all.Totals, Differences: []string{}, Losses: damage.Join(register.Losses, losses)}
+	for _, loss := range v.Losses {
+		v.Differences = append(v.Differences, loss.String()+"; "+damage.Advice)
+	}
+	for _, d := range all.differences {
+		v.Differences = append(v.Differences, d.text)
 	}
 	return v, nil
 }
 
-// AddLosses reads every replica for what the log lacks, which no replay of what it has can show.
-func (v *Verdict) AddLosses(ctx context.Context, log *eventlog.Log) error {
-	register, err := damage.Check(ctx, log, "")
-	if err != nil {
-		return err
+// audit is the check of one player.
+type audit struct {
+	findings
+	log      *eventlog.Log
+	timeline game.Timeline
+	player   *projector.Player
+	// snapshot is nil if there is none, or once it has been compared.
+	snapshot *projector.Player
+}
+
+func (a *audit) run(ctx context.Context, snapshot []byte, records byplayer.Records) error {
+	var snapshotErr error
+	if len(snapshot) > 0 {
+		a.snapshot, snapshotErr = projector.UnmarshalSnapshot(snapshot, a.timeline)
 	}
-	survey, err := damage.Read(ctx, log, nil)
-	if err != nil {
-		return err
+	hasDiffered := false
+	for entry, err := range records {
+		if err != nil {
+			a.note(difference{entry.Stream, entry.Seq, err.Error()})
+			continue
+		}
+		a.Players = 1
+		a.Events += len(entry.Events)
+		if hasDiffered {
+			continue
+		}
+		if err := a.check(entry); err != nil {
+			hasDiffered = true
+			a.note(difference{entry.Stream, entry.Seq, fmt.Sprintf("player %s, sequence %d of stream %s: %v",
+				a.player.ID, entry.Seq, a.log.StreamName(entry.Stream), err)})
+		}
 	}
-	v.Losses = damage.Join(register.Losses, survey.Losses)
-	var lines []string
-	for _, loss := range v.Losses {
-		lines = append(lines, loss.String()+"; "+damage.Advice)
+	switch {
+	case a.Players == 0: // the survey reports a snapshot with no records
+	case errors.Is(snapshotErr, projector.ErrNoSnapshot):
+		a.faultSnapshot("is damaged, and so is not used; `idlewell rebuild` replaces it")
+	case a.snapshot != nil && a.snapshot.Seq != 0 && !hasDiffered:
+		return a.checkUnmetSnapshot(ctx)
 	}
-	v.Differences = append(lines, v.Differences...)
 	return nil
 }
 
-func (h *History) meet(ctx context.Context, id string, snapshots *projector.Snapshots, v *Verdict) (*audited, error) {
-	a := &audited{player: &projector.Player{ID: id}}
-	data, err := snapshots.Raw(ctx, id)
-	if data == nil {
-		return a, err
-	}
-	p, err := projector.UnmarshalSnapshot(data, h.timeline)
-	if errors.Is(err, projector.ErrNoSnapshot) {
-		v.differ("player %s: the snapshot is damaged, and so is not used; `idlewell rebuild` replaces it", id)
-	} else if err == nil {
-		// It is encoded again, so that only its meaning is compared.
-		if data, err = p.MarshalSnapshot(); err != nil {
-			return nil, err
-		}
-		a.snapshotSeq, a.snapshotSum, a.snapshotVersion = p.Seq, sha256.Sum256(data), p.Version
-	}
-	return a, nil
+func (a *audit) faultSnapshot(format string, args ...any) {
+	text := fmt.Sprintf("player %s: the snapshot %s", a.player.ID, fmt.Sprintf(format, args...))
+	a.note(difference{stream: math.MaxInt, text: text})
 }
 
-func (h *History) audit(a *audited, entry *eventlog.Entry, v *Verdict) error {
-	p := a.player
+func (a *audit) check(entry *eventlog.Entry) error {
 	if !entry.IsTombstone() && entry.State == nil {
-		if err := Agrees(h.timeline, p, &entry.Record); err != nil {
+		if err := Agrees(a.timeline, a.player, &entry.Record); err != nil {
 			return err
 		}
 	}
-	if err := catchup.Fold(h.timeline, p, entry); err != nil || entry.Seq != a.snapshotSeq {
+	if err := catchup.Fold(a.timeline, a.player, entry); err != nil {
 		return err
 	}
-	v.Snapshots++
-	a.snapshotSeq = 0
-	data, err := p.MarshalSnapshot()
-	if err == nil && sha256.Sum256(data) != a.snapshotSum {
-		err = fmt.Errorf("the snapshot differs from the state after event %d; `idlewell rebuild` replaces it",
-			p.Version)
+	if a.snapshot == nil || a.snapshot.Seq != entry.Seq {
+		return nil
 	}
-	return err
+	// The snapshot is encoded again, so that only its meaning is compared.
+	stored, storedErr := a.snapshot.MarshalSnapshot()
+	folded, foldedErr := a.player.MarshalSnapshot()
+	a.Snapshots, a.snapshot = 1, nil
+	if err := errors.Join(storedErr, foldedErr); err != nil || bytes.Equal(stored, folded) {
+		return err
+	}
+	return fmt.Errorf("the snapshot differs from the state after event %d; `idlewell rebuild` replaces it",
+		a.player.Version)
 }
 
-// Agrees decides a record again, under as much of the timeline as its worker acted on, and fails if the events differ.
-func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record) error {
-	entry := &eventlog.Entry{Record: *record}
-	if first := entry.Events[0].Version; first > p.Version+1 {
-		return fmt.Errorf("event %d follows event %d, so those between are lost", first, p.Version)
-	}
-	isNamed := func(g *game.Game) bool { return g.Hash == entry.Rules }
-	if g := timeline.Game(entry.Revision); g == nil || !slices.ContainsFunc(g.WithVariants(), isNamed) ||
-		entry.Revision < p.Revision {
-		return fmt.Errorf("event %d names rules %s as revision %d, which cannot be",
-			entry.Events[0].Version, entry.Rules, entry.Revision)
-	}
-	asThen := catchup.Rules{Timeline: timeline[:entry.Revision], Edition: &record.Edition}
-	outcome, _, err := redo(asThen, p, entry, p.Skipped, func(r *wire.Request) { r.ID = entry.ID })
-	if last := entry.Events[len(entry.Events)-1].Version; err != nil {
-		return fmt.Errorf("event %d: %w", last, err)
-	} else if outcome.Refusal != nil {
-		return fmt.Errorf("event %d: the rules refuse its request: %w", last, outcome.Refusal)
-	} else if outcome.Record == nil {
-		return fmt.Errorf("event %d: the rules give no event, as nothing was due or the request is a repeat",
-			entry.Events[0].Version)
-	}
-	for i := range max(len(entry.Events), len(outcome.Record.Events)) {
-		recorded, computed := eventJSON(&entry.Record, i), eventJSON(outcome.Record, i)
-		if !bytes.Equal(recorded, computed) {
-			return fmt.Errorf("event %d is recorded as %.500s, and the rules give %.500s",
-				p.Version+int64(i)+1, recorded, computed)
-		}
-	}
-	recorded, _ := json.Marshal(entry.Ranking) // plain data
-	computed, _ := json.Marshal(outcome.Record.Ranking)
-	if !bytes.Equal(recorded, computed) {
-		return fmt.Errorf("the scores after event %d are recorded as %.500s, and the rules give %.500s",
-			outcome.Next.Version, recorded, computed)
+// checkUnmetSnapshot is for one that names none of the records read. That is right only after an erasure.
+func (a *audit) checkUnmetSnapshot(ctx context.Context) error {
+	last, err := a.log.Last(ctx, a.player.ID)
+	switch {
+	case errors.Is(err, eventlog.ErrUnreadable): // that is a difference already
+	case err != nil:
+		return err
+	case last != nil && a.snapshot.Version > last.Events[len(last.Events)-1].Version && !last.IsTombstone():
+		a.faultSnapshot("is of event %d, which the log lacks; %s", a.snapshot.Version, damage.Advice)
+	case last == nil || a.snapshot.Seq > last.Seq || a.snapshot.Seq < a.player.Seq && !a.player.Erased:
+		a.faultSnapshot("names sequence %d, where they have no record; `idlewell rebuild` replaces it", a.snapshot.Seq)
 	}
 	return nil
-}
-
-func eventJSON(record *eventlog.Record, i int) []byte {
-	if i >= len(record.Events) {
-		return []byte("nothing")
-	}
-	text, _ := json.Marshal(&record.Events[i]) // plain data
-	return text
-}
-
-// Rebuild replaces every snapshot with one made from the log alone. Workers may
-// run meanwhile: a snapshot that is behind costs them only the records after it.
-func (h *History) Rebuild(ctx context.Context, snapshots *projector.Snapshots) (totals Totals, err error) {
-	players, events, err := h.foldAll(ctx)
-	if err != nil {
-		return totals, err
-	}
-	totals.Events = events
-	writers, ctx := errgroup.WithContext(ctx)
-	writers.SetLimit(32)
-	for _, p := range players {
-		writers.Go(func() (err error) {
-			for range 3 { // a worker may save the same player at the same moment
-				if err = snapshots.Save(ctx, p); !errors.Is(err, jetstream.ErrKeyExists) {
-					break
-				}
-			}
-			if errors.Is(err, nats.ErrMaxPayload) {
-				return nil // such a player always loads from the log
-			}
-			return err
-		})
-	}
-	totals.Players, totals.Snapshots = len(players), len(players)
-	return totals, writers.Wait()
 }

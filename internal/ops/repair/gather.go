@@ -204,7 +204,7 @@ func (p *Plan) readStream(ctx context.Context, stream int) error {
 			if err != nil {
 				return err
 			}
-			player := damage.PlayerOf(msg.Subject)
+			player := storage.PlayerOf(msg.Subject)
 			if player != "" && p.survey.Unsound[info.Config.Name] {
 				p.suspect(player, 0)
 			}

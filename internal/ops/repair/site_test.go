@@ -342,14 +342,7 @@ func (s *site) verify(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshots, err := liveops.Game{JS: s.js, Log: log}.Snapshots(ctx)
-	if err != nil {
-		return nil, err
-	}
-	verdict, err := past.Verify(ctx, snapshots)
-	if err == nil {
-		err = verdict.AddLosses(ctx, log)
-	}
+	verdict, err := past.Verify(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,21 +1,20 @@
 package damage
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
-	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/internal/text/progress"
-	"github.com/idlewell/idlewell/projector"
 )
 
 // Survey is what a reading of every message, on every replica that is up, shows.
@@ -43,37 +42,71 @@ type Use struct {
 	At int64
 }
 
-// trail is what one replica has of one player.
-type trail struct {
-	// version is the last that was read, and messages and sum are the count and the sum of the sequences.
-	version       int64
-	messages, sum uint64
-	isBroken      bool
-}
+// The sources of what a survey sorts by player. Each follower's copy has one of its own, after the leader's.
+const (
+	fromSnapshots = iota
+	// fromCounts has the leader's count of a player's messages, in the place of a sequence.
+	fromCounts
+	fromLeader
+)
+
+// Auditor is shown each player's snapshot, which may be nil, and their records in the leader's copy.
+// It is called for several players at a time, and may go through the records once.
+type Auditor func(player string, snapshot []byte, records byplayer.Records) error
 
 type surveyor struct {
+	byplayer.Reader
+	js     jetstream.JetStream
+	sorter *byplayer.Sorter
+	// streams has nil for one that is gone, or out of scope.
+	streams []*jetstream.StreamInfo
+	audit   Auditor
+
+	mu sync.Mutex
+	// Survey has no Versions or Tombstones in an audit.
 	Survey
-	js    jetstream.JetStream
-	log   *eventlog.Log
-	meter *progress.Meter
 }
 
 // Read surveys a game, which may be running. It finds what the broker's totals
 // do not show: a message with a wrong checksum, a follower that lacks some, and players behind their snapshots.
 func Read(ctx context.Context, log *eventlog.Log, meter *progress.Meter) (*Survey, error) {
-	s := &surveyor{js: log.JetStream(), log: log, meter: meter}
-	s.Versions, s.Revisions = map[string]int64{}, map[int]Use{}
+	s := &surveyor{Reader: byplayer.Reader{Log: log, Meter: meter}}
+	s.Versions, s.Tombstones = map[string]int64{}, map[string]uint64{}
+	return &s.Survey, s.run(ctx)
+}
+
+// Audit is Read for some players, in memory that does not grow with their number. The auditor may be nil.
+// It returns the losses, and each stream's leader.
+func Audit(ctx context.Context, reader byplayer.Reader, audit Auditor) ([]Loss, map[string]string, error) {
+	s := &surveyor{Reader: reader, audit: audit}
+	err := s.run(ctx)
+	return s.Losses, s.Leaders, err
+}
+
+func (s *surveyor) run(ctx context.Context) error {
+	s.Revisions, s.Unsound = map[int]Use{}, map[string]bool{}
 	s.Leaders, s.Spare = map[string]string{}, map[string]uint64{}
-	s.Unsound, s.Tombstones = map[string]bool{}, map[string]uint64{}
-	for index := range log.Layout().Streams {
+	s.js, s.streams = s.Log.JetStream(), make([]*jetstream.StreamInfo, s.Log.Layout().Streams)
+	s.sorter = byplayer.NewSorter()
+	defer s.sorter.Close()
+
+	// The snapshots are read first, so the log can only be behind one if something is lost.
+	if err := s.readSnapshots(ctx); err != nil {
+		return err
+	}
+	for index := range s.streams {
 		if err := s.readStream(ctx, index); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if err := s.readSnapshots(ctx); err != nil {
-		return nil, err
+	s.Meter.Restart("checking", "events")
+	if err := s.sorter.Each(ctx, func(p byplayer.Player) error { return s.surveyPlayer(ctx, p) }); err != nil {
+		return err
 	}
-	return &s.Survey, s.readRules(ctx)
+	slices.SortFunc(s.Losses, func(a, b Loss) int {
+		return cmp.Or(strings.Compare(a.Stream, b.Stream), strings.Compare(a.Replica, b.Replica))
+	})
+	return s.readRules(ctx)
 }
 
 // Replicas names the servers that have a stream and are up, the leader first. For one replica it is "".
@@ -90,229 +123,77 @@ func Replicas(info *jetstream.StreamInfo) []string {
 	return names
 }
 
-// PlayerOf returns the player that a subject of a log stream is of, or "" for its fence.
-func PlayerOf(subject string) string {
-	if tokens := strings.Split(subject, "."); len(tokens) == 5 && tokens[2] == "log" {
-		return tokens[4]
-	}
-	return ""
-}
-
-func (s *surveyor) readStream(ctx context.Context, index int) error {
-	info, err := jsapi.Info(ctx, s.js, s.log.StreamName(index), jsapi.Details{})
+func (s *surveyor) readSnapshots(ctx context.Context) error {
+	info, err := jsapi.Info(ctx, s.js, storage.Snapshots.Stream(s.Log.Game()), jsapi.Details{})
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil
 	} else if err != nil {
 		return err
 	}
+	prefix := storage.Snapshots.Subject(s.Log.Game(), "")
+	_, err = s.Add(ctx, s.sorter, byplayer.Feed{
+		Range:  jsapi.Range{Stream: info.Config.Name, Replica: jsapi.Leader(info), Last: info.State.LastSeq},
+		Source: fromSnapshots, FollowsLeader: true,
+		PlayerOf: func(subject string) string { return strings.TrimPrefix(subject, prefix) },
+	})
+	return err
+}
+
+// readStream takes the leader's messages. Of a follower's it only notes which there are.
+func (s *surveyor) readStream(ctx context.Context, index int) error {
+	partitions := s.Scope.PartitionsIn(s.Log, index)
+	if len(partitions) == 0 {
+		return nil
+	}
+	info, err := jsapi.Info(ctx, s.js, s.Log.StreamName(index), jsapi.Details{})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	s.streams[index] = info
 	replicas := Replicas(info)
-	copies := make([]map[string]trail, len(replicas))
 	counts := make([]uint64, len(replicas))
 	for i, replica := range replicas {
-		copies[i], counts[i], err = s.readCopy(ctx, info, replica)
-		if err != nil {
+		all := jsapi.Range{Stream: info.Config.Name, Replica: replica, Last: info.State.LastSeq, HeadersOnly: i > 0}
+		feed := byplayer.Feed{Range: all, Source: fromLeader + i, PlayerOf: storage.PlayerOf}
+		if counts[i], err = s.Add(ctx, s.sorter, feed); err != nil {
 			return err
 		}
 	}
 	s.Leaders[info.Config.Name], s.Spare[info.Config.Name] = replicas[0], slices.Max(counts)-counts[0]
-	if err := s.findHidden(ctx, info, copies[0]); err != nil {
-		return err
-	}
-	players := map[string]bool{}
-	for _, trails := range copies {
-		for player := range trails {
-			players[player] = true
-		}
-	}
-	for _, player := range slices.Sorted(maps.Keys(players)) {
-		if err := s.compare(ctx, info, player, replicas, copies); err != nil {
+	for _, partition := range partitions {
+		if err := s.readCounts(ctx, info.Config.Name, partition); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// readCopy decodes the leader's messages. Of a follower's it only notes which there are.
-func (s *surveyor) readCopy(
-	ctx context.Context, info *jetstream.StreamInfo, replica string,
-) (trails map[string]trail, read uint64, err error) {
-	trails = map[string]trail{}
-	isLeader := replica == jsapi.Leader(info)
-	var decoder eventlog.Decoder
-	all := jsapi.Range{Stream: info.Config.Name, Replica: replica, Last: info.State.LastSeq, HeadersOnly: !isLeader}
-	for msg, err := range jsapi.Scan(ctx, s.js, all) {
+// readCounts asks for one partition, as the broker sorts all subjects that match for each page.
+func (s *surveyor) readCounts(ctx context.Context, stream string, partition int) error {
+	details := jsapi.Details{Subjects: storage.PlayerSubject(s.Log.Game(), partition, "*")}
+	for {
+		page, err := jsapi.Info(ctx, s.js, stream, details)
 		if err != nil {
-			return nil, 0, err
-		}
-		read++
-		s.meter.Add(1)
-		player := PlayerOf(msg.Subject)
-		if player == "" {
-			continue
-		}
-		t := trails[player]
-		t.messages++
-		t.sum += jsapi.Seq(msg)
-		if isLeader {
-			record, err := decoder.Decode(msg.Data)
-			if err != nil && !errors.Is(err, eventlog.ErrDamaged) {
-				return nil, 0, fmt.Errorf("%w at sequence %d of stream %s: %w",
-					eventlog.ErrUnreadable, jsapi.Seq(msg), all.Stream, err)
-			}
-			t.isBroken = t.isBroken || err != nil || record != nil && !s.follow(&t, player, record)
-			if record != nil && record.IsTombstone() {
-				s.Tombstones[player] = jsapi.Seq(msg)
-			}
-		}
-		trails[player] = t
-	}
-	return trails, read, nil
-}
-
-// follow moves a trail on, and reports whether the record is the one to come next.
-func (s *surveyor) follow(t *trail, player string, record *eventlog.Record) bool {
-	isNext := record.Events[0].Version == t.version+1
-	if record.IsTombstone() {
-		isNext = t.messages == 1
-	}
-	t.version = record.Events[len(record.Events)-1].Version
-	s.Versions[player] = max(s.Versions[player], t.version)
-	for i := range record.Events {
-		if e := &record.Events[i]; e.Type == event.RulesChanged {
-			s.use(e.Revision, Use{e.To, e.At})
-		}
-	}
-	s.use(record.Revision, Use{record.Rules, record.Events[len(record.Events)-1].At})
-	return isNext && record.Player == player
-}
-
-func (s *surveyor) use(revision int, use Use) {
-	if earlier, isUsed := s.Revisions[revision]; !isUsed || use.At < earlier.At {
-		s.Revisions[revision] = use
-	}
-}
-
-// findHidden looks for players of whom the leader counts more messages than it could read.
-func (s *surveyor) findHidden(ctx context.Context, info *jetstream.StreamInfo, trails map[string]trail) error {
-	for offset := 0; ; {
-		page, err := jsapi.Info(ctx, s.js, info.Config.Name, jsapi.Details{Subjects: ">", Offset: offset})
-		if err != nil || len(page.State.Subjects) == 0 {
 			return err
 		}
-		offset += len(page.State.Subjects)
 		for subject, count := range page.State.Subjects {
-			player := PlayerOf(subject)
-			t := trails[player]
-			if player == "" || count <= t.messages {
-				continue
-			}
-			// Of a player who has acted since, any gap shows in the versions.
-			since := jsapi.Query{Seq: info.State.LastSeq + 1, NextFor: subject}
-			later, err := jsapi.Get(ctx, s.js, info.Config.Name, since)
-			if err != nil {
+			item := byplayer.Item{Player: storage.PlayerOf(subject), Source: fromCounts, Seq: count}
+			if err := s.sorter.Add(item); err != nil {
 				return err
 			}
-			if later == nil {
-				t.isBroken, s.Unsound[info.Config.Name] = true, true
-				trails[player] = t
-			}
 		}
-	}
-}
-
-// compare notes a loss for each replica that has less of a player than another, or for all if the best is not whole.
-func (s *surveyor) compare(
-	ctx context.Context, info *jetstream.StreamInfo, player string, replicas []string, copies []map[string]trail,
-) error {
-	leaders := copies[0][player]
-	var most uint64
-	isAlike := true
-	for _, trails := range copies {
-		t := trails[player]
-		most = max(most, t.messages)
-		isAlike = isAlike && t.messages == leaders.messages && t.sum == leaders.sum
-	}
-	if isAlike && !leaders.isBroken {
-		return nil
-	}
-	last, err := s.log.Last(ctx, player)
-	if err != nil && !errors.Is(err, eventlog.ErrUnreadable) {
-		return err
-	}
-	if last != nil && last.IsTombstone() && last.Seq > info.State.LastSeq {
-		return nil // they were erased during the survey
-	}
-	version := max(s.Versions[player], 1)
-	isNoted := false
-	for i, replica := range replicas {
-		if copies[i][player].messages < most {
-			s.note(info.Config.Name, replica, player, version)
-			isNoted, s.Unsound[info.Config.Name] = true, true
-		}
-	}
-	if !isNoted || leaders.isBroken && leaders.messages == most {
-		s.note(info.Config.Name, "", player, version)
-	}
-	return nil
-}
-
-func (s *surveyor) note(stream, replica, player string, version int64) {
-	loss := Loss{Kind: History, Stream: stream, Replica: replica}
-	at := slices.IndexFunc(s.Losses, func(noted Loss) bool { return noted.isSame(&loss) })
-	if at < 0 {
-		at, s.Losses = len(s.Losses), append(s.Losses, loss)
-	}
-	s.Losses[at].name(player, version)
-}
-
-// readSnapshots finds the players whose records end before their snapshot.
-func (s *surveyor) readSnapshots(ctx context.Context) error {
-	info, err := jsapi.Info(ctx, s.js, storage.Snapshots.Stream(s.log.Game()), jsapi.Details{})
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	all := jsapi.Range{Stream: info.Config.Name, Replica: jsapi.Leader(info), Last: info.State.LastSeq}
-	for msg, err := range jsapi.Scan(ctx, s.js, all) {
-		if err != nil {
-			return err
-		}
-		p, err := projector.DecodeSnapshot(msg.Data)
-		if err != nil || p.Version <= s.Versions[p.ID] || msg.Subject != storage.Snapshots.Subject(s.log.Game(), p.ID) {
-			continue
-		}
-		if err := s.checkReaches(ctx, p.ID, p.Version); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// checkReaches reads a player's last record again, as the game may have gone on.
-func (s *surveyor) checkReaches(ctx context.Context, player string, version int64) error {
-	last, err := s.log.Last(ctx, player)
-	if err != nil && !errors.Is(err, eventlog.ErrUnreadable) && !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return err
-	}
-	if last != nil && (last.IsTombstone() || last.Events[len(last.Events)-1].Version >= version) {
-		return nil
-	}
-	stream := s.log.StreamName(s.log.Stream(player))
-	// If some replica is known to have less than another, it is that one which is behind.
-	for i, loss := range s.Losses {
-		if loss.Stream == stream && loss.Players[player] > 0 {
-			s.Losses[i].name(player, version)
+		if len(page.State.Subjects) < jsapi.SubjectsPerPage {
 			return nil
 		}
+		details.Offset += len(page.State.Subjects)
 	}
-	s.note(stream, "", player, version)
-	return nil
 }
 
 // readRules finds the replicas that lack a revision which a record names, or which another replica has.
 func (s *surveyor) readRules(ctx context.Context) error {
-	info, err := jsapi.Info(ctx, s.js, storage.RulesStream(s.log.Game()), jsapi.Details{})
+	info, err := jsapi.Info(ctx, s.js, storage.RulesStream(s.Log.Game()), jsapi.Details{})
 	if err != nil {
 		return err
 	}

@@ -91,13 +91,16 @@ func Get(ctx context.Context, js jetstream.JetStream, stream string, query Query
 	return response.Message, nil
 }
 
+// SubjectsPerPage is the most subjects that one answer of Info counts.
+const SubjectsPerPage = 100_000
+
 // Details asks Info for more than the totals.
 type Details struct {
 	// Gaps lists the sequences that hold no message, in State.Deleted.
 	Gaps bool `json:"deleted_details,omitempty"`
 	// Subjects counts the messages of each subject that it matches, in State.Subjects.
 	Subjects string `json:"subjects_filter,omitempty"`
-	// Offset passes over so many subjects, as one answer has at most 100,000.
+	// Offset passes over so many subjects.
 	Offset int `json:"offset,omitempty"`
 }
 

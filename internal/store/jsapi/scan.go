@@ -87,7 +87,7 @@ func scan(ctx context.Context, js jetstream.JetStream, r Range, yield func(*nats
 		received++
 		idle = 0
 		if meta.Sequence.Consumer != received {
-			return errDropped
+			return ErrDropped
 		}
 		if meta.Sequence.Stream > r.Last || !yield(msg, nil) || meta.Sequence.Stream == r.Last {
 			return nil
@@ -96,7 +96,8 @@ func scan(ctx context.Context, js jetstream.JetStream, r Range, yield func(*nats
 	return nil
 }
 
-var errDropped = errors.New("the connection dropped some messages")
+// ErrDropped ends a scan that has missed messages.
+var ErrDropped = errors.New("the connection dropped some messages")
 
 func next(ctx context.Context, sub *nats.Subscription) (*nats.Msg, error) {
 	if pending, _, _ := sub.Pending(); pending == 0 {
@@ -117,7 +118,7 @@ func answerControl(nc *nats.Conn, msg *nats.Msg, received uint64) (isIdle bool, 
 		return false, nc.Publish(stalled, nil)
 	}
 	if msg.Header.Get("Nats-Last-Consumer") != strconv.FormatUint(received, 10) {
-		return false, errDropped
+		return false, ErrDropped
 	}
 	return true, nil
 }

@@ -29,9 +29,8 @@ const (
 var ErrInterrupted = errors.New("interrupted")
 
 var transient = []error{
-	ErrInterrupted, jsapi.ErrNoLeader, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders,
-	nats.ErrDisconnected,
-	nats.ErrConnectionReconnecting, nats.ErrReconnectBufExceeded,
+	ErrInterrupted, jsapi.ErrNoLeader, jsapi.ErrDropped, context.DeadlineExceeded, nats.ErrTimeout,
+	nats.ErrNoResponders, nats.ErrDisconnected, nats.ErrConnectionReconnecting, nats.ErrReconnectBufExceeded,
 	jetstream.ErrNoStreamResponse, jetstream.ErrMaximumConsumersLimit,
 }
 

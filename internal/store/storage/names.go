@@ -4,6 +4,7 @@ package storage
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/idlewell/idlewell/internal/protocol"
 )
@@ -35,6 +36,14 @@ func FenceSubject(game string, index int) string {
 // PlayerSubject holds all of a player's records.
 func PlayerSubject(game string, partition int, player string) string {
 	return protocol.Subjects(game).Join("log", strconv.Itoa(partition), player)
+}
+
+// PlayerOf returns the player that a subject of a log stream is of, or "" for its fence.
+func PlayerOf(subject string) string {
+	if tokens := strings.Split(subject, "."); len(tokens) == 5 && tokens[2] == "log" {
+		return tokens[4]
+	}
+	return ""
 }
 
 // ReplacesHeader says how many messages a tombstone removes, which tells the

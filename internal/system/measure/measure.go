@@ -1,4 +1,4 @@
-// Package measure holds what benchmarks share.
+// Package measure weighs the heap, and takes percentiles.
 package measure
 
 import (
@@ -31,5 +31,8 @@ func Percentile[T cmp.Ordered](samples []T, p int) (value T) {
 		return value
 	}
 	slices.Sort(samples)
-	return samples[max((len(samples)*p+99)/100-1, 0)]
+	return samples[rank(len(samples), p)-1]
 }
+
+// rank returns the place of a percentile among so many values, counted from 1.
+func rank(count, p int) int { return max((count*p+99)/100, 1) }

@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/worker"},
 	{"catchup"},
 	{"internal/store/damage", "internal/store/loader", "internal/store/registry"},
-	{"projector", "timersvc"},
+	{"projector", "timersvc", "internal/store/byplayer"},
 	{"internal/timers"},
 	{"eventlog"},
 	{"internal/store", "client"},

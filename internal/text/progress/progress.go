@@ -16,9 +16,12 @@ import (
 // Meter counts work. A nil one counts nothing, and is what a pipe gets.
 type Meter struct {
 	count atomic.Int64
+	label atomic.Pointer[label]
 	stop  chan struct{}
 	done  sync.WaitGroup
 }
+
+type label struct{ verb, unit string }
 
 // Start shows "verb: N unit" on standard error until Stop.
 func Start(verb, unit string) *Meter {
@@ -26,6 +29,7 @@ func Start(verb, unit string) *Meter {
 		return nil
 	}
 	m := &Meter{stop: make(chan struct{})}
+	m.Restart(verb, unit)
 	m.done.Go(func() {
 		const clearLine = "\r\x1b[K"
 		defer fmt.Fprint(os.Stderr, clearLine)
@@ -34,11 +38,20 @@ func Start(verb, unit string) *Meter {
 			case <-m.stop:
 				return
 			case <-time.After(200 * time.Millisecond):
-				fmt.Fprintf(os.Stderr, "%s%s: %s %s", clearLine, verb, amount.New(m.count.Load()).Short(), unit)
+				l := m.label.Load()
+				fmt.Fprintf(os.Stderr, "%s%s: %s %s", clearLine, l.verb, amount.New(m.count.Load()).Short(), l.unit)
 			}
 		}
 	})
 	return m
+}
+
+// Restart counts the next step of the work, from 0.
+func (m *Meter) Restart(verb, unit string) {
+	if m != nil {
+		m.label.Store(&label{verb, unit})
+		m.count.Store(0)
+	}
 }
 
 // Add counts n more. It is safe for concurrent use.
