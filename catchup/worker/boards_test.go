@@ -3,6 +3,7 @@ package worker_test
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,19 +18,23 @@ import (
 	"github.com/idlewell/idlewell/internal/ops/backup"
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 	"github.com/idlewell/idlewell/internal/text/duration"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 )
 
 func TestBoards(t *testing.T) {
-	scenarios(t, aRoundClosesWithThoseWhoAreAway, bannedAndErasedPlayersLeave, groupsOutlastTheProcess)
+	scenarios(t, aRoundClosesWithThoseWhoAreAway, bannedAndErasedPlayersLeave, groupsOutlastTheProcess,
+		aShortenedRoundPaysThePrizesOfItsClose)
 }
 
 const allRoles = worker.RoleWorker | worker.RoleTimers | worker.RoleBoards
 
 // addBoard gives the game the board b, and stops the clock at a midnight that is three or four days past.
+// The keys may name that as DAY.
 func (w *world) addBoard(keys string) {
+	w.clock.Store((time.Now().UnixMilli()/duration.Day - 3) * duration.Day)
+	keys = strings.Replace(keys, "DAY", time.UnixMilli(w.clock.Load()).UTC().Format(time.RFC3339), 1)
 	w.game = w.edited("    boosts:", "    boards: {b: {"+keys+"}}\n    boosts:")
 	w.game = w.edited("contents:", "data: {name: {}}\ncontents:")
-	w.clock.Store((time.Now().UnixMilli()/duration.Day - 3) * duration.Day)
 }
 
 // A round waits for its result for as long as a clock may be wrong. With this skew, the clock of addBoard can pass a
@@ -148,4 +153,27 @@ func groupsOutlastTheProcess(w *world) {
 	board := w.awaitBoard("di", "[1 di 9 2 cy 3] false")
 	assert.Equal(w, []int64{2, 2}, []int64{board.Group, board.Groups})
 	w.awaitBoard("", "[1 di 9 2 cy 3] false", client.WithGroup(2))
+	_, err := w.Everyone().Board(w.Context(), "b", client.WithGroup(3))
+	assert.ErrorContains(w, err, "has 2 groups")
+}
+
+func aShortenedRoundPaysThePrizesOfItsClose(w *world) {
+	w.addBoard("earned: cash, schedule: {start: DAY, duration: 2h}, prizes: [{ranks: 1, reward: {mana: 100}}]")
+	began := w.clock.Load()
+	w.start(allRoles, withSkew)
+	w.enter("ada", 1)
+	w.awaitBoard("", "[1 ada 0] false")
+
+	// The round now closes after one hour. Before its result, the prize is cut and its currency is renamed.
+	w.game = w.edited("duration: 2h", "duration: 1h")
+	w.publish(w.game, began+duration.Minute)
+	renaming := strings.NewReplacer("mana: {}", "magic: {was: mana}", "mana: 100", "magic: 3", "mana: 1", "magic: 1")
+	w.publish(w.parse(renaming.Replace(string(w.game.Source))), began+90*duration.Minute)
+	w.awaitFleet("the rules", func(v *fleet.View) bool { return len(v.Members) == 1 && v.Members[0].Revision == 3 })
+	w.pass(3*time.Hour + skew)
+
+	assert.Equal(w, began+duration.Hour, w.awaitBoard("", "[1 ada 3600] true").Ends)
+	w.awaitLogged("ada", event.Granted)
+	assert.Equal(w, "100", w.state("ada").Instances["main"].Balances["magic"].String())
+	w.verify()
 }

@@ -3,9 +3,12 @@ package worker
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/registry"
@@ -57,6 +60,9 @@ func (w *node) sendGift(ctx context.Context, request wire.Request) (isRepeat boo
 	content := g.Content(cmp.Or(request.Instance, g.Contents[0].ID))
 	if content == nil {
 		return false, protocol.Refuse(wire.ErrUnknownInstance, "the game has no content %q", request.Instance)
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Values(request.Items)), amount.Amount.IsZero) {
+		return false, protocol.Refuse(wire.ErrBadRequest, "each amount of a gift must be above 0")
 	}
 	if refusal := rules.CheckGift(content, request.Items); refusal != nil {
 		return false, refusal

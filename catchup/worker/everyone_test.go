@@ -14,6 +14,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/ops/backup"
+	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/store/notices"
 	"github.com/idlewell/idlewell/internal/store/storage"
 )
@@ -33,6 +34,8 @@ func aGiftIsHadOnceThroughARestore(w *world) {
 	assert.True(w, w.ok(w.Everyone().SendGift(w.Context(), "sorry", gems(50), time.Hour)).Duplicate)
 	_, err := w.Everyone().SendGift(w.Context(), "sorry", gems(51), time.Hour)
 	assert.ErrorIs(w, err, wire.ErrIDReused)
+	assert.Equal(w, wire.ErrBadRequest,
+		code(w.raw("admin."+protocol.Everyone, `{"action":"gift","name":"none","items":{"gems":0},"duration":"1h"}`)))
 	assert.Equal(w, []string{"60", "60"}, []string{visit("ada"), visit("ada")})
 
 	var file bytes.Buffer

@@ -63,6 +63,6 @@ func (c importCommand) preview(ctx context.Context, file importer.File, log *eve
 	if err != nil {
 		return err
 	}
-	return c.say(totals, "The file is sound. It would import %s, and leave as they are: %d.",
+	return c.say(totals, "The file is sound. It would import %s. Left as they are: %d.",
 		display.Count(totals.New, "player"), totals.Existing)
 }

@@ -131,6 +131,9 @@ func (c publishCommand) describe(plan *liveops.Plan) {
 	for _, removal := range plan.Removals {
 		fmt.Fprintln(out, removal)
 	}
+	for _, board := range plan.RemovedBoards {
+		fmt.Fprintf(out, "This removes the board %s. A round that is open loses its scores and pays no prize.\n", board)
+	}
 	if plan.RollsBackTo != 0 {
 		fmt.Fprintf(out, "This rolls back to the rules of revision %d. What was earned meanwhile stays.\n",
 			plan.RollsBackTo)

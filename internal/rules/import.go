@@ -96,7 +96,29 @@ func splitSave(g *game.Game, save *wire.Save) (parts map[*game.Content]*wire.Sav
 	for _, name := range save.Goals {
 		place(name, func(part *wire.Save, id string) { part.Goals = append(part.Goals, id) })
 	}
-	return parts, refusal
+	return parts, cmp.Or(refusal, checkSharedOnce(g, parts))
+}
+
+// checkSharedOnce refuses a shared currency's one balance in two contents.
+func checkSharedOnce(g *game.Game, parts map[*game.Content]*wire.Save) *wire.Error {
+	var given []string
+	for _, content := range g.Contents {
+		if parts[content] == nil {
+			continue
+		}
+		for id := range parts[content].Items {
+			if currency, is := content.Item(id).(*game.Currency); is && currency.Shared {
+				given = append(given, id)
+			}
+		}
+	}
+	slices.Sort(given)
+	for i := 1; i < len(given); i++ {
+		if given[i] == given[i-1] {
+			return refuse(wire.ErrBadRequest, "%s is given twice, as all contents share it", given[i])
+		}
+	}
+	return nil
 }
 
 // findSaved resolves "item" or "content.item".

@@ -134,6 +134,8 @@ func readLine(line []byte) *row {
 	if syntax != nil {
 		if offset, cause := mistake.TypingFault(line); cause != "" {
 			syntax = &protocol.Fault{Offset: offset, Cause: cause}
+		} else if bytes.TrimSpace(line)[0] != '{' {
+			syntax.Cause = `expected a JSON object such as {"player": "ada", "items": {"cash": 500}}`
 		}
 		r.failf(syntax.Offset+1, "%s", syntax.Cause)
 		return r

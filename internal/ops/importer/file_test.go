@@ -15,7 +15,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 )
 
-const source = `{game: g, data: {name: {}}, contents: {
+const source = `{game: g, data: {name: {}}, currencies: {gems: {}}, contents: {
   main: {currencies: {cash: {}}, generators: {stand: {cycle: 1s, pays: {cash: 1}}}, upgrades: {sign: {}}},
   moon: {currencies: {rock: {}}}}}`
 
@@ -67,6 +67,8 @@ func TestEachMistakeIsNamedWithItsLine(t *testing.T) {
 		{"a.jsonl", `{"player": "a", "items": {"stand": 1.5}}`, "whole"},
 		{"a.jsonl", `{"player": "a", "items": {"sign": 2}}`, "goes up to 1"},
 		{"a.jsonl", `{"player": "a", "last_seen": "2030-01-01"}`, "in the future"},
+		{"a.jsonl", `{"player": "a", "items": {"gems": 5, "moon.gems": 7}}`, "gems is given twice"},
+		{"a.jsonl", `{"player": "a"}` + "\nb", `2:1: expected a JSON object such as {"player"`},
 		{"a.jsonl", `{"player": "a"},`, "no comma after it"},
 		{"a.jsonl", "[\n" + `{"player": "a"}` + "\n]", "no list around them"},
 		{"a.jsonl", `{"player": "a"}` + "\n" + strings.Repeat(" ", maxLine), "2:1: the line is above the limit"},

@@ -64,6 +64,8 @@ type Plan struct {
 	// Withdraws lists the revisions scheduled for later, which will then never apply.
 	Withdraws []int             `json:"withdraws,omitempty"`
 	Removals  []history.Removal `json:"removals,omitempty"`
+	// RemovedBoards lists the boards that the new rules lack.
+	RemovedBoards []string `json:"removed_boards,omitempty"`
 
 	timeline game.Timeline
 	rules    *game.Game
@@ -96,6 +98,13 @@ func (g Game) PlanPublish(ctx context.Context, rules *game.Game, at int64) (*Pla
 	}
 	for later := timeline.Next(replaced); later != 0; later = timeline.Next(later) {
 		plan.Withdraws = append(plan.Withdraws, later)
+	}
+	for _, content := range timeline.Game(replaced).Contents {
+		for _, board := range content.Boards {
+			if kept, _ := rules.Board(board.ID); kept == nil {
+				plan.RemovedBoards = append(plan.RemovedBoards, board.ID)
+			}
+		}
 	}
 	plan.Removals, err = h.Removals(ctx, timeline.Game(replaced), rules, now.UnixMilli())
 	return plan, err

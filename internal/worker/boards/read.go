@@ -50,10 +50,14 @@ func (s *Service) Read(ctx context.Context, q Query) (*wire.Board, error) {
 		board, err = s.view(q)
 		s.mu.Unlock()
 	}
-	if err != nil || !board.Final {
-		return board, err
+	if err == nil && board.Final {
+		err = s.addResult(ctx, board, q)
 	}
-	return board, s.addResult(ctx, board, q)
+	if err == nil && q.Request.Group > max(board.Groups, 1) {
+		return nil, protocol.Refuse(wire.ErrNotOpen, "that round of %s has %s", board.Name,
+			display.Count(board.Groups, "group"))
+	}
+	return board, err
 }
 
 func (s *Service) claimShown(board *wire.Board) (stale []string) {
@@ -114,7 +118,7 @@ func (r *round) show(board *wire.Board, reader *member, q Query) {
 	}
 	board.Groups, board.Group = r.lastGroup, q.groupAsked(own.group, r.lastGroup)
 	if !q.IsOpen || r.Start != q.Round {
-		board.Ends = r.ends
+		board.Ends = r.ends()
 	}
 	group, place := r.spanOf(board.Group), 0
 	isIn := own.member != nil && own.group == board.Group

@@ -33,8 +33,8 @@ type entry struct {
 // round is one that has no result yet.
 type round struct {
 	registry.Round
-	// ends is the latest close that any entry has named.
-	ends int64
+	// lastEnd is the latest close that any entry has named, and lastFinal the latest of a final score.
+	lastEnd, lastFinal int64
 	// order holds the entries by group and rank. Those of hidden members come last.
 	order *btree.BTreeG[*entry]
 	// unscored counts the entries that are shown and not final.
@@ -77,6 +77,14 @@ func (r *round) add(e *entry) {
 	if !e.isFinal && !e.isHidden {
 		r.unscored++
 	}
+}
+
+// ends returns when it closes, or 0 for never. The final scores decide, as new rules may have brought that forward.
+func (r *round) ends() int64 {
+	if r.unscored > 0 {
+		return r.lastEnd
+	}
+	return cmp.Or(r.lastFinal, r.lastEnd)
 }
 
 func (r *round) remove(e *entry) {

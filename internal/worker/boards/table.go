@@ -69,7 +69,7 @@ func (t *table) follow(record *eventlog.Entry) {
 	m.setHidden(ranking.Banned || record.IsTombstone())
 	for _, standing := range ranking.Final {
 		t.place(m, standing, last.Version, standing.Ends, func(e *entry) {
-			e.isFinal = true
+			e.isFinal, e.round.lastFinal = true, max(e.round.lastFinal, standing.Ends)
 			if e.round.after == nil {
 				e.round.after = slices.Clone(t.followed)
 			}
@@ -92,7 +92,9 @@ func (t *table) sight(s Sighting, now int64) {
 	m.name, m.refreshed = ranking.Name, now
 	m.setHidden(ranking.Banned)
 	t.placeOpen(m, ranking.Open, s.Version, s.At)
-	t.leave(m, func(e *entry) bool { return e.round.ends == 0 && e.version <= s.Version && !e.isAmong(ranking.Open) })
+	t.leave(m, func(e *entry) bool {
+		return e.round.lastEnd == 0 && e.version <= s.Version && !e.isAmong(ranking.Open)
+	})
 }
 
 func (t *table) placeOpen(m *member, open []event.Standing, version, at int64) {
@@ -124,7 +126,7 @@ func (t *table) place(m *member, standing event.Standing, version, at int64, cha
 	}
 	e.score, e.joined, e.version, e.at = standing.Score, standing.Joined, version, at
 	r.setGroup(e, cmp.Or(standing.Group, e.group))
-	r.ends, r.groupsOf = max(r.ends, standing.Ends), cmp.Or(standing.GroupsOf, r.groupsOf)
+	r.lastEnd, r.groupsOf = max(r.lastEnd, standing.Ends), cmp.Or(standing.GroupsOf, r.groupsOf)
 	change(e)
 	r.add(e)
 }
