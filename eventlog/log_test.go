@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -55,6 +56,7 @@ func TestLog(t *testing.T) {
 			"latest_misses_no_player":          latestMissesNoPlayer,
 			"a_full_stream_keeps_old_records":  aFullStreamKeepsOldRecords,
 			"a_fence_proves_the_last_sequence": aFenceProvesTheLastSequence,
+			"fill_keeps_each_players_order":    fillKeepsEachPlayersOrder,
 			"another_layout_is_refused":        anotherLayoutIsRefused,
 			"the_timeline_is_append_only":      theTimelineIsAppendOnly,
 		} {
@@ -337,4 +339,29 @@ func TestPartitionsAreStable(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 0xe40c292c%64, log.Partition("a"))
 	assert.Equal(t, 0xbf9cf968%64, log.Partition("foobar"))
+}
+
+func fillKeepsEachPlayersOrder(t *testing.T, f fixture) {
+	tombstone := func(player string, version int64) *eventlog.Record {
+		r := record(player, version)
+		r.Events[0].Type = event.Erased
+		return r
+	}
+	var records []*eventlog.Record
+	want := map[string][]int64{}
+	for n := range 2500 { // which is several writes to each stream
+		player := fmt.Sprint("p", n*n%7)
+		want[player] = append(want[player], int64(len(want[player])+1))
+		records = append(records, record(player, int64(len(want[player]))))
+		if n == 1000 {
+			records[n].Events[0].Reason = strings.Repeat("long ", 300_000)
+		}
+	}
+	records = append(records, tombstone("p2", 5000), tombstone("gone", 8))
+	want["p2"], want["gone"] = []int64{5000}, []int64{8}
+
+	require.NoError(t, f.Fill(t.Context(), slices.Values(records)))
+	assert.Equal(t, want, f.replay(t, eventlog.ReplayOptions{}))
+	again := []*eventlog.Record{record("p1", 1), record("p1", 2)}
+	assert.ErrorIs(t, f.Fill(t.Context(), slices.Values(again)), eventlog.ErrConflict)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/ops/liveops"
+	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/text/display"
 	"github.com/idlewell/idlewell/internal/text/duration"
@@ -107,8 +108,7 @@ func (c whatifCommand) Run(ctx context.Context) error {
 	}
 	comparison, err := study(ctx, c.orGame(other.ID),
 		func(ctx context.Context, h *history.History, _ liveops.Game) (*history.Comparison, error) {
-			c.sweep(h)
-			h.Scope.Sample = float64(c.Sample)
+			h.Scope = byplayer.Scope{Partitions: c.Partitions.numbers, Sample: float64(c.Sample)}
 			return h.WhatIf(ctx, other, time.Now().UnixMilli())
 		})
 	if err != nil {
@@ -125,7 +125,7 @@ type verifyCommand struct {
 func (c verifyCommand) Run(ctx context.Context) error {
 	verdict, err := study(ctx, c.remote,
 		func(ctx context.Context, h *history.History, g liveops.Game) (*history.Verdict, error) {
-			c.sweep(h)
+			h.Scope.Partitions = c.Partitions.numbers
 			verdict, err := h.Verify(ctx)
 			if err != nil || len(verdict.Losses) == 0 || c.Analytics {
 				return verdict, err
@@ -163,7 +163,7 @@ func (c rebuildCommand) Run(ctx context.Context) error {
 			if err != nil {
 				return history.Totals{}, err
 			}
-			c.sweep(h)
+			h.Scope.Partitions = c.Partitions.numbers
 			return h.Rebuild(ctx, snapshots)
 		})
 	if err != nil {

@@ -5,19 +5,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/idlewell/idlewell/internal/ops/history"
 )
 
 // share is the flag of a command that reads every player, and can be spread over machines.
 type share struct {
 	Partitions partitionList `placeholder:"LIST" help:"Take only the players of these partitions, such as 0-15 or 0,7,32-63."`
-}
-
-// sweep readies a history, and the process, for a pass over the share.
-func (s share) sweep(h *history.History) {
-	collectRarely()
-	h.Scope.Partitions = s.Partitions.numbers
 }
 
 // partitionList is numbers and ranges, separated by commas.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
@@ -37,12 +38,8 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 		return fmt.Errorf("event %d: the rules give no event, as nothing was due or the request is a repeat",
 			entry.Events[0].Version)
 	}
-	for i := range max(len(entry.Events), len(outcome.Record.Events)) {
-		recorded, computed := eventJSON(&entry.Record, i), eventJSON(outcome.Record, i)
-		if !bytes.Equal(recorded, computed) {
-			return fmt.Errorf("event %d is recorded as %.500s, and the rules give %.500s",
-				p.Version+int64(i)+1, recorded, computed)
-		}
+	if err := compareEvents(&entry.Record, outcome.Record, p.Version); err != nil {
+		return err
 	}
 	recorded, _ := json.Marshal(entry.Ranking) // plain data
 	computed, _ := json.Marshal(outcome.Record.Ranking)
@@ -54,9 +51,26 @@ func Agrees(timeline game.Timeline, p *projector.Player, record *eventlog.Record
 	return nil
 }
 
-func eventJSON(record *eventlog.Record, i int) []byte {
-	if i >= len(record.Events) {
-		return []byte("nothing")
+// texts holds the room in which two events are compared.
+var texts = sync.Pool{New: func() any { return new([2]jsonout.Text) }}
+
+// compareEvents names the first that differs. They follow a version.
+func compareEvents(recorded, computed *eventlog.Record, after int64) error {
+	text := texts.Get().(*[2]jsonout.Text)
+	defer texts.Put(text)
+	for i := range max(len(recorded.Events), len(computed.Events)) {
+		text[0], text[1] = appendEvent(text[0][:0], recorded, i), appendEvent(text[1][:0], computed, i)
+		if !bytes.Equal(text[0], text[1]) {
+			return fmt.Errorf("event %d is recorded as %.500s, and the rules give %.500s",
+				after+int64(i)+1, text[0], text[1])
+		}
 	}
-	return make(jsonout.Text, 0, 512).Event(&record.Events[i])
+	return nil
+}
+
+func appendEvent(text jsonout.Text, record *eventlog.Record, i int) jsonout.Text {
+	if i >= len(record.Events) {
+		return text.Raw("nothing")
+	}
+	return text.Event(&record.Events[i])
 }

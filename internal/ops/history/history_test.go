@@ -15,6 +15,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/ops/history"
+	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/studio/script"
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 	"github.com/idlewell/idlewell/projector"
@@ -206,4 +207,57 @@ func TestWhatIf(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.JSONEq(t, `["buyer", "30", "5"]`, string(worst))
+}
+
+func TestSharesOfThePlayersAddUpToAll(t *testing.T) {
+	f := newFixture(t)
+	for n := range 60 {
+		f.play(fmt.Sprint("p", n), visit, func(r *eventlog.Record) {
+			if n%20 == 0 && r.Events[0].Version == 6 {
+				r.Events[1].Produced["main"]["cash"] = amount.New(9999)
+			}
+		})
+	}
+	all := f.differences()
+	require.Len(t, all, 3)
+	assert.Regexp(t, `^player p0,.* player p20,.* player p40,`, strings.Join(all, " "), "in the order of the log")
+
+	var rebuilt, verified, compared int
+	var found []string
+	for share := range 3 {
+		f.Scope = byplayer.Scope{}
+		for partition := share; partition < 64; partition += 3 {
+			f.Scope.Partitions = append(f.Scope.Partitions, partition)
+		}
+		totals, err := f.Rebuild(t.Context(), f.snapshots)
+		require.NoError(t, err)
+		verdict, err := f.Verify(t.Context())
+		require.NoError(t, err)
+		comparison, err := f.WhatIf(t.Context(), parse(t, "", ""), 0)
+		require.NoError(t, err)
+		assert.Less(t, verdict.Players, 60)
+		rebuilt, verified, compared = rebuilt+totals.Players, verified+verdict.Players, compared+comparison.Players
+		found = append(found, verdict.Differences...)
+	}
+	assert.Equal(t, []int{60, 60, 60}, []int{rebuilt, verified, compared})
+	assert.ElementsMatch(t, all, found)
+
+	f.Scope = byplayer.Scope{Sample: 0.5}
+	first, err := f.WhatIf(t.Context(), parse(t, "cash: 2}", "cash: 3}"), 0)
+	require.NoError(t, err)
+	second, err := f.WhatIf(t.Context(), parse(t, "cash: 2}", "cash: 3}"), 0)
+	require.NoError(t, err)
+	assert.InDelta(t, 30, first.Players, 12)
+	assert.Equal(t, first, second)
+}
+
+func TestOnlyTheFirstHundredDifferencesAreKept(t *testing.T) {
+	f := newFixture(t)
+	for n := range 130 {
+		f.play(fmt.Sprint("p", n), `{"at": 0, "action": "resume"}`, func(r *eventlog.Record) { r.Rules = "other" })
+	}
+	differences := f.differences()
+	require.Len(t, differences, 100)
+	assert.Contains(t, differences[0], "player p0,")
+	assert.Contains(t, differences[99], "player p99,")
 }
