@@ -232,7 +232,8 @@ func TestEachNoticeComesOnceAndOnTime(t *testing.T) {
 	assert.Equal(t, []string{"rested 3h"}, noticesUntil(t, sim, 4*hour))
 	do(t, sim, 4*hour, `{"action":"collect","item":"cart"}`)
 	do(t, sim, 4*hour, `{"action":"stop","item":"trip"}`)
-	assert.Equal(t, []string{"cold 8h100ms", "full 9h"}, noticesUntil(t, sim, 23*hour), "a return moves or cancels them")
+	assert.Equal(t, []string{"cold 8h100ms", "full 9h"}, noticesUntil(t, sim, 23*hour),
+		"a return moves or cancels them")
 
 	sim = begin()
 	do(t, sim, 0, `{"action":"start","item":"nap"}`)

@@ -70,7 +70,11 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: game, mountPath: /etc/idlewell, readOnly: true}
+            # For commands that sort the log, such as verify. With no folder they sort it in memory.
+            - {name: tmp, mountPath: /tmp}
       volumes:
+        - name: tmp
+          emptyDir: {}
         - name: game
           configMap: {name: idlewell-game}
 ---

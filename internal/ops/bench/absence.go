@@ -30,10 +30,18 @@ func meanMicroseconds(calls int, call func() error) sample {
 }
 
 // catchUp uses a mid-game player who leaves with three boosts, all of which end within the hour.
-func (r run) catchUp(ctx context.Context) error {
+// In a studio's game it uses the bot's.
+func (r run) catchUp(ctx context.Context, _ int) error {
+	if !r.isLemonade {
+		v, err := newVeteran(ctx, r.Game)
+		if err != nil {
+			return err
+		}
+		return r.absences(ctx, v, r.Game.ID)
+	}
 	rules, p := catchup.Rules{Timeline: game.Timeline{{Game: r.Game}}}, &projector.Player{ID: "player"}
 	for i, request := range []wire.Request{
-		midGame(r.Game), {Action: wire.Buy, Item: "rush"},
+		r.grants[0], {Action: wire.Buy, Item: "rush"},
 		{Action: wire.Grant, Items: amount.Map{"rush": amount.New(1), "crowd": amount.New(1)}}, {Action: wire.Pause},
 	} {
 		outcome := catchup.Decide(rules, p, request, int64(i)*duration.Second)
@@ -70,12 +78,14 @@ func (r run) catchUp(ctx context.Context) error {
 }
 
 // longHistory has each player return to a worker that caches only one other.
-func (r run) longHistory(ctx context.Context) error {
-	return withRig(ctx, r.Game, 1, false, func(rig *rig) error {
+func (r run) longHistory(ctx context.Context, players int) error {
+	return r.withRig(ctx, r.Game, 1, false, func(rig *rig) error {
 		c := client.New(rig.js.Conn(), r.Game.ID)
-		for player, events := range map[string]int{"old": 10 * r.Players[0], "young": 100} {
-			if _, err := c.Backend(player).Do(ctx, midGame(r.Game)); err != nil {
-				return err
+		for player, events := range map[string]int{"old": 10 * players, "young": 100} {
+			for _, grant := range r.grants {
+				if _, err := c.Backend(player).Do(ctx, grant); err != nil {
+					return err
+				}
 			}
 			for range events - 2 {
 				if _, err := c.Player(player).Resume(ctx, client.Quiet()); err != nil {
@@ -102,7 +112,7 @@ func (r run) longHistory(ctx context.Context) error {
 				return total, err
 			}
 		}
-		name := fmt.Sprintf("return of a player with %d events, against one with 100 to 200", 10*r.Players[0])
+		name := fmt.Sprintf("return of a player with %d events, against one with 100 to 200", 10*players)
 		_, err := r.compare(line{name: name, unit: " µs", atMost: 1.5}, returns("old"), returns("young"))
 		return err
 	})

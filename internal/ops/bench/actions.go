@@ -2,13 +2,15 @@ package bench
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/idlewell/idlewell/catchup/worker"
+	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/worker/fleet"
 )
 
 // scene is a rig whose players are mid-game and cached, and known to the relay.
@@ -19,33 +21,42 @@ type scene struct {
 }
 
 func (r run) withScene(ctx context.Context, nodes int, syncAlways bool, players int, use func(scene) error) error {
-	return withRig(ctx, r.Game, nodes, syncAlways, func(rig *rig) error {
+	return r.withRig(ctx, r.Game, nodes, syncAlways, func(rig *rig) error {
 		l, err := rig.newLoad(players)
 		if err != nil {
 			return err
 		}
 		subjects := protocol.Subjects(r.Game.ID)
-		s := scene{rig, l, purchases(r.Game, subjects.Act(""), players), purchases(r.Game, "relay.act.", players)}
-		grant, _ := json.Marshal(midGame(r.Game)) // plain data
-		grants := traffic{prefix: subjects.Admin(""), body: func(int64) []byte { return grant }}
-		for _, t := range []traffic{grants, s.relay} {
-			if _, _, err := l.closedLoop(ctx, t, 0); err != nil {
+		s := scene{rig, l, inTurn(r.actions, subjects.Act(""), players), inTurn(r.actions, rig.barePrefix(), players)}
+		for _, grant := range r.grants {
+			if _, _, err := l.closedLoop(ctx, inTurn([]wire.Request{grant}, subjects.Admin(""), players), 0); err != nil {
 				return err
 			}
+		}
+		if _, _, err := l.closedLoop(ctx, s.relay, 0); err != nil {
+			return err
 		}
 		return use(s)
 	})
 }
 
-func (r run) actions(ctx context.Context, s scene, setup string, atLeast float64) (float64, error) {
+func (r run) rateOfActions(ctx context.Context, s scene, setup string, atLeast float64) (float64, error) {
 	return r.compare(line{name: fmt.Sprintf("actions, %s, %d players", setup, s.players), unit: "/s", atLeast: atLeast},
 		s.rate(ctx, s.product, r.Round), s.rate(ctx, s.relay, r.Round))
 }
 
-func (r run) syncAlways(ctx context.Context, players int, allLines bool) error {
+// syncAlways has no target for the bare relay on a studio's cluster, whose settings it does not know.
+func (r run) syncAlways(ctx context.Context, players int) error {
 	return r.withScene(ctx, 1, true, players, func(s scene) error {
-		full, err := r.actions(ctx, s, "sync always, one node", 2)
-		if err != nil || !allLines {
+		setup, atLeast := "sync always, one node", 2.0
+		if r.Cluster != nil {
+			setup, atLeast = "your cluster", 0
+		}
+		full, err := r.rateOfActions(ctx, s, setup, atLeast)
+		if err == nil {
+			err = r.againstSharing(ctx, s)
+		}
+		if err != nil || players != r.Players[0] {
 			return err
 		}
 		// A round has as many actions as one at full load, so that each holds its share of the collector's work.
@@ -55,16 +66,30 @@ func (r run) syncAlways(ctx context.Context, players int, allLines bool) error {
 	})
 }
 
+func (r run) againstSharing(ctx context.Context, s scene) error {
+	prefix, err := s.startSharingRelay(ctx)
+	if err != nil {
+		return err
+	}
+	sharing := inTurn(r.actions, prefix, s.players)
+	if _, _, err := s.closedLoop(ctx, sharing, 0); err != nil {
+		return err
+	}
+	_, err = r.compare(line{name: "the same, against a relay that shares its syncs", unit: "/s", atLeast: 0.9},
+		s.rate(ctx, s.product, r.Round), s.rate(ctx, sharing, r.Round))
+	return err
+}
+
 // batches counts actions, and not requests.
 func (r run) batches(ctx context.Context, players int) error {
 	return r.withScene(ctx, 1, true, players, func(s scene) error {
-		batches := s.rate(ctx, batchedPurchases(r.Game, s.product.prefix), r.Round)
+		batches := s.rate(ctx, inBatches(r.actions, s.product.prefix), r.Round)
 		actions := func() (float64, error) {
 			rate, err := batches()
 			return rate * batchSize, err
 		}
 		_, err := r.compare(line{
-			name: fmt.Sprintf("actions in batches of %d, against single requests, sync always", batchSize), unit: "/s",
+			name: fmt.Sprintf("actions in batches of %d, against single requests", batchSize), unit: "/s",
 			atLeast: 4,
 		}, actions, s.rate(ctx, s.product, r.Round))
 		return err
@@ -73,17 +98,17 @@ func (r run) batches(ctx context.Context, players int) error {
 
 func (r run) threeNodes(ctx context.Context, players int) error {
 	return r.withScene(ctx, 3, true, players, func(s scene) error {
-		_, err := r.actions(ctx, s, "sync always, three nodes", 0.75)
+		_, err := r.rateOfActions(ctx, s, "sync always, three nodes", 0.75)
 		return err
 	})
 }
 
-func (r run) lazySync(ctx context.Context, players int, allLines bool) error {
+func (r run) lazySync(ctx context.Context, players int) error {
 	return r.withScene(ctx, 1, false, players, func(s scene) error {
-		if _, err := r.actions(ctx, s, "lazy sync, one node", 0.6); err != nil {
+		if _, err := r.rateOfActions(ctx, s, "lazy sync, one node", 0.7); err != nil {
 			return err
 		}
-		if allLines {
+		if players == r.Players[0] {
 			if err := errors.Join(r.replay(ctx, s), r.memory(ctx, s)); err != nil {
 				return err
 			}
@@ -99,7 +124,7 @@ func (r run) massReturn(ctx context.Context, s scene) error {
 	}
 	_, err := r.compare(line{
 		name: fmt.Sprintf("%d players return to a restarted worker, against warm actions", s.players), unit: "/s",
-		atLeast: 0.3,
+		atLeast: 0.6,
 	},
 		func() (float64, error) {
 			_, err := all(`{"action":"pause"}`)()
@@ -111,6 +136,42 @@ func (r run) massReturn(ctx context.Context, s scene) error {
 			return all(`{"action":"resume"}`)()
 		}, s.rate(ctx, s.product, r.Round))
 	return err
+}
+
+// expirations has a boost of every player end at one instant, for a worker that has none of them cached.
+func (r run) expirations(ctx context.Context, players int) error {
+	return r.withScene(ctx, 1, false, players, func(s scene) error {
+		boost := wire.Request{Action: wire.Grant, Items: amount.Map{"rush": amount.New(1)}}
+		boosts := inTurn([]wire.Request{boost}, protocol.Subjects(r.Game.ID).Admin(""), players)
+		name := fmt.Sprintf("%d expirations reach the log, against warm actions", players)
+		_, err := r.compare(line{name: name, unit: "/s", atLeast: 1}, func() (float64, error) {
+			_, _, err := s.closedLoop(ctx, boosts, 0)
+			if err := errors.Join(err, s.stopWorkers(ctx), s.startWorker(ctx, worker.Config{})); err != nil {
+				return 0, err
+			}
+			return s.expireAll(ctx)
+		}, s.rate(ctx, s.product, r.Round))
+		return err
+	})
+}
+
+// expireAll moves the clock on, and returns how many records a second the log then gets.
+func (s scene) expireAll(ctx context.Context) (float64, error) {
+	err := await(ctx, "the timer service", func() (bool, error) {
+		view, err := fleet.Survey(ctx, s.js.Conn(), s.game.ID, s.log.Layout().Partitions)
+		return err == nil && len(view.Members) == 1 && !view.Members[0].Rebuilding, err
+	})
+	before, statusErr := s.log.Status(ctx, 0)
+	if err := errors.Join(err, statusErr); err != nil {
+		return 0, err
+	}
+	s.ahead.Add(int64(8 * time.Hour))
+	began := time.Now()
+	err = await(ctx, "the expirations", func() (bool, error) {
+		status, err := s.log.Status(ctx, 0)
+		return err == nil && status.State.Msgs >= before.State.Msgs+uint64(s.players), err
+	})
+	return float64(s.players) / time.Since(began).Seconds(), err
 }
 
 // moreWorkers counts the CPU of the whole process: workers, broker and clients.

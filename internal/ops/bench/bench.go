@@ -5,22 +5,26 @@ package bench
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/system/measure"
 )
 
 // Options describes a run.
 type Options struct {
-	// Game must be examples/lemonade.yaml, or have its ids.
-	Game *game.Game
-	// File is where Game came from, and Program is the idlewell binary, for a server in a process of its own.
-	File, Program string
+	// Game is what the players play. Examples has the example games, for the groups that need their own.
+	Game     *game.Game
+	Examples fs.FS
+	// Cluster, unless nil, takes the place of throwaway brokers.
+	Cluster *Cluster
+	// Program is the idlewell binary, for what runs in a process of its own.
+	Program string
 	// Crowd is how many clients reconnect at once.
 	Crowd int
 	// Players lists the populations. The first gets every line, and the others those of actions, returns and imports.
@@ -32,112 +36,124 @@ type Options struct {
 	Only []string
 }
 
-// Groups names the groups of lines.
-var Groups = []string{
-	"always", "batches", "http", "lazy", "cluster", "workers", "catchup", "examples", "history", "greed", "signin",
-	"import", "boards",
+// group is lines that are measured together.
+type group struct {
+	name    string
+	measure func(r run, ctx context.Context, players int) error
+	traits
+}
+
+type traits int
+
+const (
+	// everyPopulation is for a group that runs for each, and not only for the first.
+	everyPopulation traits = 1 << iota
+	// anyGame is for one that plays Options.Game, and anyCluster for one that needs no say over the brokers.
+	anyGame
+	anyCluster
+)
+
+var groups = []group{
+	{"always", run.syncAlways, everyPopulation | anyGame | anyCluster},
+	{"batches", run.batches, anyGame | anyCluster},
+	{"http", run.overHTTP, anyGame | anyCluster},
+	{"lazy", run.lazySync, everyPopulation | anyGame},
+	{"expirations", run.expirations, everyPopulation},
+	{"cluster", run.threeNodes, everyPopulation | anyGame},
+	{"workers", run.moreWorkers, anyGame},
+	{"catchup", run.catchUp, anyGame},
+	{"examples", run.examples, 0},
+	{"history", run.longHistory, anyGame},
+	{"greed", run.greed, 0},
+	{"signin", run.signIn, 0},
+	{"import", run.imports, everyPopulation},
+	{"boards", run.ranks, 0},
+}
+
+func groupsWith(needed traits) (names []string) {
+	for _, g := range groups {
+		if g.traits&needed == needed {
+			names = append(names, g.name)
+		}
+	}
+	return names
 }
 
 type run struct {
 	Options
+	workload
 	out io.Writer
 }
 
 // Run writes a table, a row at a time.
 func Run(ctx context.Context, options Options, out io.Writer) error {
-	r := run{options, out}
+	lemonade, err := loadExample(options.Examples, "lemonade")
+	if err != nil {
+		return err
+	}
+	usual := run{options, lemonadeWorkload(lemonade), out}
+	usual.Game = lemonade
+	chosen, needed := usual, traits(0)
+	if options.Game.Hash != lemonade.Hash {
+		chosen.Game, needed = options.Game, anyGame
+		if chosen.workload, err = findWorkload(ctx, options.Game); err != nil {
+			return err
+		}
+	}
+	names, err := options.groupNames(needed)
+	if err != nil {
+		return err
+	}
+	if options.Cluster != nil {
+		if chosen.Game, err = renamed(chosen.Game, "bench-"+strings.ToLower(rand.Text()[:8])); err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "This makes the game %s on the cluster, and removes it again.\n", chosen.Game.ID)
+	}
+	if !chosen.isLemonade {
+		fmt.Fprintf(out, "The players of %s take these actions in turn: %s.\n\n", options.Game.ID, chosen.workload)
+	}
+
 	fmt.Fprint(out, "| measure | product | baseline | ratio | spread | target |\n|---|---|---|---|---|---|\n")
-	for i, players := range r.Players {
-		first := i == 0
-		for _, group := range []struct {
-			name    string
-			applies bool
-			measure func() error
-		}{
-			{"always", true, func() error { return r.syncAlways(ctx, players, first) }},
-			{"batches", first, func() error { return r.batches(ctx, players) }},
-			{"http", first, func() error { return r.overHTTP(ctx, players) }},
-			{"lazy", true, func() error { return r.lazySync(ctx, players, first) }},
-			{"cluster", true, func() error { return r.threeNodes(ctx, players) }},
-			{"workers", first, func() error { return r.moreWorkers(ctx, players) }},
-			{"catchup", first, func() error { return r.catchUp(ctx) }},
-			{"examples", first, func() error { return r.examples(ctx) }},
-			{"history", first, func() error { return r.longHistory(ctx) }},
-			{"greed", first, func() error { return r.greed(ctx) }},
-			{"signin", first, func() error { return r.signIn(ctx) }},
-			{"import", true, func() error { return r.imports(ctx, players) }},
-			{"boards", first, func() error { return r.ranks(ctx, players) }},
-		} {
-			if group.applies && (len(r.Only) == 0 || slices.Contains(r.Only, group.name)) {
-				if err := group.measure(); err != nil {
-					// An interrupt fails whatever was in flight, and those errors would only mislead.
-					return fmt.Errorf("%s: %w", group.name, cmp.Or(ctx.Err(), err))
-				}
+	for i, players := range options.Players {
+		for _, g := range groups {
+			if !slices.Contains(names, g.name) || i > 0 && g.traits&everyPopulation == 0 {
+				continue
+			}
+			r := usual
+			if g.traits&anyGame != 0 {
+				r = chosen
+			}
+			if err := g.measure(r, ctx, players); err != nil {
+				// An interrupt fails whatever was in flight, and those errors would only mislead.
+				return fmt.Errorf("%s: %w", g.name, cmp.Or(ctx.Err(), err))
 			}
 		}
 	}
 	return nil
 }
 
-// line is a measure, and the target for product ÷ baseline.
-type line struct {
-	name, unit      string
-	atLeast, atMost float64
-	// speedup turns the ratio over, for a time that should be many times below the baseline's.
-	speedup bool
-}
-
-type sample func() (float64, error)
-
-// compare writes the medians of both sides and of their ratio, and returns the product's.
-func (r run) compare(l line, product, baseline sample) (float64, error) {
-	var products, baselines, ratios []float64
-	for round := range r.Rounds {
-		// What one side leaves to the collector falls on the next, so each goes first in turn.
-		var results [2]float64
-		for turn := range results {
-			side := (round + turn) % 2
-			var err error
-			results[side], err = [2]sample{product, baseline}[side]()
-			if err != nil {
-				return 0, err
-			}
+// groupNames returns those to run. Unless they are named, they are all that have some traits.
+func (o Options) groupNames(needed traits) ([]string, error) {
+	possible := groupsWith(0)
+	if o.Cluster != nil {
+		possible, needed = groupsWith(anyCluster), anyCluster
+	}
+	for _, name := range o.Only {
+		if !slices.Contains(possible, name) {
+			return nil, fmt.Errorf("--only takes some of %v, not %q", possible, name)
 		}
-		p, b := results[0], results[1]
-		ratio := p / b
-		if l.speedup {
-			ratio = b / p
-		}
-		products, baselines, ratios = append(products, p), append(baselines, b), append(ratios, ratio)
 	}
-	ratio, target := measure.Percentile(ratios, 50), ""
-	if l.atLeast > 0 {
-		target = verdict("at least "+figure(l.atLeast), ratio >= l.atLeast)
-	} else if l.atMost > 0 {
-		target = verdict("at most "+figure(l.atMost), ratio <= l.atMost)
+	if len(o.Only) > 0 {
+		return o.Only, nil
 	}
-	median := measure.Percentile(products, 50)
-	r.row(l.name, figure(median)+l.unit, figure(measure.Percentile(baselines, 50))+l.unit, figure(ratio),
-		spread(ratios), target)
-	return median, nil
+	return groupsWith(needed), nil
 }
 
-func (r run) row(cells ...string) { fmt.Fprintf(r.out, "| %s |\n", strings.Join(cells, " | ")) }
-
-func spread(samples []float64) string {
-	return figure(slices.Min(samples)) + " to " + figure(slices.Max(samples))
-}
-
-func verdict(target string, met bool) string {
-	if met {
-		return target + ": met"
+func loadExample(examples fs.FS, name string) (*game.Game, error) {
+	source, err := fs.ReadFile(examples, name+".yaml")
+	if err != nil {
+		return nil, err
 	}
-	return target + ": **missed**"
-}
-
-func figure(x float64) string {
-	if x >= 100 {
-		return fmt.Sprintf("%.0f", x)
-	}
-	return fmt.Sprintf("%.3g", x)
+	return game.Parse(name+".yaml", source)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -24,7 +25,7 @@ const largerBoard = 100
 func (r run) imports(ctx context.Context, players int) error {
 	return r.withScene(ctx, 1, true, players, func(s scene) (err error) {
 		next := players
-		for _, items := range []amount.Map{newcomer(r.Game), midGame(r.Game).Items} {
+		for _, items := range []amount.Map{newcomer(r.Game), maps.Clone(r.grants[0].Items)} {
 			name := fmt.Sprintf("import of %d players with %d items, against actions, sync always", players, len(items))
 			if _, err = r.compare(line{name: name, unit: "/s", atLeast: 0.5}, func() (float64, error) {
 				next += players
@@ -71,7 +72,7 @@ func (r run) importPlayers(ctx context.Context, into *rig, first, end int, items
 func (r run) ranks(ctx context.Context, readers int) error {
 	const content = "\n  main:\n"
 	source := strings.Replace(string(r.Game.Source), content, content+"    boards: {richest: {has: cash}}\n", 1)
-	g, err := game.Parse(r.File, []byte(source))
+	g, err := game.Parse("lemonade.yaml", []byte(source))
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func (r run) ranks(ctx context.Context, readers int) error {
 }
 
 func (r run) withBoard(ctx context.Context, g *game.Game, players, readers int, use func(sample) error) error {
-	return withRig(ctx, g, 1, false, func(rig *rig) error {
+	return r.withRig(ctx, g, 1, false, func(rig *rig) error {
 		l, err := rig.newLoad(readers)
 		if err == nil {
 			_, err = r.importPlayers(ctx, rig, 0, players, newcomer(g))
@@ -110,13 +111,8 @@ func (r run) withBoard(ctx context.Context, g *game.Game, players, readers int, 
 }
 
 func (r *rig) awaitBoard(ctx context.Context, players int) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*patience)
-	defer cancel()
-	for {
+	return await(ctx, "the board", func() (bool, error) {
 		board, err := client.New(r.js.Conn(), r.game.ID).Everyone().Board(ctx, "richest")
-		if err != nil || board.Players == int64(players) {
-			return err
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
+		return err == nil && board.Players == int64(players), err
+	})
 }

@@ -3,41 +3,20 @@ package bench
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/rules"
-	"github.com/idlewell/idlewell/internal/studio/bots"
 	"github.com/idlewell/idlewell/internal/text/duration"
-	"github.com/idlewell/idlewell/projector"
 )
 
-// veteran is a player of an example game after the bot's first ten days. They have just left.
-type veteran struct {
-	rules  catchup.Rules
-	player *projector.Player
-}
-
 func (r run) veteran(ctx context.Context, example string) (veteran, error) {
-	g, err := game.Load(filepath.Join(filepath.Dir(r.File), example+".yaml"))
+	g, err := loadExample(r.Examples, example)
 	if err != nil {
 		return veteran{}, err
 	}
-	routine := bots.Routine{Start: bots.DefaultStart(g), Days: 10, Visits: 3, Length: 5 * duration.Minute}
-	player, err := bots.PlayerAfter(ctx, g, routine)
-	return veteran{catchup.Rules{Timeline: game.Timeline{{Game: g}}}, player}, err
-}
-
-// decide makes a decision so long after the player's last, as a worker does, and returns the player after it.
-func (v veteran) decide(request wire.Request, after int64) (veteran, error) {
-	outcome := catchup.Decide(v.rules, v.player, request, v.player.At+after)
-	if outcome.Refusal != nil {
-		return v, outcome.Refusal
-	}
-	return veteran{v.rules, outcome.Next}, nil
+	return newVeteran(ctx, g)
 }
 
 // cost times one decision, again and again.
@@ -53,7 +32,7 @@ func (v veteran) cost(ctx context.Context, calls int, request wire.Request, afte
 }
 
 // examples measures decisions alone, with no broker and no reply.
-func (r run) examples(ctx context.Context) error {
+func (r run) examples(ctx context.Context, _ int) error {
 	resume := wire.Request{Action: wire.Resume}
 	for _, example := range []string{"clicker", "ranks"} {
 		v, err := r.veteran(ctx, example)
@@ -67,7 +46,11 @@ func (r run) examples(ctx context.Context) error {
 		}
 	}
 	for _, example := range []string{"village", "dimensions", "skills"} {
-		if err := r.absences(ctx, example); err != nil {
+		v, err := r.veteran(ctx, example)
+		if err == nil {
+			err = r.absences(ctx, v, example+".yaml")
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -89,14 +72,10 @@ func (r run) examples(ctx context.Context) error {
 }
 
 // absences holds a veteran's return after a day against one after ten years, and against stepping through its ticks.
-func (r run) absences(ctx context.Context, example string) error {
-	v, err := r.veteran(ctx, example)
-	if err != nil {
-		return err
-	}
+func (r run) absences(ctx context.Context, v veteran, name string) error {
 	resume := wire.Request{Action: wire.Resume}
 	years, day := v.cost(ctx, 40, resume, 3650*duration.Day), v.cost(ctx, 40, resume, duration.Day)
-	l := line{name: "catch-up of ten years on " + example + ".yaml, against one day", unit: " µs", atMost: 2}
+	l := line{name: "catch-up of ten years on " + name + ", against one day", unit: " µs", atMost: 2}
 	if _, err := r.compare(l, years, day); err != nil {
 		return err
 	}
@@ -106,7 +85,7 @@ func (r run) absences(ctx context.Context, example string) error {
 		return ctx.Err()
 	})
 	l = line{name: "the same day, times faster than stepping through its ticks", unit: " µs", speedup: true}
-	_, err = r.compare(l, day, func() (float64, error) {
+	_, err := r.compare(l, day, func() (float64, error) {
 		each, err := step()
 		return each * float64(duration.Day/tick), err
 	})

@@ -50,12 +50,12 @@ func costlyGame() (*game.Game, error) {
 }
 
 // greed holds a bystander's latency beside greedy players against that with none, under the default limits.
-func (r run) greed(ctx context.Context) error {
+func (r run) greed(ctx context.Context, _ int) error {
 	g, err := costlyGame()
 	if err != nil {
 		return err
 	}
-	return withRig(ctx, g, 1, true, func(rig *rig) error {
+	return r.withRig(ctx, g, 1, true, func(rig *rig) error {
 		if err := errors.Join(rig.stopWorkers(ctx), rig.startLimitedWorker(ctx, worker.Config{})); err != nil {
 			return err
 		}

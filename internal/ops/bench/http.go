@@ -24,7 +24,7 @@ func (r run) overHTTP(ctx context.Context, players int) error {
 		}
 		viaHTTP := s.product
 		viaHTTP.post = post
-		_, err = r.compare(line{name: "actions over HTTP, against NATS, sync always", unit: "/s", atLeast: 0.5},
+		_, err = r.compare(line{name: "actions over HTTP, against NATS", unit: "/s", atLeast: 0.5},
 			s.rate(ctx, viaHTTP, r.Round), s.rate(ctx, s.product, r.Round))
 		return err
 	})

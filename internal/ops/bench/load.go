@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,8 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/system/measure"
 )
 
@@ -23,15 +22,6 @@ const (
 	clients   = 256
 	batchSize = 10
 )
-
-// midGame is the grant that makes a player own all businesses, with their managers.
-func midGame(g *game.Game) wire.Request {
-	items := amount.Map{"cash": amount.MustParse("1e15")}
-	for _, business := range g.Contents[0].Generators {
-		items[business.ID], items[business.ID+"_manager"] = amount.New(60), amount.New(1)
-	}
-	return wire.Request{ID: "mid-game", Action: wire.Grant, Items: items}
-}
 
 // load is clients that each have a connection, and take the players in turn.
 type load struct {
@@ -60,23 +50,30 @@ type traffic struct {
 	post func(player int, body []byte) ([]byte, error)
 }
 
-// purchases buys one of each business in turn, on the product or the relay.
-func purchases(g *game.Game, prefix string, players int) traffic {
-	businesses := g.Contents[0].Generators
+// members returns each action as JSON, without its opening brace.
+func members(actions []wire.Request) (texts []string) {
+	for _, action := range actions {
+		text, _ := json.Marshal(action) // plain data
+		texts = append(texts, string(text[1:]))
+	}
+	return texts
+}
+
+// inTurn has all players take one action, and then the next, on the product or a relay.
+func inTurn(actions []wire.Request, prefix string, players int) traffic {
+	texts := members(actions)
 	return traffic{prefix: prefix, body: func(n int64) []byte {
-		return fmt.Appendf(nil, `{"id":"%036d","action":"buy","item":"%s"}`,
-			n, businesses[int(n)/players%len(businesses)].ID)
+		return fmt.Appendf(nil, `{"id":"%036d",%s`, n, texts[int(n)/players%len(texts)])
 	}}
 }
 
-// batchedPurchases buys the businesses in turn, so many in each request.
-func batchedPurchases(g *game.Game, prefix string) traffic {
-	businesses := g.Contents[0].Generators
-	actions := make([]string, batchSize)
-	for i := range actions {
-		actions[i] = fmt.Sprintf(`{"action":"buy","item":"%s"}`, businesses[i%len(businesses)].ID)
+// inBatches has so many of the actions in each request.
+func inBatches(actions []wire.Request, prefix string) traffic {
+	texts, batch := members(actions), make([]string, batchSize)
+	for i := range batch {
+		batch[i] = "{" + texts[i%len(texts)]
 	}
-	list := strings.Join(actions, ",")
+	list := strings.Join(batch, ",")
 	return traffic{prefix: prefix, body: func(n int64) []byte {
 		return fmt.Appendf(nil, `{"id":"%036d","action":"batch","actions":[%s]}`, n, list)
 	}}
@@ -89,7 +86,7 @@ func (l *load) send(nc *nats.Conn, t traffic, player int) error {
 	case err != nil || !isRefusal(reply):
 		return err
 	case bytes.Contains(reply, []byte(wire.ErrCannotAfford)):
-		return errors.New("the players have spent all their cash; use more --players, or fewer or shorter rounds")
+		return errors.New("the players have spent all that they had; use more --players, or fewer or shorter rounds")
 	}
 	return fmt.Errorf("a request was refused: %.200s", reply)
 }

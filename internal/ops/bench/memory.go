@@ -44,7 +44,7 @@ func (r run) memory(ctx context.Context, s scene) error {
 	}
 	cached := measure.Percentile(cachedKiB, 50)
 	r.row("memory for a cached player", figure(cached)+" KiB", "", "", spread(cachedKiB),
-		verdict("at most 16 KiB", cached <= 16))
+		verdict("at most 4 KiB", cached <= 4))
 	r.row("memory left for a dormant player", figure(measure.Percentile(dormantBytes, 50))+" bytes", "", "",
 		spread(dormantBytes), "")
 	return s.startWorker(ctx, worker.Config{})
@@ -65,15 +65,8 @@ func (r *rig) weigh(ctx context.Context, use func() error) (float64, error) {
 }
 
 func (r *rig) awaitEmptyCache(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*patience)
-	defer cancel()
-	for {
+	return await(ctx, "the worker to drop dormant players", func() (bool, error) {
 		view, err := fleet.Survey(ctx, r.js.Conn(), r.game.ID, r.log.Layout().Partitions)
-		if err != nil || len(view.Members) == 1 && view.Members[0].Players == 0 {
-			return err
-		}
-		if ctx.Err() != nil {
-			return errors.New("the worker keeps dormant players")
-		}
-	}
+		return err == nil && len(view.Members) == 1 && view.Members[0].Players == 0, err
+	})
 }

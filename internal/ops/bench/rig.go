@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,14 +23,17 @@ import (
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
 )
 
 const patience = time.Minute
 
-// rig is throwaway brokers with the product, the bare relay and clients, all in
-// this process and all connected over TCP.
+// rig is the product, the bare relay and clients, all in this process and all connected over TCP.
+// So are its brokers, unless it has a cluster.
 type rig struct {
 	game     *game.Game
+	cluster  *Cluster
+	layout   eventlog.Layout
 	lazy     bool
 	servers  []*server.Server
 	cleanups []func()
@@ -42,25 +44,40 @@ type rig struct {
 	ahead atomic.Int64
 }
 
-func withRig(ctx context.Context, g *game.Game, nodes int, syncAlways bool, use func(*rig) error) error {
+func (r run) withRig(ctx context.Context, g *game.Game, nodes int, syncAlways bool, use func(*rig) error) error {
+	if r.Cluster != nil {
+		rig := &rig{game: g, cluster: r.Cluster, layout: r.Cluster.Layout}
+		return errors.Join(rig.run(ctx, use), r.Cluster.remove(context.WithoutCancel(ctx), g.ID))
+	}
 	folder, err := os.MkdirTemp("", "idlewell-bench")
 	if err != nil {
 		return err
 	}
-	r := &rig{game: g, lazy: !syncAlways}
-	if err = r.startBrokers(folder, nodes, syncAlways); err == nil {
-		if err = r.open(ctx); err == nil {
-			err = use(r)
-		}
+	rig := &rig{game: g, layout: eventlog.Layout{Replicas: nodes}, lazy: !syncAlways}
+	if err = rig.startBrokers(folder, nodes, syncAlways); err == nil {
+		err = rig.run(ctx, use)
+	}
+	rig.cleanUp()
+	return errors.Join(err, os.RemoveAll(folder))
+}
+
+func (r *rig) run(ctx context.Context, use func(*rig) error) error {
+	defer r.cleanUp()
+	err := r.open(ctx)
+	if err == nil {
+		err = use(r)
 	}
 	// Nothing here is worth a snapshot.
 	over, cancel := context.WithCancel(ctx)
 	cancel()
-	err = errors.Join(err, r.stopWorkers(over))
+	return errors.Join(err, r.stopWorkers(over))
+}
+
+func (r *rig) cleanUp() {
 	for _, cleanup := range slices.Backward(r.cleanups) {
 		cleanup()
 	}
-	return errors.Join(err, os.RemoveAll(folder))
+	r.cleanups = nil
 }
 
 func (r *rig) startBrokers(folder string, nodes int, syncAlways bool) error {
@@ -97,8 +114,12 @@ func (r *rig) startBrokers(folder string, nodes int, syncAlways bool) error {
 	return nil
 }
 
-func (r *rig) connect() (*nats.Conn, error) {
-	nc, err := nats.Connect(r.servers[0].ClientURL(), nats.Timeout(patience))
+func (r *rig) connect() (nc *nats.Conn, err error) {
+	if r.cluster != nil {
+		nc, err = r.cluster.Dial()
+	} else {
+		nc, err = nats.Connect(r.servers[0].ClientURL(), nats.Timeout(patience))
+	}
 	if err == nil {
 		r.cleanups = append(r.cleanups, nc.Close)
 	}
@@ -110,7 +131,7 @@ func (r *rig) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.js, err = jetstream.New(nc); err != nil {
+	if r.js, err = jsapi.New(nc, r.domain()); err != nil {
 		return err
 	}
 	if err := r.startWorker(ctx, worker.Config{}); err != nil {
@@ -119,7 +140,17 @@ func (r *rig) open(ctx context.Context) error {
 	if r.log, err = eventlog.Open(ctx, r.js, r.game.ID); err != nil {
 		return err
 	}
-	return errors.Join(r.startRelay(ctx), r.leadFromFirst(ctx, r.log.StreamName(0)), r.leadFromFirst(ctx, "RELAY"))
+	if err := r.startBareRelay(ctx); err != nil {
+		return err
+	}
+	return errors.Join(r.leadFromFirst(ctx, r.log.StreamName(0)), r.leadFromFirst(ctx, r.bareStream()))
+}
+
+func (r *rig) domain() string {
+	if r.cluster == nil {
+		return ""
+	}
+	return r.cluster.Domain
 }
 
 // leadFromFirst moves a stream's leader to the node that all connect to, so that neither side pays an extra hop.
@@ -146,7 +177,8 @@ func (r *rig) startLimitedWorker(ctx context.Context, config worker.Config) erro
 	if err != nil {
 		return err
 	}
-	config.Game, config.Layout.Replicas, config.Logger = r.game, len(r.servers), slog.New(slog.DiscardHandler)
+	config.Game, config.Layout, config.Domain = r.game, r.layout, r.domain()
+	config.Logger = slog.New(slog.DiscardHandler)
 	config.LazySync, config.MaxClockSkew = r.lazy, math.MaxInt64
 	config.Now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -166,31 +198,12 @@ func (r *rig) stopWorkers(ctx context.Context) (err error) {
 	return err
 }
 
-// startRelay serves the baseline: it takes a request, appends it conditionally
-// to the same kind of stream, and replies. It has no game logic.
-func (r *rig) startRelay(ctx context.Context) error {
-	status, err := r.log.Status(ctx, 0)
-	if err != nil {
-		return err
+// await polls until a condition holds or fails.
+func await(ctx context.Context, what string, holds func() (bool, error)) error {
+	for began := time.Now(); time.Since(began) < 5*patience; time.Sleep(20 * time.Millisecond) {
+		if isDone, err := holds(); isDone || err != nil || ctx.Err() != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
 	}
-	config := status.Config
-	config.Name, config.Subjects = "RELAY", []string{"relay.log.*"}
-	if _, err := r.js.CreateStream(ctx, config); err != nil {
-		return err
-	}
-	var last sync.Map
-	_, err = r.js.Conn().Subscribe("relay.act.*", func(msg *nats.Msg) {
-		go func() {
-			subject := "relay.log." + strings.TrimPrefix(msg.Subject, "relay.act.")
-			known, _ := last.LoadOrStore(subject, uint64(0))
-			reply := `{"error":"the relay could not append"}`
-			ack, err := r.js.Publish(ctx, subject, msg.Data, jetstream.WithExpectLastSequencePerSubject(known.(uint64)))
-			if err == nil {
-				last.Store(subject, ack.Sequence)
-				reply = "{}"
-			}
-			_ = msg.Respond([]byte(reply)) // the client's timeout would tell
-		}()
-	})
-	return errors.Join(err, r.js.Conn().Flush())
+	return fmt.Errorf("gave up waiting for %s", what)
 }

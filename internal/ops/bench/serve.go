@@ -31,8 +31,11 @@ func (r run) withSignInServer(ctx context.Context, use func(url string, keys aut
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	keys := filepath.Join(folder, "keys")
-	serve := r.command(ctx, "serve", r.File, "--auth", "--keys", keys, "--data", folder,
+	keys, file := filepath.Join(folder, "keys"), filepath.Join(folder, "game.yaml")
+	if err := os.WriteFile(file, r.Game.Source, 0o600); err != nil {
+		return err
+	}
+	serve := r.command(ctx, "serve", file, "--auth", "--keys", keys, "--data", folder,
 		"--listen", "127.0.0.1:0", "--log-format", "json")
 	log, err := serve.StderrPipe()
 	if err != nil {

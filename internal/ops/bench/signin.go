@@ -25,7 +25,7 @@ const (
 )
 
 // signIn has a crowd sign in a few at a time, and has one reconnect all at once.
-func (r run) signIn(ctx context.Context) error {
+func (r run) signIn(ctx context.Context, _ int) error {
 	fewestBack, attempts := r.Crowd, 0
 	rate := func(measure func(*crowd) (time.Duration, error)) sample {
 		return func() (perSecond float64, err error) {

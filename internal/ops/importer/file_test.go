@@ -32,6 +32,7 @@ func TestEachWayToSaveAFileGivesTheSamePlayer(t *testing.T) {
 		`"data": {"name": "Zoë"}, "last_seen": "2026-12-01T09:00:00+01:00"}`
 	const table = "player,cash,moon.rock,stand,earned.cash,data.name,last_seen\n" +
 		"007,1.5E+03,2,,2000,Zoë,2026-12-01 08:00\n"
+	header, rows, _ := strings.Cut(table, "\n")
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(table)
 	require.NoError(t, err)
 	for name, text := range map[string]string{
@@ -39,7 +40,7 @@ func TestEachWayToSaveAFileGivesTheSamePlayer(t *testing.T) {
 		"windows.jsonl":  "\uFEFF" + line + "\r\n\r\n",
 		"postgres.csv":   strings.Replace(table, "08:00", "09:00:00.000+01", 1),
 		"strftime.csv":   strings.Replace(table, "08:00", "09:30:00+0130", 1),
-		"capitals.csv":   strings.ToUpper(table[:strings.Index(table, "\n")]) + table[strings.Index(table, "\n"):],
+		"capitals.csv":   strings.ToUpper(header) + "\n" + rows,
 		"plain.csv":      table,
 		"excel.CSV":      "\uFEFF" + strings.ReplaceAll(table, "\n", ",,\r\n") + ",,,\r\n",
 		"semicolons.csv": strings.ReplaceAll(table, ",", ";"),
