@@ -112,7 +112,7 @@ func aRoundClosesWithThoseWhoAreAway(w *world) {
 	_, err = backup.Write(w.Context(), w.log(), &afterPrizes, nil)
 	require.NoError(w, err)
 	for _, file := range []*bytes.Buffer{&beforeResult, &afterPrizes} {
-		require.NoError(w, backup.Restore(w.Context(), w.ops(), file, nil))
+		require.NoError(w, backup.Restore(w.Context(), w.ops(), backup.Chain{file}, nil, nil))
 		awaitPrizes()
 	}
 

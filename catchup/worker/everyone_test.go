@@ -41,7 +41,7 @@ func aGiftIsHadOnceThroughARestore(w *world) {
 	var file bytes.Buffer
 	_, err = backup.Write(w.Context(), w.log(), &file, nil)
 	require.NoError(w, err)
-	require.NoError(w, backup.Restore(w.Context(), w.ops(), &file, nil))
+	require.NoError(w, backup.Restore(w.Context(), w.ops(), backup.Chain{&file}, nil, nil))
 	assert.Equal(w, []string{"60", "60"}, []string{visit("ada"), visit("bo")})
 
 	w.ok(w.Everyone().SendGift(w.Context(), "mistake", gems(5000), 2*time.Hour))

@@ -108,7 +108,7 @@ func aRestoreReplacesARunningGame(w *world) {
 
 	_, err = backup.Check(w.Context(), bytes.NewReader(file.Bytes()[:file.Len()-9]), nil)
 	require.ErrorContains(w, err, "cut short")
-	require.NoError(w, backup.Restore(w.Context(), w.ops(), &file, nil))
+	require.NoError(w, backup.Restore(w.Context(), w.ops(), backup.Chain{&file}, nil, nil))
 	for player, state := range want {
 		assert.Equal(w, state, w.state(player))
 	}

@@ -13,19 +13,28 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/ops/backup"
-	"github.com/idlewell/idlewell/internal/ops/liveops"
 	"github.com/idlewell/idlewell/internal/text/display"
 	"github.com/idlewell/idlewell/internal/text/progress"
 )
 
 type backupCommand struct {
-	File string `arg:"" help:"The file to write, such as game.jsonl.gz. It must not exist."`
+	File  string `arg:"" help:"The file to write, such as game.jsonl.gz. It must not exist."`
+	After string `placeholder:"FILE" help:"Write an increment, with only the records that this earlier backup lacks."`
 	remote
 }
 
 func (c backupCommand) Run(ctx context.Context) error {
 	if _, err := os.Lstat(c.File); err == nil {
 		return fmt.Errorf("%s exists, and is left as it is; name another file", c.File)
+	}
+	var earlier *backup.Summary
+	if c.After != "" {
+		previous, err := openBackup(ctx, c.After)
+		if err != nil {
+			return err
+		}
+		defer previous.Close()
+		earlier = previous.Summary
 	}
 	// It gets its name only once it is whole.
 	file, err := os.CreateTemp(filepath.Dir(c.File), filepath.Base(c.File)+".partial")
@@ -38,7 +47,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 	err = c.withLog(ctx, func(ctx context.Context, _ jetstream.JetStream, log *eventlog.Log) error {
 		meter := progress.Start("copying", "records")
 		defer meter.Stop()
-		summary, err = backup.Write(ctx, log, file, meter)
+		summary, err = backup.WriteAfter(ctx, log, earlier, file, meter)
 		return err
 	})
 	if err := cmp.Or(err, file.Sync()); err != nil {
@@ -55,68 +64,27 @@ func (c backupCommand) Run(ctx context.Context) error {
 	return c.say(summary, "Wrote %s to %s.", contents(summary), c.File)
 }
 
-type restoreCommand struct {
-	File     string `arg:"" help:"A file that idlewell backup wrote."`
-	Streams  int    `placeholder:"N" help:"Spread a game that is new here over N streams (default: as in the backup)."`
-	Replicas int    `placeholder:"N" help:"Keep N copies of a game that is new here (default: 1)."`
-	limitFlag
-	consent
-	remote
+// backupFile is one that has been read once, and has proved whole.
+type backupFile struct {
+	*os.File
+	*backup.Summary
 }
 
-func (c restoreCommand) Run(ctx context.Context) error {
-	collectRarely()
-	file, err := os.Open(c.File)
+func openBackup(ctx context.Context, name string) (backupFile, error) {
+	file, err := os.Open(name)
 	if err != nil {
-		return err
+		return backupFile{}, err
 	}
-	defer file.Close()
 	meter := progress.Start("checking", "records")
+	defer meter.Stop()
 	summary, err := backup.Check(ctx, file, meter)
-	meter.Stop()
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.File, err)
-	}
-	if c.Game != "" && c.Game != summary.Game {
-		return fmt.Errorf("%s is a backup of %s, not of %s", c.File, summary.Game, c.Game)
-	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	return c.orGame(summary.Game).withConn(ctx, func(ctx context.Context, js jetstream.JetStream, _ string) error {
-		return c.restore(ctx, js, summary, file)
-	})
-}
-
-func (c restoreCommand) restore(
-	ctx context.Context, js jetstream.JetStream, summary *backup.Summary, file io.Reader,
-) error {
-	layout := eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas, MaxBytes: int64(c.MaxBytes)}
-	loss := "All that it holds now is lost."
-	if _, err := eventlog.Open(ctx, js, summary.Game); errors.Is(err, eventlog.ErrNoGame) {
-		layout.Streams, loss = cmp.Or(c.Streams, summary.Streams), "It is new on this server."
-	} else if err != nil {
-		return err
-	}
-	warnOfDamage(summary)
-	err := c.ask(ctx, "Restore %s to how it was at %s? %s", summary.Game, display.Time(summary.Taken), loss)
-	if err != nil {
-		return err
-	}
-	log, err := eventlog.Create(ctx, js, summary.Game, layout)
-	if errors.Is(err, eventlog.ErrDamaged) { // a stream is gone, and the restore makes it again
-		log, err = eventlog.Open(ctx, js, summary.Game)
+	if err == nil {
+		_, err = file.Seek(0, io.SeekStart)
 	}
 	if err != nil {
-		return err
+		return backupFile{}, errors.Join(fmt.Errorf("%s: %w", name, err), file.Close())
 	}
-	meter := progress.Start("restoring", "records")
-	err = backup.Restore(ctx, liveops.Game{JS: js, Log: log}, file, meter)
-	meter.Stop()
-	if err != nil {
-		return err
-	}
-	return c.say(summary, "Restored %s. `idlewell rebuild` makes first loads quick.", contents(summary))
+	return backupFile{file, summary}, nil
 }
 
 func contents(s *backup.Summary) string {

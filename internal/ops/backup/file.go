@@ -7,7 +7,6 @@ import (
 	"bufio"
 	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,15 +16,15 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/text/ident"
 	"github.com/idlewell/idlewell/internal/text/progress"
 )
 
 const (
-	// format 1 has no registry. A Part is always of partFormat.
-	format, partFormat = 2, 1
+	// Format 1 has no registry. An increment has a format of its own, so that no earlier release takes it for all
+	// of a game. A Part counts its formats apart.
+	wholeFormat, incrementFormat, partFormat = 2, 3, 1
 	// maxDamage bounds the lines of a summary's Damage.
 	maxDamage = 100
 )
@@ -42,10 +41,14 @@ type Summary struct {
 	Entries int `json:"entries,omitempty"`
 	// Damage says what the log was known to lack, and which of its records could not be read and are left out.
 	Damage []string `json:"damage,omitempty"`
-	// Extent is nil with any damage.
+	// Extent is nil with any damage, and in an increment.
 	Extent *Extent `json:"extent,omitempty"`
+	// Reached is where an increment goes on. Follows is that of the backup before, and nil unless this is one.
+	Reached *Mark `json:"reached,omitempty"`
+	Follows *Mark `json:"follows,omitempty"`
 
 	isPart bool
+	files  []eventlog.GameFile
 }
 
 // line has Format or PartFormat in the first, and then exactly one other field.
@@ -58,86 +61,6 @@ type line struct {
 	// These are only in a Part.
 	PartFormat int              `json:"idlewell_repair,omitempty"`
 	Replaced   *eventlog.Record `json:"replaced,omitempty"`
-}
-
-// Write copies a game that may be running. The copy has every action that was
-// acknowledged before the call, and no half of a later one. Damage does not stop it.
-func Write(ctx context.Context, log *eventlog.Log, to io.Writer, meter *progress.Meter) (*Summary, error) {
-	status, err := log.Status(ctx, 0)
-	if err != nil {
-		return nil, err
-	}
-	summary := &Summary{Game: log.Game(), Taken: status.TimeStamp.UnixMilli(), Streams: log.Layout().Streams}
-	copied, err := newTally(ctx, log)
-	if err != nil {
-		return nil, err
-	}
-	register, err := damage.Check(ctx, log, "")
-	if err != nil {
-		return nil, err
-	}
-	for _, loss := range damage.Distinct(register.Losses) {
-		summary.Damage = append(summary.Damage, loss.String())
-	}
-	zipped, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // the level is valid
-	lines := json.NewEncoder(zipped)
-	if err := lines.Encode(line{Format: format}); err != nil {
-		return nil, err
-	}
-	addEntry := func(e registry.Entry) error {
-		summary.Entries++
-		return lines.Encode(line{Entry: &e})
-	}
-	// A round is marked as paid after its prizes, so the marks are read before the records.
-	if err := registry.Of(log).Each(ctx, registry.PaidMarks, addEntry); err != nil {
-		return nil, err
-	}
-	for entry, err := range log.Replay(ctx, eventlog.ReplayOptions{}) {
-		if errors.Is(err, eventlog.ErrUnreadable) {
-			if len(summary.Damage) < maxDamage {
-				summary.Damage = append(summary.Damage, err.Error())
-			}
-			continue
-		}
-		if err == nil {
-			err = lines.Encode(line{Record: &entry.Record})
-		}
-		if err != nil {
-			return nil, err
-		}
-		summary.Records++
-		copied.add(entry)
-		meter.Add(1)
-	}
-	if len(summary.Damage) == 0 {
-		hidden, err := copied.findHidden(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, loss := range hidden {
-			summary.Damage = append(summary.Damage, loss.String())
-		}
-	}
-	if len(summary.Damage) == 0 {
-		summary.Extent = copied.extent(register.Epoch)
-	}
-	// A claim is stored before its payment, so the rest of the registry is read after the records.
-	err = registry.Of(log).Each(ctx, ">", func(e registry.Entry) error {
-		if registry.IsPaidMark(e) {
-			return nil
-		}
-		return addEntry(e)
-	})
-	if err != nil {
-		return nil, err
-	}
-	// The timeline is read last, so that it has every revision that a record names.
-	files, err := log.GameFiles(ctx, 0)
-	for i := range files {
-		err = errors.Join(err, lines.Encode(line{GameFile: &files[i]}))
-	}
-	summary.Revisions = len(files)
-	return summary, errors.Join(err, lines.Encode(line{End: summary}), zipped.Close())
 }
 
 // read gives each record and each entry to a function, and returns the rest once the file has proved whole.
@@ -155,7 +78,7 @@ func read(
 		switch err := jsonv2.UnmarshalDecode(lines, &l); {
 		case errors.Is(err, io.EOF) && summary != nil && summary.Records == records && summary.Entries == entries &&
 			summary.Revisions == len(files):
-			summary.isPart = isPart
+			summary.isPart, summary.files = isPart, files
 			return summary, files, nil
 		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, nil, errors.New("the backup is cut short")
@@ -163,9 +86,9 @@ func read(
 			return nil, nil, fmt.Errorf("the backup is damaged at line %d: %w", number, err)
 		case number == 1 && l.PartFormat == partFormat:
 			isPart = true
-		case number == 1 && (l.Format < 1 || l.Format > format):
-			return nil, nil, fmt.Errorf("it is not a backup of format 1 or %d; a newer one needs a newer idlewell",
-				format)
+		case number == 1 && (l.Format < 1 || l.Format > incrementFormat):
+			return nil, nil, fmt.Errorf("it is not a backup of formats 1 to %d; a newer one needs a newer idlewell",
+				incrementFormat)
 		case l.Entry != nil:
 			entries++
 			if err := entry(*l.Entry); err != nil {

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash/maphash"
@@ -17,9 +18,12 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
-// Restore replaces all that a game holds with a backup that has passed Check.
+// Chain is a whole backup and its increments, in order. Each must have passed Check and CheckFollows.
+type Chain []io.Reader
+
+// Restore replaces all that a game holds with a chain, up to a cutoff unless that is nil.
 // Workers that are running stop meanwhile, and start again by themselves.
-func Restore(ctx context.Context, g liveops.Game, from io.Reader, meter *progress.Meter) error {
+func Restore(ctx context.Context, g liveops.Game, from Chain, until *Cutoff, meter *progress.Meter) error {
 	return g.Log.Replace(ctx, func() error { return g.Quiesce(ctx) }, func() error {
 		snapshots, err := g.Snapshots(ctx)
 		if err != nil {
@@ -35,19 +39,33 @@ func Restore(ctx context.Context, g liveops.Game, from io.Reader, meter *progres
 		if err != nil {
 			return err
 		}
-		summary, err := fill(ctx, g.Log, from, meter)
+		last, err := fill(ctx, g.Log, from, until, meter)
 		if err != nil {
 			return err
 		}
-		return damage.ResetRestored(ctx, g.Log, damage.Restore{To: summary.Taken, At: now.UnixMilli()})
+		files, restore := last.files, damage.Restore{To: last.Taken, At: now.UnixMilli()}
+		if until != nil {
+			files, restore.To = files[:until.revisions], until.at
+			if err := until.rewind(ctx, registry.Of(g.Log)); err != nil {
+				return err
+			}
+		}
+		for known, file := range files {
+			if err := g.Log.AppendGameFile(ctx, file, known); err != nil {
+				return err
+			}
+		}
+		return damage.ResetRestored(ctx, g.Log, restore)
 	})
 }
 
 // readAhead is how many records may wait for each stream, so that the file is read while the broker writes.
 const readAhead = 1024
 
-// fill has one writer for each stream.
-func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progress.Meter) (*Summary, error) {
+// fill stores the records, with one writer for each stream, and the last backup's registry.
+func fill(
+	ctx context.Context, log *eventlog.Log, from Chain, until *Cutoff, meter *progress.Meter,
+) (last *Summary, err error) {
 	writers, writing := errgroup.WithContext(ctx)
 	queues := make([]chan *eventlog.Record, log.Layout().Streams)
 	for i := range queues {
@@ -63,28 +81,28 @@ func fill(ctx context.Context, log *eventlog.Log, from io.Reader, meter *progres
 			})
 		})
 	}
-	summary, files, readErr := read(from, func(record *eventlog.Record) error {
+	addRecord := func(record *eventlog.Record) error {
+		if until != nil && !until.keeps(record) {
+			return nil
+		}
 		select {
 		case queues[log.Stream(record.Player)] <- record:
 			return nil
 		case <-writing.Done():
 			return context.Cause(writing)
 		}
-	}, entryWriter(writing, registry.Of(log), writers))
+	}
+	for i := 0; i < len(from) && err == nil; i++ {
+		addEntry := ignoreEntry
+		if i == len(from)-1 {
+			addEntry = entryWriter(writing, registry.Of(log), writers)
+		}
+		last, _, err = read(from[i], addRecord, addEntry)
+	}
 	for _, queue := range queues {
 		close(queue)
 	}
-	if err := writers.Wait(); err != nil {
-		return nil, err
-	} else if readErr != nil {
-		return nil, readErr
-	}
-	for known, file := range files {
-		if err := log.AppendGameFile(ctx, file, known); err != nil {
-			return nil, err
-		}
-	}
-	return summary, nil
+	return last, cmp.Or(writers.Wait(), err)
 }
 
 // entryWriter returns a function that has an entry stored, with several under way. Of two with one key, which a

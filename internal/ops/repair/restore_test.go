@@ -37,7 +37,7 @@ func (s *site) rollBack() (restored string, undone repair.Sources) {
 	file, err := os.Open(restored)
 	require.NoError(s, err)
 	defer file.Close()
-	require.NoError(s, backup.Restore(s.Context(), s.live(), file, nil))
+	require.NoError(s, backup.Restore(s.Context(), s.live(), backup.Chain{file}, nil, nil))
 	s.acknowledged = told
 	require.NoError(s, s.serve())
 	return restored, undone

@@ -208,7 +208,7 @@ func TestAClaimOutlastsErasureAndABackup(t *testing.T) {
 	_, err := backup.Write(t.Context(), s.game.Log, &file, nil)
 	require.NoError(t, err)
 	restored := start(t)
-	require.NoError(t, backup.Restore(t.Context(), restored.game, &file, nil))
+	require.NoError(t, backup.Restore(t.Context(), restored.game, backup.Chain{&file}, nil, nil))
 	natstest.Eventually(t, "the restored game", func() bool { return restored.act("dee", tap).code() == "" })
 	restored.refused(restored.admin("bo", claimedGrant()), 409, wire.ErrAlreadyClaimed)
 	accounts, err := registry.Of(restored.game.Log).Accounts(t.Context(), "cy")

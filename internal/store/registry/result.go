@@ -254,6 +254,21 @@ func (r Registry) MarkPaid(ctx context.Context, round Round) error {
 	return create(ctx, r, round.key("paid"), &round)
 }
 
+// MarkUnpaid has them sent again.
+func (r Registry) MarkUnpaid(ctx context.Context, round Round) error {
+	return r.put(ctx, round.key("paid"), nil)
+}
+
+// RemoveResult makes a round one that has not closed. No process may be serving the game.
+func (r Registry) RemoveResult(ctx context.Context, result *Result) error {
+	for _, pattern := range []string{result.key("page") + ".>", result.key("index") + ".>"} {
+		if err := r.Each(ctx, pattern, func(e Entry) error { return r.put(ctx, e.Key, nil) }); err != nil {
+			return err
+		}
+	}
+	return errors.Join(r.MarkUnpaid(ctx, result.Round), r.put(ctx, result.key("round"), nil))
+}
+
 // Bookmark says that every final score up to some sequences of a log belongs to a round that has a result.
 type Bookmark struct {
 	// Epoch is the log's. In another, the sequences mean other records.
