@@ -32,7 +32,8 @@ func (w *world) takeBackup() func(until int64) {
 	return func(until int64) {
 		cutoff, err := backup.NewCutoff(summary, until)
 		require.NoError(w, err)
-		require.NoError(w, backup.Restore(w.Context(), w.ops(), backup.Chain{bytes.NewReader(file.Bytes())}, cutoff, nil))
+		chain := backup.Chain{bytes.NewReader(file.Bytes())}
+		require.NoError(w, backup.Restore(w.Context(), w.ops(), chain, cutoff, nil))
 	}
 }
 

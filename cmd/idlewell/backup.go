@@ -39,7 +39,7 @@ func (c backupCommand) Run(ctx context.Context) error {
 	// It gets its name only once it is whole.
 	file, err := os.CreateTemp(filepath.Dir(c.File), filepath.Base(c.File)+".partial")
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot write %s: %w", c.File, errors.Unwrap(err))
 	}
 	defer os.Remove(file.Name()) //nolint:errcheck // after a success it is gone already
 	defer file.Close()

@@ -144,7 +144,7 @@ func (c verifyCommand) Run(ctx context.Context) error {
 	return errors.Join(err, c.show(verdict, func() error {
 		if err == nil {
 			fmt.Printf("ok: %s of %s, and %s, agree with the rules\n",
-				display.Count(verdict.Events, "event"), display.Count(verdict.Players, "player"),
+				display.Count(verdict.Events, "event"), c.players(verdict.Players),
 				display.Count(verdict.Snapshots, "snapshot"))
 		}
 		return nil
@@ -170,5 +170,5 @@ func (c rebuildCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return c.say(totals, "Rebuilt the snapshots of %s from %s.",
-		display.Count(totals.Players, "player"), display.Count(totals.Events, "event"))
+		c.players(totals.Players), display.Count(totals.Events, "event"))
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"time"
 
@@ -50,7 +52,7 @@ func (c restoreCommand) Run(ctx context.Context) error {
 		defer file.Close()
 		files = append(files, file)
 	}
-	r, err := c.plan(files)
+	r, err := c.plan(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -62,14 +64,14 @@ func (c restoreCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c restoreCommand) plan(files []backupFile) (r restoration, err error) {
+func (c restoreCommand) plan(ctx context.Context, files []backupFile) (r restoration, err error) {
 	slices.SortStableFunc(files, func(a, b backupFile) int { return cmp.Compare(a.Taken, b.Taken) })
 	var earlier *backup.Summary
 	for _, file := range files {
 		if err := file.CheckFollows(earlier); err != nil {
 			return r, fmt.Errorf("%s: %w", file.Name(), err)
 		}
-		records, damage := r.Records+file.Records, append(r.Damage, file.Damage...)
+		records, damage := r.Records+file.Records, slices.Concat(r.Damage, file.Damage)
 		r.Summary, r.chain, r.to = *file.Summary, append(r.chain, file), file.Taken
 		r.Records, r.Damage, earlier = records, damage, file.Summary
 	}
@@ -82,7 +84,36 @@ func (c restoreCommand) plan(files []backupFile) (r restoration, err error) {
 	if err != nil {
 		return r, fmt.Errorf("--until: %w", err)
 	}
+	if err := r.preview(ctx, earlier); err != nil {
+		return r, err
+	}
+	for _, file := range files {
+		if _, err := file.Seek(0, io.SeekStart); err != nil {
+			return r, err
+		}
+	}
 	return r, nil
+}
+
+// preview says what the cutoff leaves out, and takes that off the summary.
+func (r *restoration) preview(ctx context.Context, last *backup.Summary) error {
+	trial, err := backup.NewCutoff(last, r.to)
+	if err != nil {
+		return err
+	}
+	loss, err := trial.Preview(ctx, r.chain, func(record *eventlog.Record) {
+		fmt.Fprintf(os.Stderr, "This undoes, for %s: %s\n", record.Player, record.Request)
+	})
+	if err != nil {
+		return err
+	}
+	for _, file := range loss.Rules {
+		fmt.Fprintf(os.Stderr, "This drops the rules %s, which apply from %s.\n", file.Hash, display.Time(file.At))
+	}
+	fmt.Fprintf(os.Stderr, "This keeps %d of %s.\n", r.Records-loss.Records, display.Count(r.Records, "record"))
+	r.Records -= loss.Records
+	r.Revisions -= len(loss.Rules)
+	return nil
 }
 
 func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, r restoration) error {
@@ -109,9 +140,6 @@ func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, r r
 	meter.Stop()
 	if err != nil {
 		return err
-	}
-	if r.cutoff != nil {
-		r.Records, r.Revisions = r.cutoff.Kept()
 	}
 	return c.say(r.Summary, "Restored %s. `idlewell rebuild` makes first loads quick.", contents(&r.Summary))
 }

@@ -5,11 +5,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/idlewell/idlewell/internal/text/display"
 )
 
 // share is the flag of a command that reads every player, and can be spread over machines.
 type share struct {
 	Partitions partitionList `placeholder:"LIST" help:"Take only the players of these partitions, such as 0-15 or 0,7,32-63."`
+}
+
+// players counts some, and says so if they are not all.
+func (s share) players(count int) string {
+	text := display.Count(count, "player")
+	if partitions := len(s.Partitions.numbers); partitions > 0 {
+		text += " in " + display.Count(partitions, "partition")
+	}
+	return text
 }
 
 // partitionList is numbers and ranges, separated by commas.

@@ -3,6 +3,7 @@ package backup
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
@@ -14,8 +15,7 @@ import (
 // Cutoff leaves out of one restore what happened after a time. It goes by the times of events, which unlike those of
 // the broker outlast a restore or a repair. Any start of a player's records is a state that they had.
 type Cutoff struct {
-	at      int64
-	records int
+	at int64
 	// revisions is how many are kept: up to the one that was in force.
 	revisions int
 	// skipped holds how far some players' clocks are ahead, and stopped those of whom a record has been left out.
@@ -41,17 +41,40 @@ func NewCutoff(last *Summary, at int64) (*Cutoff, error) {
 	}, nil
 }
 
-// Kept returns how many records and revisions the restore has stored.
-func (c *Cutoff) Kept() (records, revisions int) { return c.records, c.revisions }
+// Loss is what a cutoff leaves out.
+type Loss struct {
+	Records int
+	// Rules holds the last revisions.
+	Rules []eventlog.GameFile
+}
+
+// Preview goes through a chain as a restore would, and so uses the cutoff up. It calls undone with each purchase and
+// each refund that is left out, as the money has moved all the same.
+func (c *Cutoff) Preview(ctx context.Context, from Chain, undone func(*eventlog.Record)) (loss Loss, err error) {
+	isOfMoney := func(e event.Event) bool { return e.Type == event.Revoked || e.Transaction != "" || e.Purchase != nil }
+	for _, file := range from {
+		_, files, err := read(file, func(record *eventlog.Record) error {
+			if c.keeps(record) {
+				return ctx.Err()
+			}
+			loss.Records++
+			if slices.ContainsFunc(record.Events, isOfMoney) {
+				undone(record)
+			}
+			return ctx.Err()
+		}, ignoreEntry)
+		if err != nil {
+			return loss, err
+		}
+		loss.Rules = files[min(c.revisions, len(files)):]
+	}
+	return loss, nil
+}
 
 // keeps takes each record in turn. It keeps every erasure, however late.
 func (c *Cutoff) keeps(record *eventlog.Record) bool {
 	c.follow(record)
-	if c.stopped[record.Player] && !record.IsTombstone() {
-		return false
-	}
-	c.records++
-	return true
+	return !c.stopped[record.Player] || record.IsTombstone()
 }
 
 func (c *Cutoff) follow(record *eventlog.Record) {

@@ -62,7 +62,7 @@ func (s *Summary) CheckFollows(earlier *Summary) error {
 		return errors.New("it is a whole backup, and so is an earlier file; name one, with its increments")
 	case s.Game != earlier.Game || earlier.Reached == nil || s.Follows.Epoch != earlier.Reached.Epoch ||
 		!slices.Equal(s.Follows.Last, earlier.Reached.Last):
-		return errors.New("it does not go on where the file before it ends; an increment is missing, or is one too many")
+		return errors.New("it does not go on where the file before it ends; an increment is missing, or doubled")
 	}
 	return nil
 }

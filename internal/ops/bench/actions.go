@@ -29,7 +29,8 @@ func (r run) withScene(ctx context.Context, nodes int, syncAlways bool, players 
 		subjects := protocol.Subjects(r.Game.ID)
 		s := scene{rig, l, inTurn(r.actions, subjects.Act(""), players), inTurn(r.actions, rig.barePrefix(), players)}
 		for _, grant := range r.grants {
-			if _, _, err := l.closedLoop(ctx, inTurn([]wire.Request{grant}, subjects.Admin(""), players), 0); err != nil {
+			toAll := inTurn([]wire.Request{grant}, subjects.Admin(""), players)
+			if _, _, err := l.closedLoop(ctx, toAll, 0); err != nil {
 				return err
 			}
 		}

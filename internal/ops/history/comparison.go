@@ -148,6 +148,13 @@ func (c *Comparison) Print(w io.Writer) error {
 	if c.Sample > 0 {
 		fmt.Fprintf(t, "All counts are of a sample of %.4g%% of the players.\n", 100*c.Sample)
 	}
+	if c.Sample > 0 && c.Players == 0 {
+		fmt.Fprintln(t, "It has no player, so take a larger one.")
+		return t.Flush()
+	}
+	if len(c.Partitions) > 0 {
+		fmt.Fprintf(t, "All counts are of only %s.\n", display.Count(len(c.Partitions), "partition"))
+	}
 	if c.LeftOut > 0 {
 		fmt.Fprintf(t, "This leaves out %s, of whom a repair could not find every request.\n",
 			display.Count(c.LeftOut, "player"))

@@ -12,28 +12,39 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
+// errReplaced means that a pass may have read only a part of the log, or one that is no longer the game's.
+var errReplaced = errors.New("the game was restored or repaired meanwhile; run it again")
+
 // sweep is one pass over the players of the scope.
 type sweep struct {
 	byplayer.Reader
 	// timeline is read at its first call, which must come after the log is. It then has every revision that a record
-	// names. It fails if the log was replaced meanwhile, as the pass may then have only a part of it.
+	// names.
 	timeline func() (game.Timeline, error)
+	// checkEpoch fails unless the log is still the one that the pass began on.
+	checkEpoch func() error
 }
 
-func (h *History) startSweep(ctx context.Context) (sweep, error) {
+func (h *History) startSweep(ctx context.Context) (s sweep, err error) {
 	if err := h.Scope.Check(h.Log); err != nil {
-		return sweep{}, err
+		return s, err
 	}
 	began, err := h.epoch(ctx)
-	timeline := sync.OnceValues(func() (game.Timeline, error) {
-		if ended, err := h.epoch(ctx); err != nil {
+	s.Reader = byplayer.Reader{Log: h.Log, Scope: h.Scope, Meter: h.Meter}
+	s.checkEpoch = func() error {
+		now, err := h.epoch(ctx)
+		if errors.Is(err, eventlog.ErrRestoring) || err == nil && now != began {
+			return errReplaced
+		}
+		return err
+	}
+	s.timeline = sync.OnceValues(func() (game.Timeline, error) {
+		if err := s.checkEpoch(); err != nil {
 			return nil, err
-		} else if ended != began {
-			return nil, errors.New("the game was restored or repaired meanwhile; run it again")
 		}
 		return catchup.OpenTimeline(ctx, h.Log, h.timeline)
 	})
-	return sweep{byplayer.Reader{Log: h.Log, Scope: h.Scope, Meter: h.Meter}, timeline}, err
+	return s, err
 }
 
 func (h *History) epoch(ctx context.Context) (string, error) {
@@ -45,27 +56,23 @@ func (h *History) epoch(ctx context.Context) (string, error) {
 }
 
 // eachPlayer visits the players of the scope, several at a time and in no order.
-func (h *History) eachPlayer(ctx context.Context, visit func(game.Timeline, string, byplayer.Records) error) error {
-	s, err := h.startSweep(ctx)
-	if err != nil {
-		return err
-	}
-	err = s.Each(ctx, func(player string, records byplayer.Records) error {
+func (s sweep) eachPlayer(ctx context.Context, visit func(game.Timeline, string, byplayer.Records) error) error {
+	err := s.Each(ctx, func(player string, records byplayer.Records) error {
 		timeline, err := s.timeline()
 		if err != nil {
 			return err
 		}
 		return visit(timeline, player, records)
 	})
-	if err == nil {
-		_, err = s.timeline() // a log that was being replaced may have shown no player
+	if err != nil {
+		return err
 	}
-	return err
+	return s.checkEpoch()
 }
 
 // eachFolded is eachPlayer for the state after a player's last record. It also gives the number of their events.
-func (h *History) eachFolded(ctx context.Context, visit func(game.Timeline, *projector.Player, int) error) error {
-	return h.eachPlayer(ctx, func(timeline game.Timeline, id string, records byplayer.Records) error {
+func (s sweep) eachFolded(ctx context.Context, visit func(game.Timeline, *projector.Player, int) error) error {
+	return s.eachPlayer(ctx, func(timeline game.Timeline, id string, records byplayer.Records) error {
 		p, events := &projector.Player{ID: id}, 0
 		for entry, err := range records {
 			if err == nil {

@@ -19,11 +19,21 @@ const snapshotWriters = 32
 // Rebuild replaces every snapshot with one made from the log alone. Workers may
 // run meanwhile: a snapshot that is behind costs them only the records after it.
 func (h *History) Rebuild(ctx context.Context, snapshots *projector.Snapshots) (totals Totals, err error) {
+	s, err := h.startSweep(ctx)
+	if err != nil {
+		return totals, err
+	}
 	var mu sync.Mutex
 	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(snapshotWriters)
-	err = h.eachFolded(ctx, func(_ game.Timeline, p *projector.Player, events int) error {
-		writers.Go(func() error { return save(ctx, snapshots, p) })
+	err = s.eachFolded(ctx, func(_ game.Timeline, p *projector.Player, events int) error {
+		writers.Go(func() error {
+			// A snapshot of a log that has been replaced would make its player seem to have lost records.
+			if err := s.checkEpoch(); err != nil {
+				return err
+			}
+			return save(ctx, snapshots, p)
+		})
 		mu.Lock()
 		defer mu.Unlock()
 		totals.add(Totals{Players: 1, Events: events, Snapshots: 1})

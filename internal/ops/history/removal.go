@@ -39,8 +39,12 @@ func (h *History) Removals(ctx context.Context, present, next *game.Game, now in
 	if len(removals) == 0 {
 		return nil, nil
 	}
+	s, err := h.startSweep(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var mu sync.Mutex
-	err := h.eachFolded(ctx, func(timeline game.Timeline, p *projector.Player, _ int) error {
+	err = s.eachFolded(ctx, func(timeline game.Timeline, p *projector.Player, _ int) error {
 		if p.Erased {
 			return nil
 		}

@@ -40,6 +40,7 @@ type Verdict struct {
 	Differences []string `json:"differences"`
 	// Losses holds what the log lacks. Each is among the Differences too.
 	Losses []damage.Loss `json:"losses,omitempty"`
+	byplayer.Scope
 }
 
 // difference is one line of a verdict. One that is of no record has the highest stream, and so comes last.
@@ -96,13 +97,14 @@ func (h *History) Verify(ctx context.Context) (*Verdict, error) {
 		return err
 	})
 	if err == nil {
-		_, err = s.timeline()
+		err = s.checkEpoch()
 	}
 	if err != nil {
 		return nil, err
 	}
 
 	v := &Verdict{Totals: all.Totals, Differences: []string{}, Losses: damage.Join(register.Losses, losses)}
+	v.Scope = h.Scope
 	for _, loss := range v.Losses {
 		v.Differences = append(v.Differences, loss.String()+"; "+damage.Advice)
 	}

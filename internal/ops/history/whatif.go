@@ -52,9 +52,13 @@ func (h *History) WhatIf(ctx context.Context, other *game.Game, now int64) (*Com
 	maps.Copy(after.names, before.names)
 	after.names.follow(other)
 
+	s, err := h.startSweep(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var mu sync.Mutex
 	all, leftOut := tally{earnings: map[string]*changes{}, refusals: map[Refusal]Refusal{}}, 0
-	err = h.eachPlayer(ctx, func(_ game.Timeline, id string, records byplayer.Records) error {
+	err = s.eachPlayer(ctx, func(_ game.Timeline, id string, records byplayer.Records) error {
 		t := &twin{before: before, after: after}
 		err := t.live(id, records)
 		mu.Lock()
