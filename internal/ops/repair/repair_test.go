@@ -15,6 +15,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/ops/backup"
 	"github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/ops/repair"
 	"github.com/idlewell/idlewell/internal/ops/status"
@@ -127,6 +128,25 @@ func TestAnAcceptedLossListsWhatThenFails(t *testing.T) {
 	assert.Contains(t, string(ann.Refused[0].Request), "buy")
 	assert.Equal(t, standing{version: 3, gems: "7", wells: "2"}, s.served("ann"))
 	s.requireSound()
+}
+
+func TestALostRecordComesBackFromAnIncrement(t *testing.T) {
+	s := afterThreeGrants(t)
+	_, whole := s.backup()
+	s.grant("ann", 4321)
+	s.grant("ann", 1)
+	var increment bytes.Buffer
+	_, err := backup.WriteAfter(t.Context(), s.live().Log, whole, &increment, nil)
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "increment.gz")
+	require.NoError(t, os.WriteFile(path, increment.Bytes(), 0o600))
+	s.spoil(s.logStream(), "4321", blot)
+	require.NoError(t, s.serve())
+	require.NoError(t, os.RemoveAll(filepath.Join(s.data, "damaged")))
+
+	require.False(t, s.plan(repair.Sources{}).IsComplete())
+	s.apply(s.plan(repair.Sources{Backups: []string{path}}), repair.Options{})
+	s.requireAllIsBack()
 }
 
 func TestNoBackupBringsBackAnErasedPlayer(t *testing.T) {
