@@ -2,6 +2,7 @@ package catchup
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/idlewell/idlewell/eventlog"
@@ -36,6 +37,9 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 		p.Bind(entry.Revision, inForce)
 		return nil
 	}
+	if entry.Checkpoint != nil {
+		return foldCheckpoint(timeline, p, entry)
+	}
 	if entry.Events[0].Type == event.Restored {
 		return foldRestored(timeline, p, entry)
 	}
@@ -54,4 +58,21 @@ func fold(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) er
 		}
 	}
 	return p.Stored(&entry.Record, entry.Seq)
+}
+
+// foldCheckpoint takes the state only for a player who is short of it.
+func foldCheckpoint(timeline game.Timeline, p *projector.Player, entry *eventlog.Entry) error {
+	if p.Version < entry.Checkpoint.Last.Version {
+		kept, err := projector.UnmarshalSnapshot(entry.Checkpoint.State, timeline)
+		if errors.Is(err, projector.ErrNoSnapshot) {
+			return fmt.Errorf("%w: the checkpoint cannot be read", eventlog.ErrDamaged)
+		}
+		if err != nil {
+			return err
+		}
+		*p = *kept
+		p.Bind(p.Revision, p.Rules)
+	}
+	p.Seq = entry.Seq
+	return nil
 }

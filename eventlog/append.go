@@ -74,7 +74,7 @@ func (l *Log) append(ctx context.Context, record *Record, after uint64, shared b
 		messages[0].Header = expecting(after)
 		var seq uint64
 		switch {
-		case record.IsTombstone():
+		case record.IsTombstone() && record.Checkpoint == nil:
 			seq, err = l.publishTombstone(ctx, stream, messages[0])
 		case shared && len(messages) == 1:
 			seq, err = l.publishGrouped(ctx, stream, messages[0])

@@ -44,6 +44,8 @@ type consumer struct {
 	closed       chan struct{}
 	// received counts the stream's messages so far, which the broker numbers from 1.
 	received uint64
+	// taken counts all that has left the queue, heartbeats included.
+	taken int
 }
 
 // openConsumer takes the filter and the start from config. It sets only what the relay for analytics passes on.
@@ -99,6 +101,7 @@ func (c *consumer) next(ctx context.Context) (*stored, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.taken++
 		if msg.Subject == c.subscription.Subject {
 			if isIdle, err := c.control(msg); isIdle || err != nil {
 				return nil, err

@@ -15,13 +15,17 @@ const usualSize = 512
 
 // encode returns the message's JSON, in this release's format.
 func (m *message) encode() []byte {
-	t := make(jsonout.Text, 0, usualSize).Raw("{").Int("format", recordFormat).
+	format, events := int64(recordFormat), m.Events
+	if m.Checkpoint != nil {
+		format, events = checkpointFormat, nil
+	}
+	t := make(jsonout.Text, 0, usualSize).Raw("{").Int("format", format).
 		String("player", m.Player).MaybeString("id", m.ID).MaybeTrue("admin", m.Backend)
 	if len(m.Request) > 0 {
 		t = append(t.Key("request"), m.Request...)
 	}
 	t = t.String("rules", m.Rules).Int("revision", int64(m.Revision)).MaybeInt("edition", int64(m.Edition))
-	t = t.Events(m.Events)
+	t = t.Events(events)
 	if len(m.Results) > 0 {
 		t = t.Rare("results", m.Results)
 	}
@@ -36,6 +40,9 @@ func (m *message) encode() []byte {
 	}
 	if m.Ranking != nil {
 		t = t.Rare("ranking", m.Ranking)
+	}
+	if m.Checkpoint != nil {
+		t = t.Rare("checkpoint", m.Checkpoint)
 	}
 	return t.MaybeTrue("continued", m.Continued).MaybeString("piece", base64.StdEncoding.EncodeToString(m.Piece)).
 		MaybeInt("pieces", int64(m.Pieces)).MaybeInt("backlog", int64(m.Backlog)).Close()

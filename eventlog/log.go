@@ -5,6 +5,9 @@
 // All of a player's records share one subject, and [Log.Append] succeeds only
 // if the writer has seen the last of them. That one check is what makes an
 // action happen once, however many workers believe that they own the player.
+//
+// Old records may be in an archive, which [Log.Read] and [Log.Replay] read
+// unasked. One in an S3 bucket needs package s3archive.
 package eventlog
 
 import (
@@ -25,11 +28,9 @@ import (
 )
 
 const (
-	layoutFormat      = 1
 	defaultPartitions = 64
 	rulesStreamPrefix = storage.RulesPrefix
 
-	formatKey     = "idlewell.format"
 	partitionsKey = "idlewell.partitions"
 	streamsKey    = "idlewell.streams"
 )
@@ -57,6 +58,7 @@ type Log struct {
 	subjects protocol.Subjects
 	layout   Layout
 	groupers []grouper
+	isRecent bool
 }
 
 // Open opens a game that exists.
@@ -77,9 +79,9 @@ func Open(ctx context.Context, js jetstream.JetStream, game string) (*Log, error
 		return n
 	}
 	layout := Layout{number(partitionsKey), number(streamsKey), config.Replicas, storage.Limit(config)}
-	if format := number(formatKey); format > layoutFormat {
+	if format := number(storage.FormatKey); format > storage.ArchivedLayout {
 		return nil, fmt.Errorf("game %s is stored in format %d, and this release reads up to %d; upgrade idlewell",
-			game, format, layoutFormat)
+			game, format, storage.ArchivedLayout)
 	} else if format < 1 || layout.Partitions < 1 || layout.Streams < 1 {
 		return nil, fmt.Errorf("the metadata of stream %s holds no layout", config.Name)
 	}
@@ -137,9 +139,9 @@ func createRulesStream(ctx context.Context, js jetstream.JetStream, game string,
 		Storage:  jetstream.FileStorage, Replicas: layout.Replicas,
 		Discard: jetstream.DiscardNew, DenyDelete: true,
 		Metadata: map[string]string{
-			formatKey:     strconv.Itoa(layoutFormat),
-			partitionsKey: strconv.Itoa(layout.Partitions),
-			streamsKey:    strconv.Itoa(max(layout.Streams, 1)),
+			storage.FormatKey: strconv.Itoa(storage.WholeLayout),
+			partitionsKey:     strconv.Itoa(layout.Partitions),
+			streamsKey:        strconv.Itoa(max(layout.Streams, 1)),
 		},
 	}
 	if layout.MaxBytes > 0 {

@@ -10,6 +10,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/record"
+	"github.com/idlewell/idlewell/internal/store/archive"
 )
 
 const (
@@ -19,6 +21,7 @@ const (
 
 // Last returns a player's last record, or nil. It shows every append that was
 // acknowledged before the call. Of a record above 1 MiB it has only the last event.
+// It may be a checkpoint, which has the version, rules and schedule of the record before it.
 func (l *Log) Last(ctx context.Context, player string) (*Entry, error) {
 	stream, subject := l.place(player)
 	raw, err := l.askLeader(ctx, l.StreamName(stream), getRequest{LastFor: subject})
@@ -58,6 +61,7 @@ func (l *Log) beforeCut(ctx context.Context, stream int, part *stored) (*stored,
 
 // Read yields a player's records with sequences from first to last, in order.
 // A record must exist at last. After an error it yields no more.
+// It reads the archive if need be, and passes over checkpoints.
 func (l *Log) Read(ctx context.Context, player string, first, last uint64) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
 		r := reading{log: l, player: player, next: max(first, 1), last: last, isFromStart: first == 0}
@@ -86,11 +90,18 @@ func (r *reading) readFrom(ctx context.Context, get getMessages, yield func(*Ent
 	records := assembler{log: r.log, stream: r.log.Stream(r.player)}
 	for from := r.next; from <= r.last; {
 		batch, err := get(ctx, from)
-		if err != nil {
+		// The mark is read after the batch, so it covers any trim that the batch has felt.
+		var mark archive.Mark
+		if err == nil && !r.log.isRecent {
+			mark, err = r.log.mark(ctx, records.stream)
+		}
+		switch {
+		case err != nil:
 			yield(nil, err)
 			return true
-		}
-		if len(batch) == 0 {
+		case mark.Through >= from:
+			return !r.readArchive(ctx, mark, yield) || r.readFrom(ctx, get, yield)
+		case len(batch) == 0:
 			return false
 		}
 		for _, raw := range batch {
@@ -99,23 +110,46 @@ func (r *reading) readFrom(ctx context.Context, get getMessages, yield func(*Ent
 			}
 			from = raw.Seq + 1
 			entry, err := records.add(ctx, raw)
-			if err != nil {
+			switch {
+			case err != nil:
 				yield(nil, err)
 				return true
-			}
-			if entry == nil {
-				continue
-			}
-			if !r.isSure && !r.follows(entry) {
+			case entry == nil || r.isBeforeBase(entry):
+			case !r.isSure && !r.follows(entry):
 				return false
-			}
-			r.next, r.version = from, entry.Events[len(entry.Events)-1].Version
-			if !yield(entry, nil) {
+			case !r.take(entry, yield):
 				return true
 			}
 		}
 	}
+	return r.next > r.last
+}
+
+// readArchive reports whether the reading goes on.
+func (r *reading) readArchive(ctx context.Context, mark archive.Mark, yield func(*Entry, error) bool) bool {
+	for entry, err := range r.log.archived(ctx, r.log.Stream(r.player), mark, r.next-1, r.player, nil) {
+		if err != nil {
+			yield(nil, err)
+			return false
+		}
+		if entry.Seq > r.last || !r.take(entry, yield) {
+			return false
+		}
+	}
+	r.next = mark.Through + 1
 	return true
+}
+
+// take reports whether the reading goes on.
+func (r *reading) take(entry *Entry, yield func(*Entry, error) bool) bool {
+	r.next, r.version = entry.Seq+1, entry.Events[len(entry.Events)-1].Version
+	return entry.Checkpoint != nil && !r.log.isRecent || yield(entry, nil)
+}
+
+// isBeforeBase reports whether an entry may lie between a trim and the player's checkpoint. If none comes, the leader
+// is asked for all.
+func (r *reading) isBeforeBase(entry *Entry) bool {
+	return r.log.isRecent && !r.isSure && r.isFromStart && r.version == 0 && !record.IsBase(&entry.Record)
 }
 
 // follows reports whether nothing can be missing before an entry.
@@ -123,7 +157,7 @@ func (r *reading) follows(entry *Entry) bool {
 	if r.version == 0 && !r.isFromStart {
 		return entry.Seq == r.next
 	}
-	return entry.Events[0].Version == r.version+1
+	return r.log.isRecent && r.version == 0 && record.IsBase(&entry.Record) || record.Follows(&entry.Record, r.version)
 }
 
 // getMessages returns some of a player's messages, from a sequence on.
@@ -146,12 +180,20 @@ func (r *reading) leader(ctx context.Context, from uint64) ([]*stored, error) {
 
 // Events returns all events of the record that ends at seq.
 func (l *Log) Events(ctx context.Context, player string, seq uint64) ([]event.Event, error) {
-	record, err := l.RecordAt(ctx, player, seq)
-	return record.Events, err
+	found, err := l.RecordAt(ctx, player, seq)
+	return found.Events, err
 }
 
 // RecordAt returns a player's record at a sequence.
 func (l *Log) RecordAt(ctx context.Context, player string, seq uint64) (Record, error) {
+	found, err := l.Recent().recordAt(ctx, player, seq)
+	if errors.Is(err, ErrDamaged) {
+		return l.archivedAt(ctx, player, seq, err)
+	}
+	return found, err
+}
+
+func (l *Log) recordAt(ctx context.Context, player string, seq uint64) (Record, error) {
 	raw, err := l.at(ctx, l.Stream(player), seq)
 	if err != nil {
 		return Record{}, err

@@ -8,11 +8,12 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/internal/record"
 )
 
-// recordFormat is the version of the JSON of a record.
-const recordFormat = 1
+// The versions of the JSON of a record. A checkpoint has its own, so that no earlier release takes it for damage.
+const recordFormat, checkpointFormat = 1, 2
 
 var (
 	// ErrUnreadable marks a stored message that is damaged, or of a newer format.
@@ -25,7 +26,7 @@ var (
 type newerFormat int
 
 func (f newerFormat) Error() string {
-	return fmt.Sprintf("its format is %d, and this release reads up to %d; upgrade idlewell", int(f), recordFormat)
+	return fmt.Sprintf("its format is %d, and this release reads up to %d; upgrade idlewell", int(f), checkpointFormat)
 }
 
 // spoilt is why a message of a known format cannot be read. It is an ErrDamaged.
@@ -43,6 +44,8 @@ type (
 	Ticking = record.Ticking
 	// Ranking is what the boards know of a player after a record.
 	Ranking = record.Ranking
+	// Checkpoint stands in for all of a player's records before it, so that those can be archived.
+	Checkpoint = record.Checkpoint
 )
 
 // Entry is a record and its place in the log.
@@ -83,8 +86,11 @@ var lenient = jsontext.AllowDuplicateNames(true)
 func decode(data []byte) (message, error) {
 	var m message
 	err := jsonv2.Unmarshal(data, &m, lenient)
+	if m.Checkpoint != nil {
+		m.Events = []event.Event{m.Checkpoint.Last}
+	}
 	switch {
-	case m.Format > recordFormat:
+	case m.Format > checkpointFormat:
 		return m, newerFormat(m.Format)
 	case err != nil:
 		return m, spoilt{err}

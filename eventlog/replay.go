@@ -15,7 +15,10 @@ type ReplayOptions struct {
 	Player string
 	// Latest starts from each player's last record, and not from After. A player
 	// who acts meanwhile may have several. Sequences rise only for each player.
+	// It yields checkpoints too, and never needs the archive.
 	Latest bool
+	// Checkpoints also yields those that the streams hold. Their events are no news.
+	Checkpoints bool
 	// Shallow lets an entry have only Player, Schedule, Ranking, JSON, and each event's
 	// Type, Version and At. That is several times quicker.
 	Shallow bool

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -17,9 +18,12 @@ type pass struct {
 	*streamReplay
 	*scan
 	records assembler
-	fence   string
+	// prefix starts the subjects of records.
+	prefix string
 	// read is the sequence up to which every message has been taken.
 	read uint64
+	// checked counts the consumer's messages that had come before the last look at the mark.
+	checked int
 }
 
 // consume reads from one consumer, and returns why it stopped.
@@ -30,7 +34,7 @@ func (r *streamReplay) consume(ctx context.Context, s *scan) error {
 	}
 	defer c.close()
 	p := &pass{
-		streamReplay: r, scan: s, read: s.done, fence: r.log.fenceSubject(r.stream),
+		streamReplay: r, scan: s, read: s.done, prefix: r.log.subjects.Join("log", ""),
 		records: assembler{log: r.log, stream: r.stream, skimmer: r.skimmer},
 	}
 	for {
@@ -40,7 +44,7 @@ func (r *streamReplay) consume(ctx context.Context, s *scan) error {
 		case raw == nil:
 			err = p.finish(ctx)
 		default:
-			err = p.advanceTo(ctx, raw)
+			err = p.advanceTo(ctx, c, raw)
 		}
 		if err != nil {
 			return err
@@ -49,7 +53,13 @@ func (r *streamReplay) consume(ctx context.Context, s *scan) error {
 }
 
 // advanceTo takes a consumer's message, after any that its replica lacks.
-func (p *pass) advanceTo(ctx context.Context, raw *stored) error {
+func (p *pass) advanceTo(ctx context.Context, c *consumer, raw *stored) error {
+	if p.read+1 < raw.Seq && c.taken > p.checked {
+		p.checked = c.taken + len(c.messages)
+		if err := p.takeArchived(ctx); err != nil {
+			return err
+		}
+	}
 	mayLack := p.log.layout.Replicas > 1 && p.policy == jetstream.DeliverByStartSequencePolicy
 	for mayLack && p.read+1 < raw.Seq {
 		if err := p.takeFromLeader(ctx, raw.Seq-1); err != nil {
@@ -76,6 +86,9 @@ func (p *pass) finish(ctx context.Context) error {
 func (p *pass) takeFromLeader(ctx context.Context, last uint64) error {
 	request := getRequest{Seq: p.read + 1, NextFor: cmp.Or(p.filter, ">")}
 	raw, err := p.log.askLeader(ctx, p.log.StreamName(p.stream), request)
+	if err == nil && (raw == nil || p.read+1 < raw.Seq) {
+		err = p.takeArchived(ctx)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -89,7 +102,7 @@ func (p *pass) takeFromLeader(ctx context.Context, last uint64) error {
 func (p *pass) take(ctx context.Context, raw *stored) error {
 	p.note(raw)
 	// Last-per-subject has no start but its first message. It is in order of sequence too.
-	if raw.Seq <= p.read || raw.Seq > p.limit || raw.Subject == p.fence {
+	if raw.Seq <= p.read || raw.Seq > p.limit || !strings.HasPrefix(raw.Subject, p.prefix) {
 		return p.reach(raw.Seq)
 	}
 	entry, err := p.records.add(ctx, raw)
@@ -97,13 +110,42 @@ func (p *pass) take(ctx context.Context, raw *stored) error {
 		return err
 	}
 	if entry != nil || err != nil {
-		p.done = raw.Seq
-		p.backoff.Reset()
-		if !p.deliver(replayed{entry, err}) {
-			return errStopped
+		if err := p.yield(raw.Seq, replayed{entry, err}); err != nil {
+			return err
 		}
 	}
 	return p.reach(raw.Seq)
+}
+
+func (p *pass) yield(seq uint64, item replayed) error {
+	p.done = seq
+	p.backoff.Reset()
+	showsCheckpoints := p.options.Checkpoints || p.options.Latest || p.log.isRecent
+	if item.err == nil && item.entry.Checkpoint != nil && !showsCheckpoints || p.deliver(item) {
+		return nil
+	}
+	return errStopped
+}
+
+// takeArchived follows a jump in the sequences. If a trim has caused it, the archive has what was passed over.
+func (p *pass) takeArchived(ctx context.Context) error {
+	if p.options.Latest || p.log.isRecent {
+		return nil
+	}
+	mark, err := p.log.mark(ctx, p.stream)
+	if err != nil || mark.Through <= p.read {
+		return err
+	}
+	for entry, err := range p.log.archived(ctx, p.stream, mark, p.done, p.options.Player, p.skimmer) {
+		if err == nil {
+			err = p.yield(entry.Seq, replayed{entry: entry})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	p.done, p.records.backlog = mark.Through, backlog{}
+	return p.reach(mark.Through)
 }
 
 // reach notes that nothing is left up to a sequence.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/projector"
@@ -75,7 +76,13 @@ func (w *node) answer(in incoming, request wire.Request, d *draft) (reply wire.R
 
 // repeat gives the reply to a duplicate what the record at a sequence says.
 func (w *node) repeat(reply *wire.Reply, in incoming, request wire.Request, seq uint64) error {
-	stored, err := w.log.RecordAt(context.Background(), in.player, seq)
+	stored, err := w.log.Recent().RecordAt(context.Background(), in.player, seq)
+	if errors.Is(err, eventlog.ErrArchived) { // no player's request may cost a read of the archive
+		for range request.Actions {
+			reply.Results = append(reply.Results, wire.Result{Duplicate: true})
+		}
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/idlewell/idlewell/eventlog/s3archive"
 )
 
 type commands struct {
@@ -40,6 +42,7 @@ type commands struct {
 	Erase   eraseCommand   `cmd:"" group:"Operate it" help:"Remove a player for good."`
 	Keys    keysCommand    `cmd:"" group:"Operate it" help:"Make the keys for sign-in, or rotate them."`
 	Token   tokenCommand   `cmd:"" group:"Operate it" help:"Sign a token for a player."`
+	Archive archiveCommand `cmd:"" group:"Operate it" help:"Move old records out of the log, to a folder or an S3 bucket."`
 	Backup  backupCommand  `cmd:"" group:"Operate it" help:"Copy a running game to a file."`
 	Restore restoreCommand `cmd:"" group:"Operate it" help:"Put a backup in place of a game."`
 	Repair  repairCommand  `cmd:"" group:"Operate it" help:"Put back what a damaged log has lost."`
@@ -61,6 +64,7 @@ func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	s3archive.Enable()
 	parser := kong.Must(new(commands), kong.Name("idlewell"), kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Description("A backend for idle games, event-sourced on NATS JetStream."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))

@@ -119,10 +119,12 @@ func (r *restoration) preview(ctx context.Context, last *backup.Summary) error {
 func (c restoreCommand) restore(ctx context.Context, js jetstream.JetStream, r restoration) error {
 	layout := eventlog.Layout{Streams: c.Streams, Replicas: c.Replicas, MaxBytes: int64(c.MaxBytes)}
 	loss := "All that it holds now is lost."
-	if _, err := eventlog.Open(ctx, js, r.Game); errors.Is(err, eventlog.ErrNoGame) {
+	if old, err := eventlog.Open(ctx, js, r.Game); errors.Is(err, eventlog.ErrNoGame) {
 		layout.Streams, loss = cmp.Or(c.Streams, r.Streams), "It is new on this server."
 	} else if err != nil {
 		return err
+	} else {
+		warnOfArchive(ctx, old)
 	}
 	warnOfDamage(&r.Summary)
 	if err := c.ask(ctx, "Restore %s to how it was at %s? %s", r.Game, display.Time(r.to), loss); err != nil {

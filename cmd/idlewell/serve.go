@@ -10,13 +10,16 @@ import (
 	"math"
 	"net/netip"
 	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/ops/archiver"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/serve/auth"
 	"github.com/idlewell/idlewell/internal/serve/broker"
@@ -31,13 +34,16 @@ type serveCommand struct {
 	AllowSkip bool     `help:"Let the backend move a player's clock forward. For testing a game."`
 	RateLimit float64  `default:"50" placeholder:"N" help:"Requests a second for each player (default: 50), with a burst of twice that; 0 turns it off."`
 	Cache     int      `default:"100000" placeholder:"N" help:"The most players kept in memory (default: 100000)."`
-	Roles     []string `default:"worker,timers,boards" enum:"worker,timers,boards" help:"What this process does: any of worker, timers and boards (default: all)."`
+	Roles     []string `default:"worker,timers,boards" enum:"worker,timers,boards,archive" help:"What this process does: any of worker, timers, boards and archive (default: the first three)."`
 	Streams   int      `placeholder:"N" help:"Spread a new game over N streams (default: 1)."`
 	limitFlag
 	LogFormat string `default:"text" enum:"text,json" help:"Write logs as text or json."`
 
 	HTTPCert string `name:"http-cert" placeholder:"FILE" and:"https" help:"A certificate, for TLS on --http."`
 	HTTPKey  string `name:"http-key" placeholder:"FILE" and:"https" help:"That certificate's key."`
+
+	ArchiveTo        archiveURL `placeholder:"URL" and:"archive" group:"Archive" help:"Add the role archive, which moves old records to a folder or s3://BUCKET/PREFIX."`
+	ArchiveOlderThan age        `placeholder:"DURATION" and:"archive" group:"Archive" help:"How long records stay in the log, such as 30d."`
 
 	Data   string `placeholder:"DIR" xor:"data" group:"Embedded server" help:"Where the game is stored (default: idlewell-data)."`
 	Listen string `placeholder:"HOST:PORT" xor:"listen" group:"Embedded server" help:"Where clients connect (default: 127.0.0.1:4222)."`
@@ -79,7 +85,9 @@ func (c *serveCommand) Validate() error {
 		return errors.New(
 			"with --auth the worker connects with operator.nk from --keys, so leave out --creds and --nkey")
 	case len(c.Roles) == 0:
-		return errors.New("--roles needs at least one of worker, timers and boards")
+		return errors.New("--roles needs at least one of worker, timers, boards and archive")
+	case slices.Contains(c.Roles, "archive") && c.ArchiveTo == "":
+		return errors.New("the role archive needs --archive-to and --archive-older-than")
 	}
 	for _, pattern := range c.Origins {
 		if err := origin.Check(pattern); err != nil {
@@ -226,9 +234,13 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 	}
 	roles := map[string]worker.Role{
 		"worker": worker.RoleWorker, "timers": worker.RoleTimers, "boards": worker.RoleBoards,
+		"archive": server.NoRoles,
 	}
 	for _, role := range c.Roles {
 		options.Worker.Roles |= roles[role]
+	}
+	if c.ArchiveTo != "" {
+		options.Archive = &archiver.Options{To: string(c.ArchiveTo), OlderThan: time.Duration(c.ArchiveOlderThan)}
 	}
 	if c.NATS != "" {
 		options.Dial = func(natsOptions ...nats.Option) (*nats.Conn, error) { return c.dial(c.NATS, natsOptions...) }

@@ -35,6 +35,8 @@ type Record struct {
 	Schedule
 	// Ranking is nil unless the game has boards, and they know something of the player.
 	Ranking *Ranking `json:"ranking,omitempty"`
+	// Checkpoint is nil unless this is one, and so no request's. Events then has only its Last, and is stored empty.
+	Checkpoint *Checkpoint `json:"checkpoint,omitempty"`
 }
 
 // Ranking is what the boards know of a player after a record. So the last record is enough to rank them.

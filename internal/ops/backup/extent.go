@@ -3,12 +3,13 @@ package backup
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
-	"github.com/idlewell/idlewell/internal/store/storage"
 )
 
 // Extent says how far a backup is known to hold every record. A repair then
@@ -24,27 +25,32 @@ type Extent struct {
 // They differ if the broker hides a message with a wrong checksum.
 type tally struct {
 	log *eventlog.Log
-	// last is each stream's last sequence, and due is how many records up to it are not yet copied.
-	last []uint64
-	due  []int64
+	// first and last are each stream's, and due is how many records between them are not yet copied.
+	first, last []uint64
+	due         []int64
 }
 
 func newTally(ctx context.Context, log *eventlog.Log) (*tally, error) {
 	t := &tally{log: log}
 	for stream := range log.Layout().Streams {
-		fence := storage.FenceSubject(log.Game(), stream)
-		info, err := jsapi.Info(ctx, log.JetStream(), log.StreamName(stream), jsapi.Details{Subjects: fence})
+		// Fences and marks are the only subjects with one word after their kind.
+		others := jsapi.Details{Subjects: protocol.Subjects(log.Game()).Join("*", strconv.Itoa(stream))}
+		info, err := jsapi.Info(ctx, log.JetStream(), log.StreamName(stream), others)
 		if err != nil {
 			return nil, err
 		}
-		t.last = append(t.last, info.State.LastSeq)
-		t.due = append(t.due, int64(info.State.Msgs-info.State.Subjects[fence]))
+		due := info.State.Msgs
+		for _, count := range info.State.Subjects {
+			due -= count
+		}
+		t.first, t.last = append(t.first, info.State.FirstSeq), append(t.last, info.State.LastSeq)
+		t.due = append(t.due, int64(due))
 	}
 	return t, nil
 }
 
 func (t *tally) add(entry *eventlog.Entry) {
-	if stream := t.log.Stream(entry.Player); entry.Seq <= t.last[stream] {
+	if stream := t.log.Stream(entry.Player); entry.Seq >= t.first[stream] && entry.Seq <= t.last[stream] {
 		t.due[stream]--
 	}
 }

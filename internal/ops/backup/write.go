@@ -99,7 +99,7 @@ func (w *writer) addEntry(e registry.Entry) error {
 }
 
 func (w *writer) addRecords(ctx context.Context) error {
-	var options eventlog.ReplayOptions
+	options := eventlog.ReplayOptions{Checkpoints: true} // which the broker counts
 	for _, last := range w.Reached.Last {
 		options.After = append(options.After, last.Seq)
 	}
@@ -110,17 +110,20 @@ func (w *writer) addRecords(ctx context.Context) error {
 			}
 			continue
 		}
-		if err == nil {
-			err = w.lines.Encode(line{Record: &entry.Record})
-		}
 		if err != nil {
+			return err
+		}
+		if w.copied != nil {
+			w.copied.add(entry)
+		}
+		if entry.Checkpoint != nil {
+			continue
+		}
+		if err := w.lines.Encode(line{Record: &entry.Record}); err != nil {
 			return err
 		}
 		w.Records++
 		w.Reached.Last[entry.Stream] = Place{entry.Seq, entry.Stored.UnixMilli()}
-		if w.copied != nil {
-			w.copied.add(entry)
-		}
 		w.meter.Add(1)
 	}
 	if w.copied == nil || len(w.Damage) > 0 {

@@ -74,6 +74,11 @@ func (h *History) Records(ctx context.Context, player string) iter.Seq2[*eventlo
 			yield(nil, err)
 			return
 		}
+		if last.IsTombstone() { // the archive may not have forgotten them yet
+			last.Checkpoint = nil
+			yield(last, nil)
+			return
+		}
 		h.covered(ctx, h.Log.Read(ctx, player, 0, last.Seq))(yield)
 	}
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/ops/checkpoint"
 	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/projector"
@@ -68,8 +68,8 @@ func (f *findings) note(d difference) {
 }
 
 // Verify rebuilds every player from the log alone. It makes each recorded decision again and compares the events,
-// and compares each snapshot with the state after the record that it names. It also reads every replica for what
-// the log lacks, which no replay of what it has can show.
+// and compares each snapshot and checkpoint with the state after the record that it names. It also reads every replica
+// for what the log lacks, which no replay of what it has can show.
 func (h *History) Verify(ctx context.Context) (*Verdict, error) {
 	s, err := h.startSweep(ctx)
 	if err != nil {
@@ -86,7 +86,7 @@ func (h *History) Verify(ctx context.Context) (*Verdict, error) {
 		if err != nil {
 			return err
 		}
-		a := audit{log: h.Log, timeline: timeline, player: &projector.Player{ID: id}}
+		a := audit{log: h.Log, timeline: timeline, Maker: checkpoint.New(id)}
 		err = a.run(ctx, snapshot, records)
 		mu.Lock()
 		defer mu.Unlock()
@@ -119,7 +119,7 @@ type audit struct {
 	findings
 	log      *eventlog.Log
 	timeline game.Timeline
-	player   *projector.Player
+	*checkpoint.Maker
 	// snapshot is nil if there is none, or once it has been compared.
 	snapshot *projector.Player
 }
@@ -136,14 +136,16 @@ func (a *audit) run(ctx context.Context, snapshot []byte, records byplayer.Recor
 			continue
 		}
 		a.Players = 1
-		a.Events += len(entry.Events)
+		if entry.Checkpoint == nil {
+			a.Events += len(entry.Events)
+		}
 		if hasDiffered {
 			continue
 		}
 		if err := a.check(entry); err != nil {
 			hasDiffered = true
 			a.note(difference{entry.Stream, entry.Seq, fmt.Sprintf("player %s, sequence %d of stream %s: %v",
-				a.player.ID, entry.Seq, a.log.StreamName(entry.Stream), err)})
+				a.Player.ID, entry.Seq, a.log.StreamName(entry.Stream), err)})
 		}
 	}
 	switch {
@@ -157,43 +159,66 @@ func (a *audit) run(ctx context.Context, snapshot []byte, records byplayer.Recor
 }
 
 func (a *audit) faultSnapshot(format string, args ...any) {
-	text := fmt.Sprintf("player %s: the snapshot %s", a.player.ID, fmt.Sprintf(format, args...))
+	text := fmt.Sprintf("player %s: the snapshot %s", a.Player.ID, fmt.Sprintf(format, args...))
 	a.note(difference{stream: math.MaxInt, text: text})
 }
 
 func (a *audit) check(entry *eventlog.Entry) error {
-	if !entry.IsTombstone() && entry.State == nil {
-		if err := Agrees(a.timeline, a.player, &entry.Record); err != nil {
-			return err
-		}
+	var err error
+	switch {
+	case entry.Checkpoint != nil:
+		err = a.Check(a.timeline, entry)
+	case !entry.IsTombstone() && entry.State == nil:
+		err = Agrees(a.timeline, a.Player, &entry.Record)
 	}
-	if err := catchup.Fold(a.timeline, a.player, entry); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := a.compareTrimmed(entry); err != nil {
+		return err
+	}
+	if err := a.Fold(a.timeline, entry); err != nil {
 		return err
 	}
 	if a.snapshot == nil || a.snapshot.Seq != entry.Seq {
 		return nil
 	}
+	return a.compareSnapshot()
+}
+
+// compareTrimmed compares a snapshot that names an empty sequence just before a record. That may have been a
+// checkpoint, which the archive does not keep.
+func (a *audit) compareTrimmed(next *eventlog.Entry) error {
+	s := a.snapshot
+	if s == nil || s.Version != a.Player.Version || s.Seq <= a.Player.Seq || s.Seq >= next.Seq {
+		return nil
+	}
+	s.Seq = a.Player.Seq
+	return a.compareSnapshot()
+}
+
+func (a *audit) compareSnapshot() error {
 	// The snapshot is encoded again, so that only its meaning is compared.
 	stored, storedErr := a.snapshot.MarshalSnapshot()
-	folded, foldedErr := a.player.MarshalSnapshot()
+	folded, foldedErr := a.Player.MarshalSnapshot()
 	a.Snapshots, a.snapshot = 1, nil
 	if err := errors.Join(storedErr, foldedErr); err != nil || bytes.Equal(stored, folded) {
 		return err
 	}
 	return fmt.Errorf("the snapshot differs from the state after event %d; `idlewell rebuild` replaces it",
-		a.player.Version)
+		a.Player.Version)
 }
 
 // checkUnmetSnapshot is for one that names none of the records read. That is right only after an erasure.
 func (a *audit) checkUnmetSnapshot(ctx context.Context) error {
-	last, err := a.log.Last(ctx, a.player.ID)
+	last, err := a.log.Last(ctx, a.Player.ID)
 	switch {
 	case errors.Is(err, eventlog.ErrUnreadable): // that is a difference already
 	case err != nil:
 		return err
 	case last != nil && a.snapshot.Version > last.Events[len(last.Events)-1].Version && !last.IsTombstone():
 		a.faultSnapshot("is of event %d, which the log lacks; %s", a.snapshot.Version, damage.Advice)
-	case last == nil || a.snapshot.Seq > last.Seq || a.snapshot.Seq < a.player.Seq && !a.player.Erased:
+	case last == nil || a.snapshot.Seq > last.Seq || a.snapshot.Seq < a.Player.Seq && !a.Player.Erased:
 		a.faultSnapshot("names sequence %d, where they have no record; `idlewell rebuild` replaces it", a.snapshot.Seq)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/ops/archiver"
 	"github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/rules"
@@ -141,7 +142,10 @@ func (g Game) Erase(ctx context.Context, id string) error {
 		err = errors.Join(err, nc.Publish(subjects.Join("worker", m.ID, "wake", id), nil))
 	}
 	erased, _ := json.Marshal(tombstone.Events[0]) // plain data
-	return errors.Join(err, nc.Publish(subjects.Live(id), erased), nc.Flush())
+	if err := errors.Join(err, nc.Publish(subjects.Live(id), erased), nc.Flush()); err != nil {
+		return err
+	}
+	return archiver.Forget(ctx, g.Log, id)
 }
 
 // versionAfterUnreadable is that of a tombstone whose player's own is not known.

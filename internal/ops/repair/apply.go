@@ -10,7 +10,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/ops/backup"
 	"github.com/idlewell/idlewell/internal/store/damage"
@@ -94,6 +93,9 @@ func (p *Plan) checkIsCurrent(ctx context.Context) error {
 	if loss != nil {
 		return fmt.Errorf("%s; %w", loss, ErrOutdated)
 	}
+	if err == nil {
+		_, err = p.checkMarks(ctx)
+	}
 	return err
 }
 
@@ -120,7 +122,7 @@ func (p *Plan) certain() (repaired []*Player, left []damage.Loss) {
 		}
 		reached := max(e.reached, 1)
 		if player.isWhole() {
-			reached = max(reached, lastVersion(player.records[len(player.records)-1]))
+			reached = max(reached, player.version)
 		}
 		loss := damage.Loss{
 			Kind: damage.History, Stream: p.streamOf(player.ID), Players: map[string]int64{player.ID: reached},
@@ -141,8 +143,8 @@ func (p *Plan) keep(ctx context.Context, path string, players []*Player) error {
 	for _, player := range players {
 		part.Records = append(part.Records, player.records...)
 		part.Replaced = append(part.Replaced, player.replaced...)
-		if len(player.records) > 0 {
-			reached := map[string]int64{player.ID: lastVersion(player.records[len(player.records)-1])}
+		if player.version > 0 {
+			reached := map[string]int64{player.ID: player.version}
 			due = damage.Join(due, []damage.Loss{
 				{Kind: damage.History, Stream: p.streamOf(player.ID), Players: reached},
 			})
@@ -166,6 +168,20 @@ func (p *Plan) write(ctx context.Context, players []*Player) error {
 			}
 		}
 	}
+	marks, err := p.checkMarks(ctx)
+	if err != nil {
+		return err
+	}
+	if len(players) > 0 {
+		for _, stream := range p.Rewritten {
+			if err := p.purge(ctx, stream, ">"); err != nil {
+				return err
+			}
+		}
+	}
+	if err := p.writeMarks(ctx, marks); err != nil {
+		return err
+	}
 	if err := p.writeRules(ctx); err != nil || len(players) == 0 {
 		return err
 	}
@@ -175,11 +191,6 @@ func (p *Plan) write(ctx context.Context, players []*Player) error {
 	snapshots, err := p.game.Snapshots(ctx)
 	if err != nil {
 		return err
-	}
-	for _, stream := range p.Rewritten {
-		if err := p.purge(ctx, stream, ">"); err != nil {
-			return err
-		}
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(writers)
@@ -216,24 +227,39 @@ func (p *Plan) writePlayer(ctx context.Context, snapshots *projector.Snapshots, 
 			return err
 		}
 	}
-	state := &projector.Player{ID: player.ID}
-	for _, record := range player.records {
-		seq, err := log.Append(ctx, record, state.Seq)
-		if err != nil {
-			return err
-		}
-		if err := catchup.Fold(p.rules.timeline, state, &eventlog.Entry{Record: *record, Seq: seq}); err != nil {
-			return err
-		}
+	state, err := p.appendHistory(ctx, player)
+	if err != nil || state.Version == 0 {
+		return err
 	}
-	if state.Version == 0 {
-		return nil
-	}
-	err := snapshots.Save(ctx, state)
+	err = snapshots.Save(ctx, state)
 	if errors.Is(err, nats.ErrMaxPayload) || isFull(err) {
 		return nil // the player loads from the log
 	}
 	return err
+}
+
+// appendHistory returns the player as they then are.
+func (p *Plan) appendHistory(ctx context.Context, player *Player) (*projector.Player, error) {
+	history := p.evidence[player.ID].archived.Clone()
+	var last uint64
+	store := func(record *eventlog.Record) (err error) {
+		if last, err = p.game.Log.Append(ctx, record, last); err != nil {
+			return err
+		}
+		return history.Fold(p.rules.timeline, &eventlog.Entry{Record: *record, Seq: last})
+	}
+	// The checkpoint comes first, so that a player is never in the stream with nothing to start from.
+	if player.checkpoint != nil {
+		if err := store(player.checkpoint); err != nil {
+			return nil, err
+		}
+	}
+	for _, record := range player.records {
+		if err := store(record); err != nil {
+			return nil, err
+		}
+	}
+	return history.Player, nil
 }
 
 func (p *Plan) purge(ctx context.Context, name, subject string) error {

@@ -61,14 +61,19 @@ func streamFolder(store, stream string) string {
 }
 
 // playAll plays a game with an erasure and a change of rules, whose log fills three files.
+// Each harm is tried in turn on a game with no archive, and on one with.
 func (tr *trial) playAll(store string) {
 	tr.grant("gone", 5)
 	tr.pause("gone")
 	tr.play(tr.random, 8, 30)
 	tr.erase("gone")
 	tr.earlier = tr.copyOf(streamFolder(store, tr.stream))
+	midway := time.Now()
 	tr.publish()
 	tr.play(tr.random, 10, 35)
+	if tr.seed/uint64(len(harms))%2 == 1 {
+		tr.archive(midway)
+	}
 	tr.older, _ = tr.backup()
 	tr.play(tr.random, 12, 5)
 	tr.recent, _ = tr.backup()

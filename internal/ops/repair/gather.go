@@ -13,6 +13,7 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/ops/backup"
+	"github.com/idlewell/idlewell/internal/ops/checkpoint"
 	"github.com/idlewell/idlewell/internal/store/blocks"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
@@ -25,8 +26,9 @@ import (
 type evidence struct {
 	// reached is a version that they are known to have had, or 0 if no loss names them.
 	reached int64
-	// logged holds the bodies that any replica has, by sequence.
-	logged map[uint64][]byte
+	// archived has folded what the archive holds, and logged has the later bodies that any replica has, by sequence.
+	archived *checkpoint.Maker
+	logged   map[uint64][]byte
 	// outside holds the records of each source that is not the broker.
 	outside  map[source][]*eventlog.Record
 	snapshot *projector.Player
@@ -116,7 +118,7 @@ func (p *Plan) readOutside(sources Sources, visit func(source, *eventlog.Record)
 			var decoder eventlog.Decoder
 			err := blocks.Salvage(folder, p.game.Log.StreamName(stream), func(r blocks.Remnant) {
 				record, _ := decoder.Decode(r.Body) // what cannot be read is of no use
-				if record == nil || ident.Check(record.Player) != nil {
+				if record == nil || record.Checkpoint != nil || ident.Check(record.Player) != nil {
 					return
 				}
 				from := source{origin: FromBytes, name: folder, isUnchecked: r.Subject == ""}
@@ -186,7 +188,7 @@ func (p *Plan) readBroker(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return p.readArchive(ctx)
 }
 
 func (p *Plan) readStream(ctx context.Context, stream int) error {
@@ -198,7 +200,8 @@ func (p *Plan) readStream(ctx context.Context, stream int) error {
 	}
 	for _, replica := range damage.Replicas(info) {
 		unread := jsapi.Range{
-			Stream: info.Config.Name, Replica: replica, First: p.read[stream] + 1, Last: info.State.LastSeq,
+			Stream: info.Config.Name, Replica: replica,
+			First: max(p.read[stream], p.survey.Marks[stream].Through) + 1, Last: info.State.LastSeq,
 		}
 		for msg, err := range jsapi.Scan(ctx, p.game.JS, unread) {
 			if err != nil {

@@ -57,6 +57,9 @@ func (p *Player) lines() (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s put back from the %s", display.Count(n, "record"), origin))
 		}
 	}
+	if p.Checkpoint {
+		lines = append(lines, "the checkpoint is made again from the archive")
+	}
 	for _, events := range p.Snapshot {
 		lines = append(lines, "the state is put back from a snapshot, which stands in for "+events.String())
 	}

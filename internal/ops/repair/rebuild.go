@@ -11,7 +11,9 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/ops/checkpoint"
 	"github.com/idlewell/idlewell/internal/ops/history"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -44,8 +46,14 @@ type Player struct {
 	// Ignored names the sources that tell another history of the player.
 	Ignored []string `json:"ignored,omitempty"`
 
-	// records is the new history, and replaced holds the old records that are not in it.
+	// Checkpoint says that theirs was lost, and is made again from the archive.
+	Checkpoint bool `json:"checkpoint,omitempty"`
+
+	// records is the new history after the archive, and replaced holds the old records that are not in it.
 	records, replaced []*eventlog.Record
+	// version is the last of that history, and checkpoint is nil unless some of it is archived.
+	version    int64
+	checkpoint *eventlog.Record
 	// found is how many of the log's lost messages are accounted for, at least.
 	found uint64
 }
@@ -91,11 +99,13 @@ type builder struct {
 }
 
 func rebuild(timeline game.Timeline, id string, e *evidence) *Player {
-	b := &builder{
-		Player: &Player{ID: id, PutBack: map[Origin]int{}}, timeline: timeline, state: &projector.Player{ID: id},
-	}
+	b := &builder{Player: &Player{ID: id, PutBack: map[Origin]int{}}, timeline: timeline, state: e.archived.Player}
 	logged, unreadable := e.records(id)
-	b.collect(logged, e)
+	b.collect(b.takeCheckpoints(logged), e)
+	defer b.sum(e.archived)
+	if b.Erased = b.state.Erased; b.Erased {
+		return b.Player
+	}
 	if b.erase(e.snapshot) {
 		b.found += uint64(len(e.lostBeforeErasure))
 		return b.Player
@@ -114,6 +124,34 @@ func rebuild(timeline game.Timeline, id string, e *evidence) *Player {
 		}
 	}
 	return b.Player
+}
+
+// takeCheckpoints returns the other records. A checkpoint can bridge a gap, as a snapshot can.
+func (b *builder) takeCheckpoints(logged []*eventlog.Record) []*eventlog.Record {
+	b.Checkpoint = b.state.Version > 0 && !slices.ContainsFunc(logged, record.IsBase)
+	if b.Checkpoint {
+		b.found++
+	}
+	return slices.DeleteFunc(logged, func(r *eventlog.Record) bool {
+		if r.Checkpoint == nil {
+			return false
+		}
+		if snapshot, err := projector.UnmarshalSnapshot(r.Checkpoint.State, b.timeline); err == nil {
+			b.snapshots = append(b.snapshots, snapshot)
+		}
+		return true
+	})
+}
+
+// sum notes where the history ends, and what it starts from.
+func (b *builder) sum(archived *checkpoint.Maker) {
+	b.version = archived.Player.Version
+	if len(b.records) > 0 {
+		b.version = lastVersion(b.records[len(b.records)-1])
+	}
+	if archived.Player.Version > 0 {
+		b.checkpoint, _ = archived.Record() // plain data
+	}
 }
 
 func (b *builder) collect(logged []*eventlog.Record, e *evidence) {
@@ -185,7 +223,8 @@ func isAlike(x, y *eventlog.Record) bool {
 
 // erase reports whether the player was erased, and then leaves them a tombstone. No source may bring them back.
 func (b *builder) erase(snapshot *projector.Player) bool {
-	isLogged := slices.ContainsFunc(b.candidates, func(c *candidate) bool { return c.origin == fromLog })
+	isLogged := b.state.Version > 0 ||
+		slices.ContainsFunc(b.candidates, func(c *candidate) bool { return c.origin == fromLog })
 	// A wrong byte in an unchecked tombstone could name a player who is alive.
 	at := slices.IndexFunc(b.candidates, func(c *candidate) bool {
 		return c.IsTombstone() && (!c.isUnchecked || !isLogged)

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
 )
@@ -70,6 +71,9 @@ func (p *Plan) growth(info *jetstream.StreamInfo) (bytes int64) {
 			continue
 		}
 		added := storedSize(player.records)
+		if player.checkpoint != nil {
+			added += storedSize([]*eventlog.Record{player.checkpoint})
+		}
 		for _, body := range p.evidence[player.ID].logged {
 			added -= int64(len(body))
 		}

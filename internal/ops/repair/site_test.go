@@ -55,6 +55,8 @@ type site struct {
 	// data and broker are those of an embedded server.
 	data   string
 	broker *broker.Broker
+	// archiveFolder is "" until the game is archived.
+	archiveFolder string
 
 	worker  *worker.Worker
 	metrics *prometheus.Registry

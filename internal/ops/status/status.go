@@ -47,6 +47,9 @@ type Stream struct {
 	Replicas []Replica `json:"replicas,omitempty"`
 	// MaxBytes is its limit, or 0.
 	MaxBytes int64 `json:"max_bytes,omitempty"`
+	// Archive is the URL of its archive, if it has one, and ArchivedUntil is when its last trimmed message was stored.
+	Archive       string `json:"archive,omitempty"`
+	ArchivedUntil int64  `json:"archived_until,omitempty"`
 	// Unknown says that no leader answered, so the figures mean nothing.
 	Unknown bool `json:"unknown,omitempty"`
 	// lastRecord is the sequence that a timer service with no lag has read.
@@ -99,6 +102,7 @@ func OfLog(ctx context.Context, log *eventlog.Log) *Status {
 		s.addOtherReplicas(ctx, log)
 		s.addUsage(ctx, log)
 		s.addLosses(ctx, log)
+		s.addErasures(ctx, log)
 	}
 	return s
 }
@@ -177,6 +181,12 @@ func (s *Status) Print(w io.Writer) error {
 		}
 		fmt.Fprintf(t, "%s\t%d\t%s\t%s\t%s\n",
 			stream.Name, stream.Messages, size, stream.Leader, strings.Join(followers, ", "))
+	}
+	for _, stream := range s.Streams {
+		if stream.ArchivedUntil > 0 {
+			fmt.Fprintf(t, "%s is archived up to %s, at %s\n",
+				stream.Name, display.Time(stream.ArchivedUntil), stream.Archive)
+		}
 	}
 	fmt.Fprint(t,
 		"\nPROCESS\tHOST\tVERSION\tREVISION\tWORKER PARTITIONS\tPLAYERS\tTIMER PARTITIONS\tTIMERS\tTIMER LAG\n")

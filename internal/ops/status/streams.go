@@ -3,13 +3,17 @@ package status
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/store/storage"
+	"github.com/idlewell/idlewell/internal/text/display"
 )
 
 // lagLimit is how many writes a follower may be behind. Under load one always is by a few.
@@ -24,6 +28,11 @@ func (s *Status) addStream(ctx context.Context, log *eventlog.Log, index int) {
 	}
 	if err == nil {
 		stream.lastRecord, err = log.End(ctx, index)
+	}
+	var mark archive.Mark
+	if err == nil {
+		mark, err = archive.Stream{JS: log.JetStream(), Game: log.Game(), Index: index}.Mark(ctx)
+		stream.Archive, stream.ArchivedUntil = mark.URL, mark.Time
 	}
 	if err != nil {
 		stream.Unknown = true
@@ -111,4 +120,14 @@ func (s *Status) addLosses(ctx context.Context, log *eventlog.Log) {
 func (s *Status) addLoss(loss damage.Loss) {
 	s.Losses = append(s.Losses, loss)
 	s.addProblem("%s; %s", loss.String(), damage.Advice)
+}
+
+func (s *Status) addErasures(ctx context.Context, log *eventlog.Log) {
+	players, err := registry.Of(log).Erasures(ctx)
+	if err != nil {
+		s.addProblem("cannot tell whether every erasure is finished: %v", err)
+	} else if len(players) > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the archive may still hold %s, until its next run",
+			display.Count(len(players), "erased player")))
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/analytics/report"
+	"github.com/idlewell/idlewell/internal/ops/archiver"
 	"github.com/idlewell/idlewell/internal/ops/backup"
 	"github.com/idlewell/idlewell/internal/serve/server"
 	"github.com/idlewell/idlewell/internal/store/registry"
@@ -123,9 +125,17 @@ func TestANonConsumableIsRestored(t *testing.T) {
 	s.refused(s.handIn("bo", pack), 409, wire.ErrAlreadyClaimed, "a consumable does not move")
 }
 
+// archiveOutOfReach archives every record, where no reader can find it.
+func (s *site) archiveOutOfReach(folder string) {
+	s.Setenv("IDLEWELL_ARCHIVE", filepath.Join(folder, "nowhere"))
+	_, err := archiver.Run(s.Context(), s.game.Log, archiver.Options{To: folder})
+	require.NoError(s, err)
+}
+
 // Whatever is bought, restored and refunded, in any order, a player has an upgrade just while a purchase of theirs has.
 func TestAnUpgradeLastsWhileAnyPurchasePromisesIt(t *testing.T) {
 	s := start(t)
+	archive := t.TempDir()
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		players := []string{fmt.Sprint("ada", seed), fmt.Sprint("bo", seed)}
@@ -149,6 +159,9 @@ func TestAnUpgradeLastsWhileAnyPurchasePromisesIt(t *testing.T) {
 			for _, player := range players {
 				isHolder := slices.Contains(slices.Collect(maps.Values(holders)), player)
 				require.Equal(t, isHolder, s.hasNoAds(player), "seed %d, step %d, %s", seed, step, player)
+			}
+			if step == int(seed) { // the purchases so far are then known only from checkpoints
+				s.archiveOutOfReach(archive)
 			}
 		}
 	}

@@ -24,6 +24,7 @@ import (
 
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/ops/archiver"
 	"github.com/idlewell/idlewell/internal/serve/auth"
 	"github.com/idlewell/idlewell/internal/serve/broker"
 	"github.com/idlewell/idlewell/internal/serve/console"
@@ -58,6 +59,8 @@ type Options struct {
 	Services services.Services
 	// Proxies are trusted to say whose request they pass on.
 	Proxies []netip.Prefix
+	// Archive, if set, is run again and again.
+	Archive *archiver.Options
 }
 
 // Server is a running server.
@@ -80,6 +83,8 @@ type Server struct {
 	site    *http.Server
 	console *console.Console
 	apiConn *nats.Conn
+	// stopArchiving is nil without Options.Archive.
+	stopArchiving func()
 	// dialAnonymously is dial with no credentials.
 	dialAnonymously func(...nats.Option) (*nats.Conn, error)
 	// bans is nil until it has been read, and without sign-in.
@@ -146,7 +151,7 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	if s.worker, err = worker.Start(ctx, s.Conn, options.Worker); err != nil {
 		return err
 	}
-	if s.web == nil && options.Keys == "" {
+	if s.web == nil && options.Keys == "" && options.Archive == nil {
 		return nil
 	}
 	log, err := eventlog.Open(ctx, s.js, options.Worker.Game.ID)
@@ -155,6 +160,9 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	}
 	if err == nil && s.web != nil {
 		err = s.serveHTTP(log, metrics, options)
+	}
+	if err == nil && options.Archive != nil {
+		s.startArchiving(log, options, metrics)
 	}
 	return err
 }
@@ -227,6 +235,9 @@ func startBroker(options Options) (_ *broker.Broker, err error) {
 func (s *Server) Stop() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
+	if s.stopArchiving != nil {
+		s.stopArchiving()
+	}
 	if s.worker != nil {
 		err = s.worker.Stop(ctx)
 	}

@@ -7,19 +7,12 @@ import (
 	"strings"
 
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/ops/history"
+	"github.com/idlewell/idlewell/internal/ops/checkpoint"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/internal/store/registry"
-)
-
-// The reasons by which a player's log shows what was restored and refunded. The first has the transaction after it.
-const (
-	reasonRestored = "restored "
-	reasonMoved    = "restored to another player"
-	reasonRefunded = "refunded"
 )
 
 // holdings is what a player has had from the stores.
@@ -45,12 +38,8 @@ func (h *holdings) takeable(instance string, items amount.Map) (cut amount.Map) 
 	return cut
 }
 
-// holdingsOf reads a player's whole log.
+// holdingsOf needs no archive, as a checkpoint keeps the player's purchases.
 func (p *Payments) holdingsOf(ctx context.Context, player string) (*holdings, error) {
-	past, err := history.Open(ctx, p.Log)
-	if err != nil {
-		return nil, err
-	}
 	known, err := p.catalogueOf(ctx, player)
 	if errors.Is(err, wire.ErrErased) {
 		return new(holdings), nil
@@ -59,16 +48,12 @@ func (p *Payments) holdingsOf(ctx context.Context, player string) (*holdings, er
 		return nil, err
 	}
 	h := &holdings{map[string]*event.Event{}, map[string]promise{}, map[string]amount.Map{}}
-	for entry, err := range past.Records(ctx, player) {
-		if errors.Is(err, wire.ErrUnknownPlayer) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		for i := range entry.Events {
-			h.note(entry, &entry.Events[i], known)
-		}
+	purchases, err := checkpoint.Purchases(ctx, p.Log, player)
+	if err != nil {
+		return nil, err
+	}
+	for i := range purchases {
+		h.note(&purchases[i], known)
 	}
 	for transaction, promised := range h.lasting {
 		claim, err := registry.Of(p.Log).ClaimOf(ctx, transaction)
@@ -82,14 +67,15 @@ func (p *Payments) holdingsOf(ctx context.Context, player string) (*holdings, er
 	return h, nil
 }
 
-func (h *holdings) note(entry *eventlog.Entry, e *event.Event, known *catalogue) {
-	transaction, isRestored := strings.CutPrefix(e.Reason, reasonRestored)
+func (h *holdings) note(purchase *record.Purchase, known *catalogue) {
+	e := &purchase.Event
+	transaction, isRestored := strings.CutPrefix(e.Reason, record.ReasonRestored)
 	switch {
-	case e.Type == event.Revoked && (e.Reason == reasonMoved || e.Reason == reasonRefunded):
+	case e.Type == event.Revoked && (e.Reason == record.ReasonMoved || e.Reason == record.ReasonRefunded):
 		h.lower(e.Instance, e.Taken)
 	case e.Type == event.Granted && isRestored:
 		var request struct{ Items amount.Map }
-		_ = json.Unmarshal(entry.Request, &request) // a worker has written it
+		_ = json.Unmarshal(purchase.Request, &request) // a worker has written it
 		h.lasting[transaction] = promise{e.Instance, request.Items}
 		h.raise(e.Instance, e.Items)
 	case e.Transaction != "" && e.Purchase != nil:

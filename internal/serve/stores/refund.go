@@ -11,6 +11,7 @@ import (
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/internal/store/registry"
 )
 
@@ -43,7 +44,7 @@ func (p *Payments) Refund(ctx context.Context, transaction string) error {
 	lasting := last.lasting[transaction]
 	err = p.revoke(ctx, claim.Holder(), wire.Request{
 		Instance: lasting.instance, Items: last.takeable(lasting.instance, lasting.upgrades),
-		Receipt: "refund lasting " + transaction, Reason: reasonRefunded,
+		Receipt: "refund lasting " + transaction, Reason: record.ReasonRefunded,
 	})
 	if err != nil || paid == nil {
 		return err
@@ -88,7 +89,7 @@ func (p *Payments) takeBack(ctx context.Context, player string, held *holdings, 
 		refunded.Price = share(refunded.Price, unit+1, quantity).Sub(share(refunded.Price, unit, quantity))
 		err := p.revoke(ctx, player, wire.Request{
 			Instance: paid.Instance, Items: items, Purchase: &refunded,
-			Receipt: fmt.Sprintf("refund %d %s", unit+1, paid.Transaction), Reason: reasonRefunded,
+			Receipt: fmt.Sprintf("refund %d %s", unit+1, paid.Transaction), Reason: record.ReasonRefunded,
 		})
 		if err != nil {
 			return err

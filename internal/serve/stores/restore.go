@@ -7,6 +7,7 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/internal/store/registry"
 )
 
@@ -37,7 +38,7 @@ func (p *Payments) move(
 	give := func(move int) (*wire.Reply, error) {
 		return p.Client.Backend(holders[move]).Do(ctx, wire.Request{
 			Action: wire.Grant, Instance: product.Content, Items: product.lasting,
-			Receipt: receipt(move), Reason: reasonRestored + v.Transaction,
+			Receipt: receipt(move), Reason: record.ReasonRestored + v.Transaction,
 		})
 	}
 	if claim.Moved == moves {
@@ -66,6 +67,6 @@ func (p *Payments) takeAway(ctx context.Context, player string, product Product,
 	}
 	return p.revoke(ctx, player, wire.Request{
 		Instance: product.Content, Items: held.takeable(product.Content, product.lasting),
-		Receipt: receipt, Reason: reasonMoved,
+		Receipt: receipt, Reason: record.ReasonMoved,
 	})
 }

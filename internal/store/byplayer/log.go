@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/outage"
 	"github.com/idlewell/idlewell/internal/store/storage"
@@ -24,11 +25,12 @@ type Reader struct {
 	Meter *progress.Meter
 }
 
-// Each reads every record stored so far, and then visits each player as Sorter.Each does.
+// Each reads every record stored so far, archived or not, and then visits each player as Sorter.Each does.
 func (r Reader) Each(ctx context.Context, visit func(player string, records Records) error) error {
 	sorter := NewSorter()
 	defer sorter.Close()
-	for stream := range r.Log.Layout().Streams {
+	archived := make([]Archived, r.Log.Layout().Streams)
+	for stream := range archived {
 		if len(r.Scope.PartitionsIn(r.Log, stream)) == 0 {
 			continue
 		}
@@ -40,9 +42,28 @@ func (r Reader) Each(ctx context.Context, visit func(player string, records Reco
 		if _, err := r.Add(ctx, sorter, Feed{Range: all, PlayerOf: storage.PlayerOf, FollowsLeader: true}); err != nil {
 			return err
 		}
+		mark, err := archive.Stream{JS: r.Log.JetStream(), Game: r.Log.Game(), Index: stream}.Mark(ctx)
+		if err != nil {
+			return err
+		}
+		if archived[stream], err = r.AddArchive(ctx, sorter, stream, mark, all.Last); err != nil {
+			return err
+		}
 	}
 	r.Meter.Restart("working", "events")
-	return sorter.Each(ctx, func(p Player) error { return visit(p.ID, r.Records(p, 0)) })
+	return sorter.Each(ctx, func(p Player) error {
+		return visit(p.ID, withoutCheckpoints(r.Records(p, 0, archived[r.Log.Stream(p.ID)])))
+	})
+}
+
+func withoutCheckpoints(records Records) Records {
+	return func(yield func(*eventlog.Entry, error) bool) {
+		for entry, err := range records {
+			if entry.Checkpoint == nil && !yield(entry, err) {
+				return
+			}
+		}
+	}
 }
 
 // Feed is a range of messages to sort.
@@ -90,12 +111,11 @@ func (r Reader) Add(ctx context.Context, to *Sorter, feed Feed) (read uint64, er
 	return read, err
 }
 
-// Records decodes a player's messages from one source.
-func (r Reader) Records(p Player, source int) Records {
+func (r Reader) decode(player string, items iter.Seq[Item]) Records {
 	return func(yield func(*eventlog.Entry, error) bool) {
 		var decoder eventlog.Decoder
-		stream := r.Log.Stream(p.ID)
-		for item := range p.Items(source) {
+		stream := r.Log.Stream(player)
+		for item := range items {
 			record, err := decoder.Decode(item.Data)
 			if record == nil && err == nil {
 				continue

@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
 )
@@ -33,6 +34,8 @@ type examination struct {
 	isMarked bool
 
 	info *jetstream.StreamInfo
+	// pending is the mark of a trim that is unfinished, or nil. Until then the totals cannot show a hole.
+	pending *archive.Mark
 }
 
 // run returns the stream's census and what it has lost. With a loss of only the
@@ -42,26 +45,41 @@ func (e *examination) run(ctx context.Context) (census Census, losses []Loss, er
 	e.info, err = jsapi.Info(ctx, e.js, e.stream, jsapi.Details{})
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		reached := max(known.Through, e.acknowledged)
-		loss := Loss{Kind: Missing, Stream: e.stream, Messages: reached - known.Absent, First: 1, Last: reached}
+		loss := Loss{Kind: Missing, Stream: e.stream, First: known.Trim.Through + 1, Last: reached}
+		loss.Messages = reached - known.Absent - known.Trim.Removed
 		err := e.attribute(ctx, &loss, latest(&loss))
 		return known, []Loss{loss}, err
 	} else if err != nil {
 		return known, nil, err
 	}
-	census = censusOf(&e.info.State)
+	trim, err := e.findTrim(ctx, known)
+	if err != nil {
+		return known, nil, err
+	}
+	census, e.pending = censusOf(&e.info.State, trim), nil
+	if trim.IsPending(&e.info.State) {
+		e.pending = &trim
+	}
 	// A restore or a repair leaves gaps that nothing in the stream explains.
 	if !isKnown && (e.register.Epoch != "" || e.info.State.Msgs > firstCensusLimit) {
 		known = census
 	}
-	hole, err := e.findHole(ctx, known, census)
+	hole, err := e.findHole(ctx, known.since(trim), census)
 	if err != nil {
 		return known, nil, err
+	}
+	if hole != nil && e.register.find(hole) != hole {
+		if isOvertaken, err := e.isOvertaken(ctx); err != nil {
+			return known, nil, err
+		} else if isOvertaken {
+			return e.run(ctx)
+		}
 	}
 	setback, err := e.findSetback(ctx, known, census)
 	if err != nil {
 		return known, nil, err
 	}
-	if setback != nil || hole != nil && hole.Replica != "" {
+	if e.pending != nil || setback != nil || hole != nil && hole.Replica != "" {
 		census = known
 	}
 	for _, loss := range []*Loss{setback, hole} {
@@ -106,7 +124,7 @@ func latest(loss *Loss) (seqs []uint64) {
 
 // findHole looks for empty sequences that no erasure explains.
 func (e *examination) findHole(ctx context.Context, known, now Census) (*Loss, error) {
-	if now.Absent <= known.Absent || e.isMarked {
+	if now.Absent <= known.Absent || e.isMarked || e.pending != nil {
 		return nil, nil
 	}
 	loss := &Loss{Kind: Hole, Stream: e.stream, Replica: jsapi.Leader(e.info), Absent: now.Absent}
@@ -199,9 +217,8 @@ func (e *examination) firstAfter(ctx context.Context, known, now Census) (uint64
 
 // listGaps returns the stream's empty sequences in order, or none if they are too many to list.
 func (e *examination) listGaps(ctx context.Context, known Census) []uint64 {
-	const most = 1 << 20
 	first := max(known.First, 1)
-	if e.info.State.LastSeq-e.info.State.Msgs > first+most {
+	if e.info.State.LastSeq-e.info.State.Msgs > first+mostGaps {
 		return nil
 	}
 	info, err := jsapi.Info(ctx, e.js, e.stream, jsapi.Details{Gaps: true})

@@ -1,6 +1,7 @@
 package damage
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
 )
@@ -51,12 +53,15 @@ type Census struct {
 	First   uint64 `json:"first"`
 	Through uint64 `json:"through"`
 	Time    int64  `json:"time,omitempty"`
-	// Absent counts the sequences up to Through that held no message.
+	// Absent counts the sequences up to Through that held no message, but for those that a trim had emptied.
 	Absent uint64 `json:"absent"`
+	// Trim is the mark of the last trim.
+	Trim archive.Mark `json:"trim,omitzero"`
 }
 
-func censusOf(state *jetstream.StreamState) Census {
-	census := Census{First: state.FirstSeq, Through: state.LastSeq, Absent: state.LastSeq - state.Msgs}
+func censusOf(state *jetstream.StreamState, trim archive.Mark) Census {
+	empty := state.LastSeq - state.Msgs
+	census := Census{First: state.FirstSeq, Through: state.LastSeq, Absent: empty - min(trim.Removed, empty), Trim: trim}
 	if state.Msgs > 0 {
 		census.Time = state.LastTime.UnixNano()
 	}
@@ -64,7 +69,10 @@ func censusOf(state *jetstream.StreamState) Census {
 }
 
 func (c Census) isAfter(other Census) bool {
-	return c.Through > other.Through || c.Through == other.Through && c.Absent > other.Absent
+	return cmp.Or(
+		cmp.Compare(c.Through, other.Through), cmp.Compare(c.Trim.Through, other.Trim.Through),
+		cmp.Compare(c.Absent, other.Absent),
+	) > 0
 }
 
 // Stored returns the game's register as it is stored, of whatever epoch. With none it is empty.
@@ -113,6 +121,21 @@ func stillHolds(noted, present string) bool {
 		return err == nil && id.Version() == 7
 	}
 	return noted == present || present == "" || isOrdered(noted) && isOrdered(present) && noted > present
+}
+
+// checkEpoch fails if the log has begun a later epoch than one.
+func checkEpoch(ctx context.Context, log *eventlog.Log, known string) error {
+	info, err := jsapi.Info(ctx, log.JetStream(), log.StreamName(0), jsapi.Details{})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	epoch, err := eventlog.Epoch(info)
+	if err == nil && !stillHolds(known, epoch) {
+		err = ErrNewEpoch
+	}
+	return err
 }
 
 // ErrNewEpoch is the eventlog.ErrRestoring of a restore or a repair that has already succeeded.
@@ -278,7 +301,13 @@ func renewed(ctx context.Context, log *eventlog.Log, left []Loss) (*Register, er
 			mark, _ := eventlog.Epoch(info) // its last word is the epoch to come
 			r.Epoch = mark[strings.LastIndex(mark, " ")+1:]
 		}
-		r.Streams[stream] = censusOf(&info.State)
+		var trim archive.Mark
+		if archiveOf(log, index).MayHaveMark(info) {
+			if trim, err = archiveOf(log, index).Mark(ctx); err != nil {
+				return nil, err
+			}
+		}
+		r.Streams[stream] = censusOf(&info.State, trim)
 	}
 	old, err := Stored(ctx, log.JetStream(), log.Game())
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
@@ -31,6 +32,8 @@ type Survey struct {
 	// Unsound holds the streams whose replicas differ, or whose leader counts messages that it cannot read.
 	// Such a server may garble what is written next, until the stream is emptied.
 	Unsound map[string]bool
+	// Marks says how far each stream is archived.
+	Marks []archive.Mark
 	// Losses are of the kinds History and Rules. They name all players, however many.
 	Losses []Loss
 }
@@ -50,7 +53,7 @@ const (
 	fromLeader
 )
 
-// Auditor is shown each player's snapshot, which may be nil, and their records in the leader's copy.
+// Auditor is shown each player's snapshot, which may be nil, and their records in the archive and the leader's copy.
 // It is called for several players at a time, and may go through the records once.
 type Auditor func(player string, snapshot []byte, records byplayer.Records) error
 
@@ -59,8 +62,9 @@ type surveyor struct {
 	js     jetstream.JetStream
 	sorter *byplayer.Sorter
 	// streams has nil for one that is gone, or out of scope.
-	streams []*jetstream.StreamInfo
-	audit   Auditor
+	streams  []*jetstream.StreamInfo
+	archived []byplayer.Archived
+	audit    Auditor
 
 	mu sync.Mutex
 	// Survey has no Versions or Tombstones in an audit.
@@ -98,6 +102,9 @@ func (s *surveyor) run(ctx context.Context) error {
 		if err := s.readStream(ctx, index); err != nil {
 			return err
 		}
+	}
+	if err := s.readArchives(ctx); err != nil {
+		return err
 	}
 	s.Meter.Restart("checking", "events")
 	if err := s.sorter.Each(ctx, func(p byplayer.Player) error { return s.surveyPlayer(ctx, p) }); err != nil {
@@ -164,6 +171,26 @@ func (s *surveyor) readStream(ctx context.Context, index int) error {
 	s.Leaders[info.Config.Name], s.Spare[info.Config.Name] = replicas[0], slices.Max(counts)-counts[0]
 	for _, partition := range partitions {
 		if err := s.readCounts(ctx, info.Config.Name, partition); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *surveyor) readArchives(ctx context.Context) (err error) {
+	if s.Marks, err = Marks(ctx, s.Log); err != nil {
+		return err
+	}
+	s.archived = make([]byplayer.Archived, len(s.Marks))
+	for index, mark := range s.Marks {
+		if len(s.Scope.PartitionsIn(s.Log, index)) == 0 {
+			continue
+		}
+		var last uint64
+		if s.streams[index] != nil {
+			last = s.streams[index].State.LastSeq
+		}
+		if s.archived[index], err = s.AddArchive(ctx, s.sorter, index, mark, last); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/eventlog/event"
+	"github.com/idlewell/idlewell/internal/record"
+	"github.com/idlewell/idlewell/internal/rules"
 	"github.com/idlewell/idlewell/internal/store/byplayer"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/storage"
@@ -17,10 +19,13 @@ import (
 
 // trail is what a survey finds of one player.
 type trail struct {
-	player string
+	player   string
+	archived byplayer.Archived
+	// hasBase says that they can be loaded without the archive.
+	hasBase bool
 	// version is the last that was read, and reached the highest.
 	version, reached int64
-	// firstSeq is that of their first message, and tombstone that of their erasure, or 0.
+	// firstSeq is that of their first message in the stream, and tombstone that of their erasure, or 0.
 	firstSeq, tombstone uint64
 	revisions           map[int]Use
 	// isBroken says that the leader's records do not follow each other, and isUnsound is as in Survey.
@@ -52,14 +57,17 @@ func (s *surveyor) surveyPlayer(ctx context.Context, p byplayer.Player) error {
 	if err := s.checkReaches(ctx, t, snapshot); err != nil {
 		return err
 	}
+	if err := s.checkHasBase(ctx, t); err != nil {
+		return err
+	}
 	s.add(t)
 	return nil
 }
 
 // walk follows all of a player's records, and shows the auditor as many as it wants.
 func (s *surveyor) walk(p byplayer.Player, snapshot []byte) (t *trail, err error) {
-	t = &trail{player: p.ID, revisions: map[int]Use{}}
-	for item := range p.Items(fromLeader) {
+	t = &trail{player: p.ID, revisions: map[int]Use{}, archived: s.archived[s.Log.Stream(p.ID)]}
+	for item := range t.archived.Recent(p, fromLeader) {
 		t.firstSeq = item.Seq
 		break
 	}
@@ -67,7 +75,7 @@ func (s *surveyor) walk(p byplayer.Player, snapshot []byte) (t *trail, err error
 	records := func(yield func(*eventlog.Entry, error) bool) {
 		isWalked = true
 		isWanted := true
-		for entry, err := range s.Records(p, fromLeader) {
+		for entry, err := range s.Records(p, fromLeader, t.archived) {
 			t.follow(entry, err)
 			isWanted = isWanted && yield(entry, err)
 		}
@@ -88,10 +96,14 @@ func (t *trail) follow(entry *eventlog.Entry, err error) {
 		}
 		return
 	}
-	isNext := entry.Events[0].Version == t.version+1
-	if entry.IsTombstone() {
-		isNext, t.tombstone = entry.Seq == t.firstSeq, entry.Seq
+	isNext, isArchived := record.Follows(&entry.Record, t.version), entry.Seq <= t.archived.Through
+	switch {
+	case entry.Checkpoint != nil:
+		isNext = isNext && (entry.IsTombstone() || rules.DecodeSnapshot(entry.Checkpoint.State) != nil)
+	case entry.IsTombstone():
+		isNext, t.tombstone = isArchived || entry.Seq == t.firstSeq, entry.Seq
 	}
+	t.hasBase = t.hasBase || !isArchived && record.IsBase(&entry.Record)
 	t.isBroken = t.isBroken || !isNext || entry.Player != t.player
 	last := &entry.Events[len(entry.Events)-1]
 	t.version, t.reached = last.Version, max(t.reached, last.Version)
@@ -118,14 +130,14 @@ func (s *surveyor) compareCopies(ctx context.Context, info *jetstream.StreamInfo
 	copies := make([]holding, len(replicas))
 	var most uint64
 	for i := range copies {
-		for item := range p.Items(fromLeader + i) {
+		for item := range t.archived.Recent(p, fromLeader+i) {
 			copies[i].messages++
 			copies[i].sum += item.Seq
 		}
 		most = max(most, copies[i].messages)
 	}
 	leaders := copies[0]
-	isHidden, err := s.hasHidden(ctx, info, p, leaders.messages)
+	isHidden, err := s.hasHidden(ctx, info, p)
 	if err != nil {
 		return err
 	}
@@ -154,10 +166,11 @@ func (s *surveyor) compareCopies(ctx context.Context, info *jetstream.StreamInfo
 }
 
 // hasHidden reports whether the leader counts more messages of a player than it could read.
-func (s *surveyor) hasHidden(
-	ctx context.Context, info *jetstream.StreamInfo, p byplayer.Player, read uint64,
-) (bool, error) {
-	var counted uint64
+func (s *surveyor) hasHidden(ctx context.Context, info *jetstream.StreamInfo, p byplayer.Player) (bool, error) {
+	var counted, read uint64
+	for range p.Items(fromLeader) {
+		read++
+	}
 	for item := range p.Items(fromCounts) {
 		counted = item.Seq
 	}
@@ -188,6 +201,30 @@ func (s *surveyor) checkReaches(ctx context.Context, t *trail, snapshot []byte) 
 	if t.lost = p.Version; len(t.lacking) == 0 {
 		t.lacking = []string{""}
 	}
+	return nil
+}
+
+// checkHasBase notes a loss for a player whose records are archived, and whose checkpoint is gone.
+func (s *surveyor) checkHasBase(ctx context.Context, t *trail) error {
+	if t.hasBase || t.reached == 0 || len(t.lacking) > 0 || t.archived.Through == 0 {
+		return nil
+	}
+	// It may have been stored since the stream was read.
+	last, err := s.Log.Last(ctx, t.player)
+	if err != nil && !errors.Is(err, eventlog.ErrUnreadable) && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return err
+	}
+	if last != nil && last.Seq > t.archived.Through {
+		for entry, err := range s.Log.Recent().Read(ctx, t.player, 0, last.Seq) {
+			if err != nil && !errors.Is(err, eventlog.ErrUnreadable) {
+				return err
+			}
+			if err == nil && entry.Seq > t.archived.Through && record.IsBase(&entry.Record) {
+				return nil
+			}
+		}
+	}
+	t.lost, t.lacking = t.reached, []string{""}
 	return nil
 }
 

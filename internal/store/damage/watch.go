@@ -181,7 +181,7 @@ func (w *Watch) examine(ctx context.Context, s *watched) error {
 		js: w.Log.JetStream(), log: w.Log, stream: s.name, witness: s.witness,
 		register: w.register.Load(), acknowledged: s.acknowledged.Load(),
 	}
-	census, losses, err := e.run(ctx)
+	census, losses, err := e.runSettled(ctx)
 	if err != nil {
 		return err
 	}
@@ -219,7 +219,7 @@ func (w *Watch) examine(ctx context.Context, s *watched) error {
 // confirm fails for what may only look like a loss: the work of a restore or a
 // repair, or a tail that one replica lacks.
 func (w *Watch) confirm(ctx context.Context, s *watched, info *jetstream.StreamInfo, loss *Loss) error {
-	if err := w.checkEpoch(ctx); err != nil {
+	if err := checkEpoch(ctx, w.Log, w.Epoch); err != nil {
 		return err
 	}
 	leader := jsapi.Leader(info)
@@ -240,21 +240,6 @@ func (w *Watch) confirm(ctx context.Context, s *watched, info *jetstream.StreamI
 	ack, err := w.Log.JetStream().Publish(ctx, storage.FenceSubject(w.Log.Game(), index), nil)
 	if err == nil && ack.Sequence > loss.Last {
 		return doubt
-	}
-	return err
-}
-
-// checkEpoch fails if the log has begun a later epoch.
-func (w *Watch) checkEpoch(ctx context.Context) error {
-	info, err := jsapi.Info(ctx, w.Log.JetStream(), w.Log.StreamName(0), jsapi.Details{})
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	epoch, err := eventlog.Epoch(info)
-	if err == nil && !stillHolds(w.Epoch, epoch) {
-		err = ErrNewEpoch
 	}
 	return err
 }
@@ -311,7 +296,7 @@ func (w *Watch) Report(ctx context.Context, player string, version int64) error 
 	if slices.ContainsFunc(w.Losses(), isNamed) {
 		return nil
 	}
-	err := errors.Join(w.Examine(ctx, w.Log.Stream(player)), w.checkEpoch(ctx))
+	err := errors.Join(w.Examine(ctx, w.Log.Stream(player)), checkEpoch(ctx, w.Log, w.Epoch))
 	if err != nil || slices.ContainsFunc(w.Losses(), isNamed) {
 		return err
 	}
@@ -323,7 +308,7 @@ func (w *Watch) Report(ctx context.Context, player string, version int64) error 
 // does not give. It returns nil if that may be only a leader that is out of date.
 func (w *Watch) ReportRules(ctx context.Context) error {
 	index := len(w.streams) - 1
-	if err := errors.Join(w.Examine(ctx, index), w.checkEpoch(ctx)); err != nil {
+	if err := errors.Join(w.Examine(ctx, index), checkEpoch(ctx, w.Log, w.Epoch)); err != nil {
 		return err
 	}
 	s := w.streams[index]
@@ -372,7 +357,7 @@ func (w *Watch) sync(ctx context.Context) error {
 		if w.Data != "" && stored.Data != w.Data {
 			stored.Data, isChanged = w.Data, true
 		}
-		return isChanged && w.checkEpoch(ctx) == nil
+		return isChanged && checkEpoch(ctx, w.Log, w.Epoch) == nil
 	})
 	if stored != nil && !isOutdated {
 		w.change(func(r *Register) { r.merge(stored) })

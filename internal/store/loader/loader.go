@@ -9,11 +9,12 @@ import (
 
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/record"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/projector"
 )
 
-// Log is what a load needs of eventlog.Log.
+// Log is what a load needs of eventlog.Log.Recent.
 type Log interface {
 	Last(ctx context.Context, player string) (*eventlog.Entry, error)
 	Read(ctx context.Context, player string, first, last uint64) iter.Seq2[*eventlog.Entry, error]
@@ -44,11 +45,35 @@ func (l Loader) Load(
 	if err != nil {
 		return &projector.Player{ID: id}, 0, err
 	}
+	for {
+		p, folded, err = l.loadUpTo(ctx, timeline, id, known, last)
+		if !errors.Is(err, eventlog.ErrDamaged) {
+			return p, folded, err
+		}
+		// A trim may have come meanwhile, and then a checkpoint has too.
+		later, laterErr := l.Log.Last(ctx, id)
+		if laterErr != nil {
+			return p, 0, laterErr
+		}
+		if later == nil || last != nil && later.Seq <= last.Seq {
+			return p, folded, err
+		}
+		last = later
+	}
+}
+
+func (l Loader) loadUpTo(
+	ctx context.Context, timeline game.Timeline, id string, known *projector.Player, last *eventlog.Entry,
+) (p *projector.Player, folded int, err error) {
 	if err := checkReaches(last, known); err != nil || last == nil {
 		return &projector.Player{ID: id}, 0, err
 	}
 	if known != nil && known.Seq == last.Seq && isAfter(known, last) {
 		return known, 0, nil
+	}
+	if last.Checkpoint != nil {
+		p = &projector.Player{ID: id}
+		return p, 1, l.Fold(timeline, p, last)
 	}
 	if known != nil && known.Version > 0 && known.Seq < last.Seq {
 		p = known.Clone()
@@ -76,7 +101,7 @@ func checkReaches(last *eventlog.Entry, known *projector.Player) error {
 
 func lastVersion(entry *eventlog.Entry) int64 { return entry.Events[len(entry.Events)-1].Version }
 
-// errForeign means that a state did not come from this log, as after a restore.
+// errForeign means that a state did not come from this log, as after a restore, or that its record is archived.
 var errForeign = errors.New("the state does not match the log")
 
 // isAfter reports whether p can be the state after an entry.
@@ -89,22 +114,26 @@ func isAfter(p *projector.Player, entry *eventlog.Entry) bool {
 func (l Loader) foldTail(
 	ctx context.Context, timeline game.Timeline, p *projector.Player, last *eventlog.Entry,
 ) (folded int, err error) {
-	anchored := p.Version == 0
+	anchored, hasGap := p.Version == 0, false
 	for entry, err := range l.Log.Read(ctx, p.ID, p.Seq, last.Seq) {
 		switch {
 		case err != nil:
 			return 0, err
-		case anchored && entry.Events[0].Version != p.Version+1 && !entry.IsTombstone():
-			return 0, &damage.Gap{Player: p.ID, After: p.Version, Reached: lastVersion(last), Seq: last.Seq}
-		case anchored:
+		case !anchored && !isAfter(p, entry):
+			return 0, errForeign
+		case !anchored:
+			anchored = true
+		case entry.Checkpoint != nil || entry.IsTombstone() || !hasGap && record.Follows(&entry.Record, p.Version):
 			if err := l.Fold(timeline, p, entry); err != nil {
 				return 0, err
 			}
-			folded++
-		case !isAfter(p, entry):
-			return 0, errForeign
+			folded, hasGap = folded+1, false
+		default: // what is missing may be archived, and then a checkpoint is to come
+			hasGap = true
 		}
-		anchored = true
+	}
+	if hasGap {
+		return 0, &damage.Gap{Player: p.ID, After: p.Version, Reached: lastVersion(last), Seq: last.Seq}
 	}
 	if p.Seq != last.Seq {
 		return 0, fmt.Errorf("the records of player %s changed while they were read", p.ID)

@@ -15,6 +15,15 @@ const RulesPrefix = "IDLEWELL_RULES_"
 // RulesStream holds a game's files, and its layout as metadata.
 func RulesStream(game string) string { return RulesPrefix + game }
 
+// FormatKey holds the format of a game's layout, in the metadata of its RulesStream.
+const FormatKey = "idlewell.format"
+
+// The formats of a layout. A game takes the second when it is first archived.
+const (
+	WholeLayout    = 1
+	ArchivedLayout = 2
+)
+
 // RulesSubject holds one revision of a game's rules, counted from 1.
 func RulesSubject(game string, revision int) string {
 	return protocol.Subjects(game).Join("rules", strconv.Itoa(revision))
@@ -33,12 +42,17 @@ func FenceSubject(game string, index int) string {
 	return protocol.Subjects(game).Join("fence", strconv.Itoa(index))
 }
 
+// MarkSubject is the subject of a log stream that says how far it is archived.
+func MarkSubject(game string, index int) string {
+	return protocol.Subjects(game).Join("archive", strconv.Itoa(index))
+}
+
 // PlayerSubject holds all of a player's records.
 func PlayerSubject(game string, partition int, player string) string {
 	return protocol.Subjects(game).Join("log", strconv.Itoa(partition), player)
 }
 
-// PlayerOf returns the player that a subject of a log stream is of, or "" for its fence.
+// PlayerOf returns the player that a subject of a log stream is of, or "" for a fence or a mark.
 func PlayerOf(subject string) string {
 	if tokens := strings.Split(subject, "."); len(tokens) == 5 && tokens[2] == "log" {
 		return tokens[4]

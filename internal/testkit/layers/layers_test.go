@@ -78,7 +78,7 @@ func TestPackagesPullInOnlyWhatTheyNeed(t *testing.T) {
 		"internal/rules": `^net$|^net/http|nats-io`,
 		"game":           `^net$|^net/http|nats-io`,
 		"client":         `nats-server`,
-		"catchup/worker": `nats-server|aws|azure|cloud\.google`,
+		"catchup/worker": `nats-server|minio-go|aws|azure|cloud\.google`,
 	} {
 		require.NotEmpty(t, dependencies[module+folder])
 		for _, dependency := range dependencies[module+folder] {
