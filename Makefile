@@ -1,7 +1,7 @@
 # Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: bench build run cluster test race chaos simulation damage lint cross cross-windows cross-darwin fuzz record-release clean
+.PHONY: bench build run cluster test race chaos soak simulation damage lint cross cross-windows cross-darwin fuzz record-release clean
 
 build:
 	go build -o bin/idlewell ./cmd/idlewell
@@ -57,7 +57,11 @@ SEEDS ?= 1
 SEED ?= 1
 FOR ?= 25s
 chaos:
-	go test ./internal/testkit/chaos -run 'TestChaos$$' -count=1 -v -timeout 60m -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
+	go test ./internal/testkit/chaos -run 'TestChaos$$' -count=1 -v -timeout 0 -args -seeds=$(SEEDS) -first=$(SEED) -for=$(FOR)
+
+BOTS ?= 10000
+soak:
+	go test ./internal/ops/archiver -run TestSoak -count=1 -v -timeout 0 -args -bots=$(BOTS)
 
 simulation:
 	go test ./internal/testkit/simulation -run 'TestSimulation$$' -count=1 -timeout 60m -args -seeds=$(or $(RUNS),10000) -first=$(SEED)

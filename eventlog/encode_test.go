@@ -15,6 +15,9 @@ import (
 func drawMessage(t *rapid.T) *message {
 	m := drawn.Value[message](t)
 	m.Format, m.Events = recordFormat, append([]event.Event{}, m.Events...)
+	if m.Checkpoint != nil {
+		m.Format, m.Events = checkpointFormat, []event.Event{}
+	}
 	return m
 }
 

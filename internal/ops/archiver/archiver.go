@@ -30,6 +30,8 @@ type Options struct {
 	To string
 	// OlderThan is counted from when the broker stored a record, on its clock.
 	OlderThan time.Duration
+	// Before, unless zero, is the time that records must be older than instead.
+	Before time.Time
 	// FileSize is the bytes of records after which a file ends, or 0 for the default.
 	FileSize int
 	// Meter, which may be nil, counts the messages.
@@ -57,10 +59,11 @@ func Run(ctx context.Context, log *eventlog.Log, options Options) (totals Totals
 	if err != nil {
 		return totals, err
 	}
+	options.Before = cmp.Or(options.Before, status.TimeStamp.Add(-options.OlderThan))
 	epoch, err := eventlog.Epoch(status)
 	for index := 0; index < log.Layout().Streams && err == nil; index++ {
 		r := &run{
-			Options: options, log: log, totals: &totals, before: status.TimeStamp.Add(-options.OlderThan),
+			Options: options, log: log, totals: &totals,
 			stream:  streamOf(log, index),
 			voucher: damage.Voucher{Log: log, Epoch: epoch, Stream: index},
 		}
@@ -85,7 +88,6 @@ type run struct {
 	log     *eventlog.Log
 	stream  archive.Stream
 	voucher damage.Voucher
-	before  time.Time
 	totals  *Totals
 
 	// mark is the last that was read or stored.
@@ -185,6 +187,7 @@ func (r *run) archiveNext(ctx context.Context) (isDone bool, err error) {
 		if next.Head, size, err = r.copy(ctx, part); err != nil {
 			return false, err
 		}
+		next.Sealed = false
 	}
 	if err := r.checkpoint(ctx, part); err != nil {
 		return false, err

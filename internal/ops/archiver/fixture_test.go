@@ -93,7 +93,7 @@ func (s *site) grant(player, receipt string) *wire.Reply {
 
 // options archives all that was stored before a time, in small files.
 func (s *site) options(before time.Time) archiver.Options {
-	return archiver.Options{To: s.to, OlderThan: time.Since(before), FileSize: 20_000}
+	return archiver.Options{To: s.to, Before: before, FileSize: 20_000}
 }
 
 func (s *site) archive(before time.Time) archiver.Totals {

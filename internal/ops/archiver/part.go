@@ -58,7 +58,7 @@ func (r *run) read(ctx context.Context) (*part, error) {
 			p.close()
 		}
 		isFull := p.draft.Size >= r.FileSize || len(p.seqs) >= mostMessages
-		if len(p.open) == 0 && (isFull || meta.Timestamp.After(r.before)) {
+		if len(p.open) == 0 && (isFull || meta.Timestamp.After(r.Before)) {
 			p.through = m.Seq - 1
 			break
 		}

@@ -80,6 +80,7 @@ func (p *Plan) writeMarks(ctx context.Context, marks []archive.Mark) error {
 		if status.State.FirstSeq > mark.Seq { // the stream has been emptied
 			mark.Seq = 0
 		}
+		mark.Sealed = true
 		if mark, err = stream.Save(ctx, mark); err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ func (s *site) tryArchive(before time.Time) error {
 	if s.archiveFolder == "" {
 		s.archiveFolder = s.TempDir()
 	}
-	options := archiver.Options{To: s.archiveFolder, OlderThan: time.Since(before), FileSize: 10_000}
+	options := archiver.Options{To: s.archiveFolder, Before: before, FileSize: 10_000}
 	_, err := archiver.Run(s.Context(), s.live().Log, options)
 	return err
 }

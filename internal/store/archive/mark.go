@@ -36,6 +36,8 @@ type Mark struct {
 	Folder string `json:"folder"`
 	// Head is the name of the newest file, or "".
 	Head string `json:"head,omitempty"`
+	// Sealed says that a repair has gone on from Head, so that no file which follows it now can ever count.
+	Sealed bool `json:"sealed,omitempty"`
 	// Through is the last sequence to trim, and Time is when that was stored, in Unix milliseconds.
 	Through uint64 `json:"through"`
 	Time    int64  `json:"time,omitempty"`
@@ -106,10 +108,8 @@ func (s Stream) decode(data []byte, seq uint64) (mark Mark, _ error) {
 
 // Save stores a mark in place of the one at its Seq, or fails with ErrRaced.
 func (s Stream) Save(ctx context.Context, mark Mark) (Mark, error) {
-	if mark.Seq == 0 {
-		if err := s.prepare(ctx); err != nil {
-			return mark, err
-		}
+	if err := s.prepare(ctx); err != nil {
+		return mark, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, jsapi.Timeout)
 	defer cancel()

@@ -55,8 +55,9 @@ type Census struct {
 	Time    int64  `json:"time,omitempty"`
 	// Absent counts the sequences up to Through that held no message, but for those that a trim had emptied.
 	Absent uint64 `json:"absent"`
-	// Trim is the mark of the last trim.
-	Trim archive.Mark `json:"trim,omitzero"`
+	// Trim is the mark of the last trim, and LostTrim is a later one that the stream has gone back from.
+	Trim     archive.Mark `json:"trim,omitzero"`
+	LostTrim archive.Mark `json:"lost_trim,omitzero"`
 }
 
 func censusOf(state *jetstream.StreamState, trim archive.Mark) Census {
@@ -191,6 +192,9 @@ func (r *Register) advance(stream string, census Census) bool {
 	known, isKnown := r.Streams[stream]
 	if isKnown && !census.isAfter(known) {
 		return false
+	}
+	if known.furthest().Through > census.furthest().Through {
+		census.LostTrim = known.furthest()
 	}
 	r.Streams[stream] = census
 	return true

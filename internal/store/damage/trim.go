@@ -67,10 +67,18 @@ func (c Census) since(trim archive.Mark) Census {
 	return c
 }
 
+// furthest returns the latest mark that the stream is known to have had.
+func (c Census) furthest() archive.Mark {
+	if c.LostTrim.Through > c.Trim.Through {
+		return c.LostTrim
+	}
+	return c.Trim
+}
+
 // lastMark returns how far a stream is archived, even if the stream has lost its marks or is gone.
 // Its Seq is that of the stream's own last mark.
 func lastMark(ctx context.Context, log *eventlog.Log, index int, register *Register) (archive.Mark, error) {
-	mark := register.Streams[log.StreamName(index)].Trim
+	mark := register.Streams[log.StreamName(index)].furthest()
 	info, err := jsapi.Info(ctx, log.JetStream(), log.StreamName(index), jsapi.Details{})
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return mark, nil
@@ -85,7 +93,7 @@ func lastMark(ctx context.Context, log *eventlog.Log, index int, register *Regis
 		mark = own
 	}
 	mark.Seq = own.Seq
-	if mark.URL == "" || info.State.FirstSeq <= mark.Through+1 {
+	if mark.URL == "" || mark.Sealed || info.State.FirstSeq <= mark.Through+1 {
 		return mark, nil
 	}
 	files, err := archive.Open(mark)

@@ -38,23 +38,36 @@ type bot struct {
 	random   *rand.Rand
 	count    func(events int)
 	state    *wire.State
+
+	habit habit
+	// next is when its next session is, counted from its start, and wait is how long that is after its last.
+	next, wait int64
+	hasChurned bool
 }
 
 func (b *bot) chance(p float64) bool { return b.random.Float64() < p }
 
-// live starts with a skip, so a server that forbids them is left as it was.
-func (b *bot) live(ctx context.Context, days int) error {
-	h, span := habits[b.random.IntN(len(habits))], int64(days)*duration.Day
-	wait := 1 + b.random.Int64N(span/3)
-	for elapsed := wait; elapsed < span; elapsed += wait {
-		if err := b.skip(ctx, wait, client.Quiet()); err != nil {
+// arrive picks a habit, and a first session in the first third of a span.
+func (b *bot) arrive(span int64) {
+	b.habit = habits[b.random.IntN(len(habits))]
+	b.wait = 1 + b.random.Int64N(span/3)
+	b.next = b.wait
+}
+
+// live plays the sessions before a time. Each starts with a skip, so a server that forbids them is left as it was.
+func (b *bot) live(ctx context.Context, until int64) error {
+	for b.next < until && !b.hasChurned {
+		if err := b.skip(ctx, b.wait, client.Quiet()); err != nil {
 			return err
 		}
-		if err := b.session(ctx, h); err != nil || b.chance(h.churn) {
+		if err := b.session(ctx, b.habit); err != nil {
 			return err
 		}
-		wait = h.gap/4 + b.random.Int64N(h.gap*3/2)
+		b.hasChurned = b.chance(b.habit.churn)
+		b.wait = b.habit.gap/4 + b.random.Int64N(b.habit.gap*3/2)
+		b.next += b.wait
 	}
+	b.state = nil
 	return nil
 }
 
@@ -88,9 +101,11 @@ func (b *bot) session(ctx context.Context, h habit) error {
 	if err := b.note(reply, err); err != nil {
 		return err
 	}
-	instance := reply.Events[slices.IndexFunc(reply.Events, func(e event.Event) bool {
-		return e.Type == event.Resumed
-	})].Instance
+	resumed := slices.IndexFunc(reply.Events, func(e event.Event) bool { return e.Type == event.Resumed })
+	if resumed < 0 { // it is a duplicate, whose record has been archived
+		return nil
+	}
+	instance := reply.Events[resumed].Instance
 	for move := range 2 + b.random.IntN(h.moves-1) {
 		if move%4 == 1 {
 			if err := b.skip(ctx, 10*duration.Second+b.random.Int64N(2*duration.Minute)); err != nil {

@@ -3,6 +3,7 @@
 package bots
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/internal/text/progress"
 )
 
@@ -25,6 +27,9 @@ type Options struct {
 	// Seed picks the bots' ids, bot-SEED-N, and their habits.
 	Seed  uint64
 	Meter *progress.Meter
+	// AfterPeriod, if set, is called once all bots have played each of so many equal Periods.
+	Periods     int
+	AfterPeriod func() error
 }
 
 // Result counts what the bots did.
@@ -44,23 +49,33 @@ func Run(ctx context.Context, c *client.Client, options Options) (Result, error)
 		return Result{}, err
 	}
 	var events atomic.Int64
-	crowd, playing := errgroup.WithContext(ctx)
-	crowd.SetLimit(concurrency)
-	for n := 1; n <= options.Players && playing.Err() == nil; n++ {
-		crowd.Go(func() error {
-			id := fmt.Sprintf("bot-%d-%d", options.Seed, n)
-			b := &bot{
-				player: c.Player(id), backend: c.Backend(id), contents: contents,
-				random: rand.New(rand.NewPCG(options.Seed, uint64(n))),
-				count:  func(n int) { events.Add(int64(n)); options.Meter.Add(n) },
-			}
-			return b.live(playing, options.Days)
-		})
+	span, periods := int64(options.Days)*duration.Day, int64(max(options.Periods, 1))
+	crowd := make([]*bot, options.Players)
+	for i := range crowd {
+		id := fmt.Sprintf("bot-%d-%d", options.Seed, i+1)
+		crowd[i] = &bot{
+			player: c.Player(id), backend: c.Backend(id), contents: contents,
+			random: rand.New(rand.NewPCG(options.Seed, uint64(i+1))),
+			count:  func(n int) { events.Add(int64(n)); options.Meter.Add(n) },
+		}
+		crowd[i].arrive(span)
 	}
-	if err = crowd.Wait(); errors.Is(err, wire.ErrForbidden) {
+	for period := int64(1); period <= periods && err == nil; period++ {
+		if err = playUntil(ctx, crowd, span*period/periods); err == nil && options.AfterPeriod != nil {
+			err = options.AfterPeriod()
+		}
+	}
+	if errors.Is(err, wire.ErrForbidden) {
 		err = fmt.Errorf("bots need a server with --allow-skip: %w", err)
-	} else if err == nil {
-		err = ctx.Err()
 	}
 	return Result{options.Players, events.Load()}, err
+}
+
+func playUntil(ctx context.Context, crowd []*bot, until int64) error {
+	group, playing := errgroup.WithContext(ctx)
+	group.SetLimit(concurrency)
+	for i := 0; i < len(crowd) && playing.Err() == nil; i++ {
+		group.Go(func() error { return crowd[i].live(playing, until) })
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
 }

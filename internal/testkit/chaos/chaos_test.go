@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/idlewell/idlewell/client"
-	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 )
 
@@ -32,7 +31,8 @@ func TestChaos(t *testing.T) {
 	totals := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			v := run(startCluster(t, false), seed, natstest.Patience, func(c *cluster) {
+			example := exampleNames[seed%uint64(len(exampleNames))]
+			v := run(startCluster(t, false, example), seed, natstest.Patience, func(c *cluster) {
 				until := time.Now().Add(*length)
 				brokerFaults := make(chan map[string]int)
 				go func() { brokerFaults <- c.harm(rand.New(rand.NewPCG(seed, 1)), true, until) }()
@@ -40,9 +40,11 @@ func TestChaos(t *testing.T) {
 				add(totals, <-brokerFaults)
 			})
 			assert.Empty(t, v.violations, "run it again with: make chaos SEED=%d FOR=%s", seed, *length)
-			assert.NotZero(t, v.totals["acknowledged actions"])
-			assert.NotZero(t, v.totals["expirations"])
-			assert.NotZero(t, v.totals["prizes"])
+			for _, total := range []string{
+				"acknowledged actions", "expirations", "prizes", "batches", "transactions", "messages trimmed",
+			} {
+				assert.NotZero(t, v.totals[total], total)
+			}
 			add(totals, v.totals)
 		})
 	}
@@ -56,7 +58,7 @@ func TestTheCheckerCatchesUnconditionalAppends(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it runs seven processes")
 	}
-	v := run(startCluster(t, true), 1, 3*time.Second, func(c *cluster) {
+	v := run(startCluster(t, true, ""), 1, 3*time.Second, func(c *cluster) {
 		for _, victim := range c.workers[:2] {
 			time.Sleep(2 * time.Second)
 			faults["freeze"](victim, 6*time.Second)
@@ -84,9 +86,14 @@ func run(c *cluster, seed uint64, settle time.Duration, harm func(*cluster)) ver
 	var histories [players][3][]operation
 	for i := range histories {
 		for role := range histories[i] {
-			a := actor{c.connect(), fmt.Sprint("p", i), role, rand.New(rand.NewPCG(seed, uint64(10+3*i+role)))}
+			a := &actor{nc: c.connect(), player: fmt.Sprint("p", i), role: role}
+			a.random = rand.New(rand.NewPCG(seed, uint64(10+3*i+role)))
 			actors.Go(func() { histories[i][role] = a.act(ctx, stop) })
 		}
+	}
+	var others *crowd
+	if c.example != "" {
+		actors.Go(func() { others = c.play(ctx, stop) })
 	}
 	harm(c)
 	close(stop)
@@ -113,6 +120,10 @@ func run(c *cluster, seed uint64, settle time.Duration, harm func(*cluster)) ver
 		})
 	}
 	if !c.isUnconditional {
+		// Nothing else can be judged without the archive.
+		if c.checkLog(&v, c.log); len(v.violations["archive"]) > 0 {
+			return v
+		}
 		c.checkPrizes(&v, all)
 	}
 	for _, e := range all {
@@ -121,14 +132,13 @@ func run(c *cluster, seed uint64, settle time.Duration, harm func(*cluster)) ver
 		require.NotEmpty(c.t, e.log)
 		v.check(e)
 	}
-	// No fault here loses a record, so none may be reported.
-	natstest.Eventually(c.t, "the register", func() bool {
-		register, err := damage.Check(c.t.Context(), c.log, "")
-		if err == nil && len(register.Losses) > 0 {
-			v.violations["loss"] = []string{damage.Describe(register.Losses)}
-		}
-		return err == nil
-	})
+	v.checkClaims(all)
+	if others != nil {
+		c.checkCrowd(&v, others)
+		c.checkLog(&v, others.log)
+		c.checkLog(&v, c.log)
+		v.totals["messages trimmed"] = c.countTrimmed(c.log) + c.countTrimmed(others.log)
+	}
 	return v
 }
 

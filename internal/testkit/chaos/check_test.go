@@ -59,6 +59,7 @@ func (v *verdict) checkOnce(e *evidence, stored map[string]int) {
 			v.totals["reads"]++
 		case op.err == nil && n == 1:
 			v.totals["acknowledged actions"]++
+			v.totals["batches"] += min(len(op.request.Actions), 1)
 		case op.err != nil && n == 0:
 			v.totals["refusals"]++
 		case op.err != nil && n == 1 && op.severalSendings:
@@ -74,6 +75,24 @@ func (v *verdict) checkOnce(e *evidence, stored map[string]int) {
 	}
 	if len(stored) > 0 {
 		v.fail("once", "%s: nobody sent %v", e.player, stored)
+	}
+}
+
+// checkClaims requires that each transaction that was asked for has paid one player, once.
+func (v *verdict) checkClaims(all []*evidence) {
+	payments := map[string]int{}
+	for _, e := range all {
+		for _, op := range e.history {
+			payments[op.request.Transaction] += 0
+		}
+		for _, entry := range e.log {
+			payments[entry.Events[len(entry.Events)-1].Transaction]++
+		}
+	}
+	delete(payments, "")
+	v.totals["transactions"] = len(payments)
+	if maps.DeleteFunc(payments, func(_ string, n int) bool { return n == 1 }); len(payments) > 0 {
+		v.fail("claims", "these have not paid once: %v", payments)
 	}
 }
 
@@ -117,8 +136,10 @@ var model = porcupine.Model{
 	Step: func(state, input, _ any) (bool, any) {
 		h, op := state.(holdings), input.(operation)
 		switch {
-		case op.request.Action == wire.Grant:
-			h.tokens += op.request.Items["tokens"].Units().Int64()
+		case op.request.Action == wire.Grant || op.request.Action == wire.Batch:
+			for _, grant := range append([]wire.Request{op.request}, op.request.Actions...) {
+				h.tokens += grant.Items["tokens"].Units().Int64()
+			}
 		case op.request.Item == "gadget" && op.err != nil:
 			return h.tokens < gadgetPrice, h
 		case op.request.Item == "gadget":

@@ -23,7 +23,7 @@ func TestOneOfAHundredIsPaidWhileWorkersAreKilled(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it runs seven processes")
 	}
-	c := startCluster(t, false)
+	c := startCluster(t, false, "")
 	backend := client.New(c.connect(), chaosGame().ID)
 	for round, victim := range c.workers[:3] {
 		// The worker dies with the first answer, while the others are under way.

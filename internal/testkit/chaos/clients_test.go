@@ -25,7 +25,7 @@ const (
 var chaosGame = sync.OnceValue(func() *game.Game {
 	g, err := game.Parse("chaos", []byte(`
 game: chaos
-currencies: {tokens: {}, medals: {}}
+currencies: {tokens: {}, medals: {}, coupons: {}}
 contents:
   main:
     currencies: {cash: {}, sparks: {}}
@@ -59,7 +59,7 @@ type operation struct {
 
 func (o operation) refused() bool {
 	return errors.Is(o.err, wire.ErrCannotAfford) || errors.Is(o.err, wire.ErrAlreadyRunning) ||
-		errors.Is(o.err, wire.ErrUnknownPlayer)
+		errors.Is(o.err, wire.ErrUnknownPlayer) || errors.Is(o.err, wire.ErrAlreadyClaimed)
 }
 
 // actor is one of a player's three clients: the app, the backend and a reader.
@@ -68,14 +68,22 @@ type actor struct {
 	player string
 	role   int
 	random *rand.Rand
+	// claims counts the transactions that it has asked for. Every player asks for the same ones.
+	claims int
 }
 
-func (a actor) next() (request wire.Request) {
+func (a *actor) next() (request wire.Request) {
 	switch draw := a.random.IntN(10); {
 	case a.role == 0:
 		return wire.Request{Action: wire.ReadState}
+	case a.role == 1 && draw == 0:
+		a.claims++
+		request = grantOf("coupons", 1)
+		request.Transaction = fmt.Sprint("order-", a.claims)
+	case a.role == 1 && draw < 3:
+		request = wire.Request{Action: wire.Batch, Actions: []wire.Request{grantOf("tokens", 1), grantOf("tokens", draw)}}
 	case a.role == 1:
-		request = wire.Request{Action: wire.Grant, Items: amount.Map{"tokens": amount.New(int64(1 + draw%2))}}
+		request = grantOf("tokens", 1+draw%2)
 	case draw < 6:
 		request = wire.Request{Action: wire.Buy, Item: "gadget"}
 	case draw < 8:
@@ -87,8 +95,12 @@ func (a actor) next() (request wire.Request) {
 	return request
 }
 
+func grantOf(currency string, units int) wire.Request {
+	return wire.Request{Action: wire.Grant, Items: amount.Map{currency: amount.New(int64(units))}}
+}
+
 // act sends requests until stop is closed, and retries each until the context ends.
-func (a actor) act(ctx context.Context, stop <-chan struct{}) (history []operation) {
+func (a *actor) act(ctx context.Context, stop <-chan struct{}) (history []operation) {
 	c := client.New(a.nc, chaosGame().ID)
 	do := c.Player(a.player).Do
 	if a.role == 1 {

@@ -23,16 +23,18 @@ import (
 )
 
 // cluster is three brokers, three workers and a timer service. Two of those four also have the boards.
+// With an example game beside the model's, the other two archive both.
 type cluster struct {
 	t                *testing.T
 	brokers, workers []*process
 	log              *eventlog.Log
 	// isUnconditional says that the appends' conditions are dropped on the way to the brokers.
 	isUnconditional bool
+	example         string
 }
 
-func startCluster(t *testing.T, unconditional bool) *cluster {
-	c := &cluster{t: t, isUnconditional: unconditional}
+func startCluster(t *testing.T, unconditional bool, example string) *cluster {
+	c := &cluster{t: t, isUnconditional: unconditional, example: example}
 	port := func() int { return natstest.FreePorts(t, 1)[0] }
 	for i := range 3 {
 		c.brokers = append(c.brokers, c.add(spec{
@@ -45,7 +47,12 @@ func startCluster(t *testing.T, unconditional bool) *cluster {
 	} {
 		c.workers = append(c.workers, c.add(spec{
 			Name: []string{"worker0", "worker1", "worker2", "timers"}[i], Roles: roles, HTTP: loopback(port()),
+			Example: example,
 		}))
+	}
+	if example != "" {
+		c.workers[1].Archive = t.TempDir()
+		c.workers[2].Archive = c.workers[1].Archive
 	}
 	for _, to := range c.brokers {
 		for _, from := range c.brokers {
@@ -91,13 +98,14 @@ func (c *cluster) awaitReady(p *process) {
 	})
 }
 
-func (c *cluster) connect() *nats.Conn {
+func (c *cluster) connect(options ...nats.Option) *nats.Conn {
 	var urls []string
 	for _, b := range c.brokers {
 		urls = append(urls, loopback(b.Port))
 	}
-	nc, err := nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond),
-		nats.PingInterval(time.Second))
+	options = append(options,
+		nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond), nats.PingInterval(time.Second))
+	nc, err := nats.Connect(strings.Join(urls, ","), options...)
 	require.NoError(c.t, err)
 	c.t.Cleanup(nc.Close)
 	return nc

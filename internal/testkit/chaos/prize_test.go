@@ -26,7 +26,7 @@ func TestEachPrizeIsPaidOnceWhileWorkersAndABrokerAreKilled(t *testing.T) {
 		t.Skip("it runs seven processes")
 	}
 	const entrants = 400
-	c := startCluster(t, false)
+	c := startCluster(t, false, "")
 	var prizes atomic.Int32
 	firstPrize := make(chan struct{})
 	_, err := c.connect().Subscribe("idlewell.chaos.log.>", func(msg *nats.Msg) {

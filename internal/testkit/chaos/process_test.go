@@ -20,6 +20,7 @@ import (
 
 	"github.com/idlewell/idlewell/catchup/worker"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/ops/archiver"
 	"github.com/idlewell/idlewell/internal/serve/server"
 )
 
@@ -35,6 +36,8 @@ type spec struct {
 
 	Roles worker.Role
 	HTTP  string
+	// Example is the second game that a worker serves, or "". Archive is its folder, if it has that role.
+	Example, Archive string
 }
 
 func TestMain(m *testing.M) {
@@ -86,7 +89,7 @@ func runBroker(ctx context.Context, s spec) error {
 }
 
 // runWorker serves as `idlewell serve` does. SIGUSR1 puts its clock a year ahead, or back again.
-func runWorker(ctx context.Context, s spec) error {
+func runWorker(ctx context.Context, s spec) (err error) {
 	var skewed atomic.Bool
 	toggles := make(chan os.Signal, 2)
 	signal.Notify(toggles, syscall.SIGUSR1)
@@ -95,13 +98,12 @@ func runWorker(ctx context.Context, s spec) error {
 			skewed.Store(!skewed.Load())
 		}
 	}()
-	running, err := server.Start(ctx, server.Options{
-		HTTP: s.HTTP,
+	options := server.Options{
 		Dial: func(options ...nats.Option) (*nats.Conn, error) {
 			return nats.Connect(strings.Join(s.Peers, ","), options...)
 		},
 		Worker: worker.Config{
-			Game: chaosGame(), Roles: s.Roles, Layout: eventlog.Layout{Streams: 2, Replicas: 3}, Logger: slog.Default(),
+			Roles: s.Roles, Layout: eventlog.Layout{Replicas: 3}, Logger: slog.Default(),
 			Now: func() time.Time {
 				if skewed.Load() {
 					return time.Now().AddDate(1, 0, 0)
@@ -109,7 +111,25 @@ func runWorker(ctx context.Context, s spec) error {
 				return time.Now()
 			},
 		},
-	})
+	}
+	if s.Archive != "" {
+		options.Archive = &archiver.Options{To: s.Archive, OlderThan: 2 * time.Second}
+	}
+	// The example starts first, so that a process which is ready serves both.
+	if s.Example != "" {
+		second := options
+		second.Worker.AllowSkip, second.Worker.RateLimit = true, -1
+		if second.Worker.Game, err = exampleGame(s.Example); err != nil {
+			return err
+		}
+		running, err := server.Start(ctx, second)
+		if err != nil {
+			return err
+		}
+		defer running.Stop() //nolint:errcheck // the process ends either way
+	}
+	options.HTTP, options.Worker.Game, options.Worker.Layout.Streams = s.HTTP, chaosGame(), 2
+	running, err := server.Start(ctx, options)
 	if err != nil {
 		return err
 	}

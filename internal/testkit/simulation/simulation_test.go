@@ -3,14 +3,11 @@
 package simulation
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -20,6 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/idlewell/idlewell/internal/testkit/plant"
 )
 
 var (
@@ -96,17 +95,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			original, err := filepath.Abs("../../" + fault.file)
-			require.NoError(t, err)
-			source, err := os.ReadFile(original)
-			require.NoError(t, err)
-			require.Contains(t, string(source), fault.sound)
-			changed, overlay := filepath.Join(t.TempDir(), "changed.go"), filepath.Join(t.TempDir(), "overlay.json")
-			source = bytes.Replace(source, []byte(fault.sound), []byte(fault.planted), 1)
-			require.NoError(t, os.WriteFile(changed, source, 0o600))
-			require.NoError(t,
-				os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, original, changed), 0o600))
-
+			overlay := plant.Overlay(t, "../../"+fault.file, fault.sound, fault.planted)
 			output, err := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run",
 				"TestSimulation$").Output()
 			require.Error(t, err)
