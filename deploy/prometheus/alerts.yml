@@ -43,6 +43,13 @@ groups:
         annotations:
           summary: "{{ $labels.game }} has taken over 80% of a limit on its storage."
 
+      - alert: IdlewellArchiveFailing
+        expr: min by (game) (idlewell_archive_failing) > 0
+        for: 1h
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.game }} is not being archived, so its log grows. The process's log says why."
+
       # A game that `idlewell serve` created has 64 partitions.
       - alert: IdlewellPartitionsUnowned
         expr: sum by (game, role) (idlewell_partitions_owned) < 64

@@ -153,3 +153,15 @@ tests:
         exp_alerts:
           - exp_labels: {game: a, severity: ticket}
             exp_annotations: {summary: "a has taken over 80% of a limit on its storage."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'idlewell_archive_failing{game="a"}', values: 1x70}
+      - {series: 'idlewell_archive_failing{game="b"}', values: 1x30 0x40}
+    alert_rule_test:
+      - {alertname: IdlewellArchiveFailing, eval_time: 30m}
+      - alertname: IdlewellArchiveFailing
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {game: a, severity: ticket}
+            exp_annotations: {summary: "a is not being archived, so its log grows. The process's log says why."}
