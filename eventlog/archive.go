@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
 	"time"
 
 	"github.com/idlewell/idlewell/internal/store/archive"
@@ -23,7 +22,7 @@ func (l *Log) Recent() *Log {
 }
 
 func (l *Log) mark(ctx context.Context, stream int) (archive.Mark, error) {
-	return archive.Stream{JS: l.js, Game: l.game, Index: stream}.Mark(ctx)
+	return archive.Of(l, stream).Mark(ctx)
 }
 
 // archived yields a stream's archived records past a sequence: a player's, or everyone's for "". The skimmer may be nil.
@@ -32,7 +31,11 @@ func (l *Log) archived(
 ) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
 		var decoder Decoder
-		for m, err := range archive.Read(ctx, mark, after, strings.Fields(player)...) {
+		var players []string
+		if player != "" {
+			players = []string{player}
+		}
+		for m, err := range archive.Read(ctx, mark, after, players...) {
 			var entry *Entry
 			if err == nil {
 				entry, err = decodeArchived(m, &decoder, skimmer)

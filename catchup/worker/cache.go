@@ -9,6 +9,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/system/periodic"
 	"github.com/idlewell/idlewell/internal/worker/loop"
 	"github.com/idlewell/idlewell/projector"
@@ -18,9 +19,12 @@ const (
 	// snapshotEvery bounds the records that a load must fold after a crash.
 	snapshotEvery = 64
 	// dormantAfter is how long a player stays cached with no request.
-	dormantAfter    = 5 * time.Minute
-	snapshotQueue   = 4096
-	snapshotWriters = 16
+	dormantAfter = 5 * time.Minute
+	// packAfter is how long a player waits before they are packed. Packing and unpacking cost about as much as an
+	// action, so packPause lies between two players.
+	packAfter, packPause = 20 * time.Second, time.Millisecond
+	snapshotQueue        = 4096
+	snapshotWriters      = 16
 )
 
 // cached is what a worker keeps of a player between turns.
@@ -31,32 +35,29 @@ type cached struct {
 	base   base
 }
 
-// slot holds a player between two turns. It is emptied once: by the next turn
-// or by an eviction, whichever is first. So only one of them has the player.
-type slot struct {
-	cached
-	used  time.Time
-	taken atomic.Bool
-}
-
 // cache holds the players who were active lately, and writes their snapshots.
 type cache struct {
 	players   *lru.Cache[string, *slot]
 	snapshots *projector.Snapshots
 	logger    *slog.Logger
 	now       func() time.Time
+	timeline  func() game.Timeline
 	toSave    chan *projector.Player
+	// packs counts how often a player has been packed.
+	packs atomic.Int64
 }
 
-func newCache(config Config, snapshots *projector.Snapshots) *cache {
+func newCache(config Config, snapshots *projector.Snapshots, timeline func() game.Timeline) *cache {
 	c := &cache{
-		snapshots: snapshots, logger: config.Logger, now: config.Now,
+		snapshots: snapshots, logger: config.Logger, now: config.Now, timeline: timeline,
 		toSave: make(chan *projector.Player, snapshotQueue),
 	}
 	c.players, _ = lru.NewWithEvict(config.CacheSize, func(_ string, s *slot) { // the size is above 0
-		if !s.taken.Swap(true) {
-			c.save(&s.cached)
+		entry, packed := s.take()
+		if packed != nil && entry.Unsaved > 0 {
+			entry.Player = unpack(packed, timeline())
 		}
+		c.save(&entry)
 	})
 	return c
 }
@@ -65,10 +66,15 @@ func (c *cache) len() int { return c.players.Len() }
 
 // take returns what is cached of a player. The caller must put it back.
 func (c *cache) take(id string) cached {
-	if s, ok := c.players.Get(id); ok && !s.taken.Swap(true) {
-		return s.cached
+	s, ok := c.players.Get(id)
+	if !ok {
+		return cached{}
 	}
-	return cached{}
+	entry, packed := s.take()
+	if packed != nil {
+		entry.Player = unpack(packed, c.timeline())
+	}
+	return entry
 }
 
 // put keeps a player. leaving says that their next request may be long in coming.
@@ -84,7 +90,7 @@ func (c *cache) put(entry cached, leaving bool) {
 
 // save asks for a snapshot, unless the writers are behind.
 func (c *cache) save(entry *cached) {
-	if entry.Unsaved > 0 {
+	if entry.Unsaved > 0 && entry.Player != nil {
 		select {
 		case c.toSave <- entry.Player:
 			entry.Unsaved, entry.IsLent = 0, true
@@ -93,7 +99,7 @@ func (c *cache) save(entry *cached) {
 	}
 }
 
-// run writes snapshots and drops dormant players until the context ends.
+// run writes snapshots, packs idle players and drops dormant ones until the context ends.
 func (c *cache) run(ctx context.Context) {
 	var writers sync.WaitGroup
 	defer writers.Wait()
@@ -109,7 +115,21 @@ func (c *cache) run(ctx context.Context) {
 			}
 		})
 	}
+	writers.Go(func() { periodic.Run(ctx, time.Second, func() { c.packIdle(ctx) }) })
 	periodic.Run(ctx, time.Second, func() { c.dropIdle(dormantAfter) })
+}
+
+// packIdle goes through the players from the one who has waited longest.
+func (c *cache) packIdle(ctx context.Context) {
+	for _, s := range c.players.Values() {
+		if ctx.Err() != nil || c.now().Sub(s.used) < packAfter {
+			return
+		}
+		if s.pack() {
+			c.packs.Add(1)
+			time.Sleep(packPause)
+		}
+	}
 }
 
 // dropIdle drops players unused for so long, while their snapshots can be queued.

@@ -147,7 +147,7 @@ func (w *node) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.cache = newCache(w.config, w.loader.Snapshots)
+	w.cache = newCache(w.config, w.loader.Snapshots, w.timeline.current)
 	w.cycle = timersvc.NewCycle(timersvc.CycleConfig{
 		Workers: concurrentPlayers, TimerWorkers: concurrentWakes, Logger: w.config.Logger,
 	})
@@ -216,8 +216,8 @@ func (w *node) describe() fleet.Member {
 		ID: w.id, Host: w.host, Version: buildinfo.Version(),
 		Worker: w.config.Roles&RoleWorker != 0, Timers: w.feed != nil,
 		Revision: len(w.timeline.current()), Callbacks: slices.Sorted(maps.Keys(w.callbacks)),
-		Players: w.cache.len(),
-		SignIn:  w.config.SignIn, Totals: w.metrics.totals(),
+		Players: w.cache.len(), Packs: w.cache.packs.Load(),
+		SignIn: w.config.SignIn, Totals: w.metrics.totals(),
 	}
 	if _, err := w.broker.now(); err != nil {
 		m.Unfit = err.Error()

@@ -38,6 +38,7 @@ func (u *archiveURL) UnmarshalText(text []byte) error {
 type archiveCommand struct {
 	To        archiveURL `required:"" placeholder:"URL" help:"A folder, or s3://BUCKET/PREFIX."`
 	OlderThan age        `required:"" placeholder:"DURATION" help:"How long records stay in the log, such as 30d."`
+	Move      bool       `help:"Take --to, a whole copy of the archive, as its place from now on."`
 	remote
 }
 
@@ -45,7 +46,7 @@ func (c archiveCommand) Run(ctx context.Context) error {
 	return c.withLog(ctx, func(ctx context.Context, _ jetstream.JetStream, log *eventlog.Log) error {
 		meter := progress.Start("archiving", "messages")
 		totals, err := archiver.Run(ctx, log, archiver.Options{
-			To: string(c.To), OlderThan: time.Duration(c.OlderThan), Meter: meter,
+			To: string(c.To), OlderThan: time.Duration(c.OlderThan), Move: c.Move, Meter: meter,
 		})
 		meter.Stop()
 		if err != nil {
@@ -74,7 +75,7 @@ func (c archiveCommand) describe(totals archiver.Totals) string {
 func warnOfArchive(ctx context.Context, log *eventlog.Log) {
 	for index := range log.Layout().Streams {
 		// A stream that does not answer is what a restore is for.
-		mark, _ := archive.Stream{JS: log.JetStream(), Game: log.Game(), Index: index}.Mark(ctx)
+		mark, _ := archive.Of(log, index).Mark(ctx)
 		if mark.Head != "" {
 			fmt.Fprintf(os.Stderr, "Its archive is no longer used afterwards, and no erasure reaches it: %s/%s\n",
 				mark.URL, mark.Folder)

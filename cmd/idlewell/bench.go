@@ -60,6 +60,7 @@ func (c benchCommand) Run(ctx context.Context) (err error) {
 			Layout: eventlog.Layout{Replicas: c.Replicas, MaxBytes: int64(c.MaxBytes)},
 		}
 	}
+	collectWithHeadroom(ctx)
 	return bench.Run(ctx, options, os.Stdout)
 }
 

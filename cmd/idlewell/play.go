@@ -85,6 +85,8 @@ func (a action) run(ctx context.Context, player string, backend bool, words []st
 		return nil
 	case request.Action == wire.ReadState:
 		return display.State(os.Stdout, reply.State)
+	case reply.Duplicate && len(reply.Events)+len(reply.Results) == 0:
+		fmt.Println("A repeat, which changed nothing.")
 	case reply.Duplicate:
 		fmt.Println("A repeat, which changed nothing. The first time:")
 	}

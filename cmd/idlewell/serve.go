@@ -37,6 +37,7 @@ type serveCommand struct {
 	Roles     []string `default:"worker,timers,boards" enum:"worker,timers,boards,archive" help:"What this process does: any of worker, timers, boards and archive (default: the first three)."`
 	Streams   int      `placeholder:"N" help:"Spread a new game over N streams (default: 1)."`
 	limitFlag
+	Compress  bool   `help:"Have the broker compress the log on its disk, from now on."`
 	LogFormat string `default:"text" enum:"text,json" help:"Write logs as text or json."`
 
 	HTTPCert string `name:"http-cert" placeholder:"FILE" and:"https" help:"A certificate, for TLS on --http."`
@@ -114,6 +115,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if g == nil {
 		return mistakes
 	}
+	collectWithHeadroom(ctx)
 	options := c.options(g)
 	options.Mistakes = mistakes
 	if err := errors.Join(c.loadCertificates(&options), c.loadServices(&options), c.readProxies(&options)); err != nil {
@@ -227,14 +229,14 @@ func (c *serveCommand) options(g *game.Game) server.Options {
 			Data: cmp.Or(c.Data, defaultData), Listen: cmp.Or(c.Listen, "127.0.0.1:4222"), LazySync: c.Sync == "lazy",
 			WebSocket: c.WS, Origins: c.Origins,
 		},
-		HTTP: c.HTTP, Guests: c.Guests,
+		HTTP: c.HTTP, Guests: c.Guests, Compress: c.Compress,
 	}
 	if c.Auth {
 		options.Keys = c.in(c.Data)
 	}
 	roles := map[string]worker.Role{
 		"worker": worker.RoleWorker, "timers": worker.RoleTimers, "boards": worker.RoleBoards,
-		"archive": server.NoRoles,
+		"archive": server.RoleArchive,
 	}
 	for _, role := range c.Roles {
 		options.Worker.Roles |= roles[role]

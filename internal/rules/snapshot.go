@@ -10,7 +10,7 @@ import (
 
 // snapshotFormat must rise with any change to what Player's JSON means. A
 // snapshot of another format is passed over, and made again from the log. But
-// a repair puts snapshots in the log, so every format must stay readable.
+// repairs and checkpoints put them in the log, so every format must stay readable.
 const snapshotFormat = 1
 
 // MarshalSnapshot encodes the player, with a format version and a checksum.

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/idlewell/idlewell/eventlog"
@@ -17,7 +18,6 @@ import (
 	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/outage"
-	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/text/progress"
 )
 
@@ -28,6 +28,8 @@ const defaultFileSize = 128 << 20
 type Options struct {
 	// To is a folder, or s3://BUCKET/PREFIX.
 	To string
+	// Move says that To may be a copy of the game's archive, which then takes its place.
+	Move bool
 	// OlderThan is counted from when the broker stored a record, on its clock.
 	OlderThan time.Duration
 	// Before, unless zero, is the time that records must be older than instead.
@@ -61,25 +63,21 @@ func Run(ctx context.Context, log *eventlog.Log, options Options) (totals Totals
 	}
 	options.Before = cmp.Or(options.Before, status.TimeStamp.Add(-options.OlderThan))
 	epoch, err := eventlog.Epoch(status)
-	for index := 0; index < log.Layout().Streams && err == nil; index++ {
+	if err != nil {
+		return totals, err
+	}
+	for index := range log.Layout().Streams {
 		r := &run{
-			Options: options, log: log, totals: &totals,
-			stream:  streamOf(log, index),
+			Options: options, log: log, totals: &totals, stream: archive.Of(log, index),
 			voucher: damage.Voucher{Log: log, Epoch: epoch, Stream: index},
 		}
-		err = r.archiveAll(ctx)
-	}
-	// Damage stops the trims, and is no reason to keep an erased player.
-	if err == nil || errors.Is(err, eventlog.ErrDamaged) {
-		var forgetErr error
-		totals.Erased, forgetErr = forget(ctx, log, options.To)
-		err = cmp.Or(err, forgetErr)
+		if err == nil {
+			err = r.archiveAll(ctx)
+		}
+		// What stops the trims is no reason to keep an erased player.
+		err = cmp.Or(err, r.forgetPending(ctx))
 	}
 	return totals, err
-}
-
-func streamOf(log *eventlog.Log, index int) archive.Stream {
-	return archive.Stream{JS: log.JetStream(), Game: log.Game(), Index: index}
 }
 
 // run is the work on one stream.
@@ -98,13 +96,13 @@ type run struct {
 func (r *run) archiveAll(ctx context.Context) error {
 	backoff := outage.Backoff{Conn: r.log.JetStream().Conn(), Limit: outage.Limit}
 	return backoff.Retry(ctx, func() error {
-		err := r.open(ctx)
-		for isDone := false; err == nil && !isDone; {
+		isDone, err := r.open(ctx)
+		for err == nil && !isDone {
 			if isDone, err = r.archiveNext(ctx); err == nil {
 				backoff.Reset()
 			}
 		}
-		if err == nil {
+		if err == nil && r.mark.URL != "" {
 			err = r.tidy(ctx)
 		}
 		return r.explain(ctx, err)
@@ -123,46 +121,63 @@ func (r *run) explain(ctx context.Context, err error) error {
 	return err
 }
 
-// open reads the mark, and stores one that names this archive if it is the first, or has been moved here whole.
-func (r *run) open(ctx context.Context) (err error) {
+// open reads the mark, and has it name this archive. It reports whether nothing is left to do.
+func (r *run) open(ctx context.Context) (isDone bool, err error) {
 	if r.mark, err = r.stream.Mark(ctx); err != nil {
-		return err
+		return false, err
 	}
 	census, _, err := r.voucher.Vouch(ctx)
-	if err != nil {
-		return err
-	}
-	if census.Trim.Through > r.mark.Through {
-		return fmt.Errorf("%w: stream %s has lost its mark; %s",
+	switch {
+	case err != nil:
+	case census.Trim.Through > r.mark.Through:
+		err = fmt.Errorf("%w: stream %s has lost its mark; %s",
 			eventlog.ErrDamaged, r.log.StreamName(r.stream.Index), damage.Advice)
+	case r.mark.URL == "":
+		return r.start(ctx)
+	case r.mark.URL != r.To:
+		err = r.moveHere(ctx)
+	default: // an archive that has lost files, or is not mounted, must not be given more
+		err = r.tidy(ctx)
 	}
-	if r.mark.URL != r.To {
-		if err := r.moveHere(ctx); err != nil {
-			return err
-		}
+	if err != nil {
+		return false, err
 	}
-	// An archive that has lost files, or is not mounted, must not be given more.
-	if err := r.tidy(ctx); err != nil {
-		return err
-	}
-	return r.trim(ctx)
+	return false, r.trim(ctx)
 }
 
-func (r *run) moveHere(ctx context.Context) error {
-	next := r.mark
-	if next.Folder == "" {
-		next.Folder = r.stream.NewFolder()
-	}
-	files, err := archive.OpenAt(next, r.To)
+// start stores a stream's first mark, unless nothing is old enough. The game then stays as earlier releases know it.
+func (r *run) start(ctx context.Context) (isDone bool, err error) {
+	first := archive.Mark{URL: r.To, Folder: r.stream.NewFolder(), Seq: r.mark.Seq}
+	files, err := archive.OpenAt(first, r.To)
 	if err == nil {
 		err = files.Check(ctx)
 	}
-	if err != nil && next.Head != "" {
-		return fmt.Errorf("the game's archive is at %s; to move it to %s, copy all of it there first: %w",
-			next.URL, r.To, err)
-	} else if err != nil {
+	if err != nil {
+		return false, err
+	}
+	status, err := r.log.Status(ctx, r.stream.Index)
+	if err != nil || status.State.Msgs == 0 || status.State.FirstTime.After(r.Before) {
+		return true, err
+	}
+	return false, r.save(ctx, first)
+}
+
+func (r *run) moveHere(ctx context.Context) error {
+	if r.mark.Head != "" && !r.Move {
+		return fmt.Errorf("the game's archive is at %s, and not at %s; to move it, copy it and run `idlewell archive --move`",
+			r.mark.URL, r.To)
+	}
+	files, err := archive.OpenAt(r.mark, r.To)
+	if err == nil {
+		err = files.Check(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("to move the archive from %s, copy all of it first: %w", r.mark.URL, err)
+	}
+	if err := r.forgetAll(ctx, files); err != nil {
 		return err
 	}
+	next := r.mark
 	next.URL = r.To
 	return r.save(ctx, next)
 }
@@ -183,6 +198,8 @@ func (r *run) archiveNext(ctx context.Context) (isDone bool, err error) {
 	}
 	next, size := r.mark, 0
 	next.Time = part.time.UnixMilli()
+	// Whoever stored a tombstone may have died before they told the archive.
+	next.Erased = slices.Concat(next.Erased, part.erased)
 	if part.records > 0 {
 		if next.Head, size, err = r.copy(ctx, part); err != nil {
 			return false, err
@@ -205,12 +222,6 @@ func (r *run) archiveNext(ctx context.Context) (isDone bool, err error) {
 }
 
 func (r *run) copy(ctx context.Context, part *part) (head string, size int, err error) {
-	// Whoever stored a tombstone may have died before they told the archive.
-	for _, player := range part.erased {
-		if err := registry.Of(r.log).BeginErasure(ctx, player); err != nil {
-			return "", 0, err
-		}
-	}
 	files, err := archive.OpenAt(r.mark, r.To)
 	if err != nil {
 		return "", 0, err

@@ -3,6 +3,7 @@ package archiver_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,8 @@ import (
 	"github.com/idlewell/idlewell/internal/ops/backup"
 	"github.com/idlewell/idlewell/internal/ops/status"
 	"github.com/idlewell/idlewell/internal/store/archive"
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/internal/testkit/natstest"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -37,9 +40,9 @@ func TestAnErasureReachesTheArchive(t *testing.T) {
 	assert.ErrorContains(t, s.live().Erase(t.Context(), "bob"), "bob is erased from the game, and the next run")
 	bringBack()
 	assert.Contains(t, s.archivedText(), "secret of bob")
-	assert.Equal(t, []string{"the archive may still hold 1 erased player, until its next run"},
-		status.OfLog(t.Context(), s.log).Warnings)
+	assert.Contains(t, status.OfLog(t.Context(), s.log).Warnings[0], "may still hold 1 erased player")
 	assert.Len(t, s.lines(s.history().Records(t.Context(), "bob")), 1)
+	assert.Len(t, s.replay(eventlog.ReplayOptions{Player: "bob"}), 1)
 	s.requireSound()
 
 	assert.Equal(t, archiver.Totals{Erased: 1}, s.archive(time.Now().Add(-time.Hour)))
@@ -94,24 +97,76 @@ func TestADamagedOrMissingFileIsNamed(t *testing.T) {
 		"a reader who is past it needs only the later files")
 }
 
-func TestAnArchiveMovesOnlyWhole(t *testing.T) {
+func TestAnErasureReachesAttemptsAndWhatIsLeftOfAnArchive(t *testing.T) {
+	s := newSite(t, natstest.Start(t, 1), "lemonade")
+	for n := range 3 {
+		s.grant("ann", fmt.Sprint("secret", n))
+		s.archive(time.Now())
+	}
+	mark, err := archive.Of(s.log, s.log.Stream("ann")).Mark(t.Context())
+	require.NoError(t, err)
+	files, err := archive.Open(mark)
+	require.NoError(t, err)
+	attempt := archive.NewDraft()
+	attempt.Add(archive.Message{Player: "ann", Seq: mark.Through + 1, Body: []byte(`"secret"`)})
+	_, _, err = files.Add(t.Context(), attempt)
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(s.files()[1]))
+
+	assert.ErrorContains(t, s.live().Erase(t.Context(), "ann"), "it lacks the file")
+	assert.NotContains(t, s.archivedText(), "secret")
+}
+
+func TestAnErasureInACopyIsNotTheEndOfIt(t *testing.T) {
+	s := newSite(t, natstest.Start(t, 1), "lemonade")
+	s.grant("ann", "secret")
+	s.archive(time.Now())
+	other := t.TempDir()
+	require.NoError(t, os.CopyFS(other, os.DirFS(s.to)))
+	t.Setenv(archive.Variable, other)
+
+	require.NoError(t, s.live().Erase(t.Context(), "ann"))
+	assert.Equal(t, 1, s.archive(time.Now().Add(-time.Hour)).Erased)
+	assert.NotContains(t, s.archivedText(), "secret")
+}
+
+func TestAnArchiveMovesOnlyWholeAndWhenAsked(t *testing.T) {
 	s := newSite(t, natstest.Start(t, 1), "lemonade")
 	s.grant("ann", "")
+	s.grant("bob", "secret")
 	s.archive(time.Now())
-	whole, old := s.replay(eventlog.ReplayOptions{}), s.to
+	old := s.to
+	move := s.options(time.Now())
+	move.To, move.Move = t.TempDir(), true
+	_, err := archiver.Run(t.Context(), s.log, move)
+	assert.ErrorContains(t, err, "copy all of it first")
 
-	s.to = t.TempDir()
-	_, err := archiver.Run(t.Context(), s.log, s.options(time.Now()))
-	assert.ErrorContains(t, err, "copy all of it there first")
-	assert.Equal(t, whole, s.replay(eventlog.ReplayOptions{}))
+	require.NoError(t, os.CopyFS(move.To, os.DirFS(old)))
+	require.NoError(t, s.live().Erase(t.Context(), "bob"))
+	whole := s.replay(eventlog.ReplayOptions{})
+	_, err = archiver.Run(t.Context(), s.log, move)
+	require.NoError(t, err)
+	_, err = archiver.Run(t.Context(), s.log, s.options(time.Now()))
+	assert.ErrorContains(t, err, "the game's archive is at "+move.To)
 
-	require.NoError(t, os.CopyFS(s.to, os.DirFS(old)))
 	require.NoError(t, os.RemoveAll(old))
-	t.Setenv(archive.Variable, s.to)
+	s.to = move.To
 	assert.Equal(t, whole, s.replay(eventlog.ReplayOptions{}))
-	t.Setenv(archive.Variable, "")
+	assert.NotContains(t, s.archivedText(), "secret")
+}
+
+func TestAGameWithNothingOldEnoughKeepsItsFormat(t *testing.T) {
+	s := newSite(t, natstest.Start(t, 1), "lemonade")
+	s.grant("ann", "")
+	format := func() string {
+		info, err := jsapi.Info(t.Context(), s.log.JetStream(), storage.RulesStream("lemonade"), jsapi.Details{})
+		require.NoError(t, err)
+		return info.Config.Metadata[storage.FormatKey]
+	}
+	s.archive(time.Now().Add(-time.Hour))
+	assert.Equal(t, "1", format())
 	s.archive(time.Now())
-	assert.Equal(t, whole, s.replay(eventlog.ReplayOptions{}))
+	assert.Equal(t, "2", format())
 }
 
 func TestARestoredGameStartsAnArchiveOfItsOwn(t *testing.T) {

@@ -86,7 +86,8 @@ func TestAnArchiveInABucket(t *testing.T) {
 		require.NoError(t, s3.FGetObject(t.Context(), "games", object.Key, path, minio.GetObjectOptions{}))
 	}
 	assert.NotContains(t, s.archivedText(), "secret")
-	s.archive(time.Now())
+	_, err = archiver.Run(t.Context(), s.log, archiver.Options{To: s.to, Move: true})
+	require.NoError(t, err)
 	s.requireSound()
 
 	t.Setenv("AWS_SECRET_ACCESS_KEY", secretKey)

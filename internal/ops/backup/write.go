@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/text/progress"
@@ -80,6 +81,15 @@ func (w *writer) begin(ctx context.Context, earlier *Summary) error {
 	}
 	for _, loss := range damage.Distinct(register.Losses) {
 		w.Damage = append(w.Damage, loss.String())
+	}
+	for index := range w.Streams {
+		own, err := archive.Of(w.log, index).Mark(ctx)
+		if err != nil {
+			return err
+		}
+		if stream := w.log.StreamName(index); own.Through < register.Streams[stream].Furthest().Through {
+			w.Damage = append(w.Damage, "stream "+stream+" has lost its mark, so archived records are left out")
+		}
 	}
 	w.Reached = &Mark{Epoch: register.Epoch, Last: make([]Place, w.Streams)}
 	if earlier == nil {

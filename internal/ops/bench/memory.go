@@ -11,12 +11,19 @@ import (
 	"github.com/idlewell/idlewell/internal/worker/fleet"
 )
 
-// memory weighs a worker with every player cached, and one whose players have
-// all gone dormant, each against a worker that has seen none.
+// memory weighs a worker whose players have all just acted, one that has packed them, and one whose
+// players have all gone dormant, each against a worker that has seen none.
 func (r run) memory(ctx context.Context, s scene) error {
 	play := func() error {
 		_, _, err := s.closedLoop(ctx, s.product, 0)
 		return err
+	}
+	wait := func() error {
+		if err := play(); err != nil {
+			return err
+		}
+		s.ahead.Add(int64(time.Minute))
+		return s.awaitWorker(ctx, "pack its players", func(m *fleet.Member) bool { return m.Packs >= int64(s.players) })
 	}
 	leave := func() error {
 		if err := play(); err != nil {
@@ -24,27 +31,30 @@ func (r run) memory(ctx context.Context, s scene) error {
 		}
 		s.ahead.Add(int64(time.Hour))
 		defer time.Sleep(time.Second) // for the last snapshots to be written
-		return s.awaitEmptyCache(ctx)
+		return s.awaitWorker(ctx, "drop dormant players", func(m *fleet.Member) bool { return m.Players == 0 })
 	}
 	if err := s.stopWorkers(ctx); err != nil {
 		return err
 	}
-	var cachedKiB, dormantBytes []float64
+	var actingKiB, cachedKiB, dormantBytes []float64
 	for range r.Rounds {
-		var weights [3]float64
-		for i, use := range []func() error{func() error { return nil }, play, leave} {
+		var weights [4]float64
+		for i, use := range []func() error{func() error { return nil }, play, wait, leave} {
 			var err error
 			weights[i], err = s.weigh(ctx, use)
 			if err != nil {
 				return err
 			}
 		}
-		cachedKiB = append(cachedKiB, (weights[1]-weights[0])/float64(s.players)/1024)
-		dormantBytes = append(dormantBytes, (weights[2]-weights[0])/float64(s.players))
+		actingKiB = append(actingKiB, (weights[1]-weights[0])/float64(s.players)/1024)
+		cachedKiB = append(cachedKiB, (weights[2]-weights[0])/float64(s.players)/1024)
+		dormantBytes = append(dormantBytes, (weights[3]-weights[0])/float64(s.players))
 	}
 	cached := measure.Percentile(cachedKiB, 50)
 	r.row("memory for a cached player", figure(cached)+" KiB", "", "", spread(cachedKiB),
 		verdict("at most 4 KiB", cached <= 4))
+	r.row("the same, in the 20 s after a request", figure(measure.Percentile(actingKiB, 50))+" KiB", "", "",
+		spread(actingKiB), "")
 	r.row("memory left for a dormant player", figure(measure.Percentile(dormantBytes, 50))+" bytes", "", "",
 		spread(dormantBytes), "")
 	return s.startWorker(ctx, worker.Config{})
@@ -64,9 +74,9 @@ func (r *rig) weigh(ctx context.Context, use func() error) (float64, error) {
 	return with - measure.LiveHeap(), err
 }
 
-func (r *rig) awaitEmptyCache(ctx context.Context) error {
-	return await(ctx, "the worker to drop dormant players", func() (bool, error) {
+func (r *rig) awaitWorker(ctx context.Context, what string, isDone func(*fleet.Member) bool) error {
+	return await(ctx, "the worker to "+what, func() (bool, error) {
 		view, err := fleet.Survey(ctx, r.js.Conn(), r.game.ID, r.log.Layout().Partitions)
-		return err == nil && len(view.Members) == 1 && view.Members[0].Players == 0, err
+		return err == nil && len(view.Members) == 1 && isDone(view.Members[0]), err
 	})
 }

@@ -66,7 +66,7 @@ func (p *Plan) writeMarks(ctx context.Context, marks []archive.Mark) error {
 		if mark.URL == "" {
 			continue
 		}
-		stream := archive.Stream{JS: p.game.JS, Game: log.Game(), Index: index}
+		stream := archive.Of(log, index)
 		if err := storage.SkipTo(ctx, p.game.JS, log.Game(), index, mark.Through); err != nil {
 			return err
 		}

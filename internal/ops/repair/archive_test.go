@@ -2,6 +2,7 @@ package repair_test
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -131,5 +132,25 @@ func TestAStreamThatIsGoneComesBackFromItsArchive(t *testing.T) {
 	s.requireAllIsBack()
 	s.requirePaidOnce("ann")
 	s.archive(time.Now())
+	s.requireAllIsBack()
+}
+
+func TestWhatIsArchivedDoesNotCountAsLost(t *testing.T) {
+	s := afterThreeGrants(t)
+	for range 3 {
+		s.archive(time.Now())
+	}
+	held := s.info(s.logStream()).State.Msgs
+	s.stop()
+	require.NoError(t, os.RemoveAll(filepath.Join(streamFolder(s.data, s.logStream()), "msgs")))
+	s.startBroker(s.data)
+
+	_, summary := s.backup()
+	assert.Contains(t, summary.Damage, "stream IDLEWELL_LOG0_g has lost its mark, so archived records are left out")
+	plan := s.plan(repair.Sources{})
+	assert.Equal(t, held, plan.Losses[0].Messages)
+	require.True(t, plan.IsComplete())
+	s.apply(plan, repair.Options{})
+	require.NoError(t, s.serve())
 	s.requireAllIsBack()
 }

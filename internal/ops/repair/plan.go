@@ -154,6 +154,11 @@ func (p *Plan) unknown(repaired []*Player) (left []damage.Loss) {
 	for _, player := range repaired {
 		found[p.streamOf(player.ID)] += player.found
 	}
+	for stream, mark := range p.survey.Marks {
+		if mark.URL != "" && mark.Seq == 0 { // it is lost, and is stored again
+			found[p.game.Log.StreamName(stream)]++
+		}
+	}
 	// What is found may be of those who are named or of a loss that is backed up, and then explains nothing else.
 	for _, loss := range p.register.Losses {
 		explained := loss.Messages - min(loss.Unnamed, loss.Messages)

@@ -102,7 +102,6 @@ func OfLog(ctx context.Context, log *eventlog.Log) *Status {
 		s.addOtherReplicas(ctx, log)
 		s.addUsage(ctx, log)
 		s.addLosses(ctx, log)
-		s.addErasures(ctx, log)
 	}
 	return s
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/idlewell/idlewell/internal/store/archive"
 	"github.com/idlewell/idlewell/internal/store/damage"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
-	"github.com/idlewell/idlewell/internal/store/registry"
 	"github.com/idlewell/idlewell/internal/store/storage"
 	"github.com/idlewell/idlewell/internal/text/display"
 )
@@ -31,8 +30,12 @@ func (s *Status) addStream(ctx context.Context, log *eventlog.Log, index int) {
 	}
 	var mark archive.Mark
 	if err == nil {
-		mark, err = archive.Stream{JS: log.JetStream(), Game: log.Game(), Index: index}.Mark(ctx)
+		mark, err = archive.Of(log, index).Mark(ctx)
 		stream.Archive, stream.ArchivedUntil = mark.URL, mark.Time
+	}
+	if len(mark.Erased) > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the archive of %s may still hold %s, until its next run",
+			stream.Name, display.Count(len(mark.Erased), "erased player")))
 	}
 	if err != nil {
 		stream.Unknown = true
@@ -120,14 +123,4 @@ func (s *Status) addLosses(ctx context.Context, log *eventlog.Log) {
 func (s *Status) addLoss(loss damage.Loss) {
 	s.Losses = append(s.Losses, loss)
 	s.addProblem("%s; %s", loss.String(), damage.Advice)
-}
-
-func (s *Status) addErasures(ctx context.Context, log *eventlog.Log) {
-	players, err := registry.Of(log).Erasures(ctx)
-	if err != nil {
-		s.addProblem("cannot tell whether every erasure is finished: %v", err)
-	} else if len(players) > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("the archive may still hold %s, until its next run",
-			display.Count(len(players), "erased player")))
-	}
 }

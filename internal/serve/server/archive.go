@@ -13,8 +13,8 @@ import (
 	"github.com/idlewell/idlewell/internal/ops/archiver"
 )
 
-// NoRoles is for the worker of a process that only archives, as none at all would mean every role.
-const NoRoles worker.Role = 1 << 30
+// RoleArchive means nothing to a worker. It keeps that of a process which only archives from taking every role.
+const RoleArchive worker.Role = 1 << 30
 
 // startArchiving archives at once, and then ten times in the age that records must have.
 func (s *Server) startArchiving(log *eventlog.Log, options Options, metrics prometheus.Registerer) {

@@ -31,6 +31,7 @@ import (
 	"github.com/idlewell/idlewell/internal/serve/services"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/registry"
+	"github.com/idlewell/idlewell/internal/store/storage"
 )
 
 const (
@@ -59,6 +60,8 @@ type Options struct {
 	Services services.Services
 	// Proxies are trusted to say whose request they pass on.
 	Proxies []netip.Prefix
+	// Compress has the broker compress the log.
+	Compress bool
 	// Archive, if set, is run again and again.
 	Archive *archiver.Options
 }
@@ -151,10 +154,10 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	if s.worker, err = worker.Start(ctx, s.Conn, options.Worker); err != nil {
 		return err
 	}
-	if s.web == nil && options.Keys == "" && options.Archive == nil {
-		return nil
-	}
 	log, err := eventlog.Open(ctx, s.js, options.Worker.Game.ID)
+	if err == nil && options.Compress {
+		err = storage.Compress(ctx, s.js, log.Game(), log.Layout().Streams)
+	}
 	if err == nil && options.Keys != "" {
 		err = s.followBans(ctx, log, options)
 	}

@@ -36,11 +36,21 @@ func Open(mark Mark) (*Archive, error) { return OpenAt(mark, cmp.Or(os.Getenv(Va
 // OpenAt is Open at a given place.
 func OpenAt(mark Mark, url string) (a *Archive, err error) {
 	a = &Archive{mark: mark, url: url}
-	if a.store, err = openStore(url); err != nil {
+	if url, err = Locate(url); err == nil {
+		a.url = url
+		a.store, err = openStore(url)
+	}
+	if err != nil {
 		return nil, a.fault(err)
 	}
 	return a, nil
 }
+
+// Mark returns the one that it was opened with.
+func (a *Archive) Mark() Mark { return a.mark }
+
+// URL returns where it is, as a mark would have it.
+func (a *Archive) URL() string { return a.url }
 
 // Error says what is missing without the archive. It hides its cause, which is no outage of the broker.
 type Error struct{ text string }
@@ -109,44 +119,44 @@ func (a *Archive) find(ctx context.Context, after uint64, players []string) ([]f
 	if err != nil || len(players) == 0 {
 		return chain, err
 	}
+	return a.search(ctx, chain, players), nil
+}
+
+// search leaves out the files whose header shows that they have none of some players.
+func (a *Archive) search(ctx context.Context, files []fileName, players []string) []fileName {
 	wanted := map[[hashSize]byte]bool{}
 	for _, player := range players {
 		wanted[hashOf(player)] = true
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	group.SetLimit(searchers)
-	for i, name := range chain {
+	for i, name := range files {
 		group.Go(func() error {
-			hasAny, err := a.hasAny(ctx, name, wanted)
-			if !hasAny {
-				chain[i] = fileName{}
+			if a.lacksAll(ctx, name, wanted) {
+				files[i] = fileName{}
 			}
-			return err
+			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(chain, func(name fileName) bool { return name == fileName{} }), nil
+	_ = group.Wait() // none fails
+	return slices.DeleteFunc(files, func(name fileName) bool { return name == fileName{} })
 }
 
-// hasAny reads only a file's header.
-func (a *Archive) hasAny(ctx context.Context, name fileName, wanted map[[hashSize]byte]bool) (has bool, err error) {
+// lacksAll reads only a file's header. If it cannot, a load of the file says why.
+func (a *Archive) lacksAll(ctx context.Context, name fileName, wanted map[[hashSize]byte]bool) bool {
 	file, _, err := a.store.Open(ctx, a.path(name))
 	if err != nil {
-		return false, a.faultOf(name, err)
+		return false
 	}
 	defer file.Close()
+	hasAny := false
 	err = withLines(file, name.String(), func(h header, _ *bufio.Reader) error {
 		for hash := range slices.Chunk(h.Players, hashSize) {
-			has = has || len(hash) == hashSize && wanted[[hashSize]byte(hash)]
+			hasAny = hasAny || len(hash) == hashSize && wanted[[hashSize]byte(hash)]
 		}
 		return nil
 	})
-	if err != nil {
-		return false, a.faultOf(name, err)
-	}
-	return has, nil
+	return err == nil && !hasAny
 }
 
 // load returns a file that is whole.
@@ -187,7 +197,7 @@ func (a *Archive) read(ctx context.Context, after uint64, players []string, visi
 	if err != nil {
 		return err
 	}
-	only, isWanted := "", setOf(players)
+	only, isWanted, isErased := "", setOf(players), setOf(a.mark.Erased)
 	if len(players) == 1 {
 		only = players[0]
 	}
@@ -198,7 +208,7 @@ func (a *Archive) read(ctx context.Context, after uint64, players []string, visi
 		}
 		isStopped := false
 		err = eachMessage(data, name.String(), only, func(m Message) bool {
-			if m.Seq > after && (len(players) == 0 || isWanted[m.Player]) {
+			if m.Seq > after && (len(players) == 0 || isWanted[m.Player]) && outlasts(m, isErased) {
 				isStopped = !visit(m)
 			}
 			return !isStopped && ctx.Err() == nil
@@ -213,6 +223,11 @@ func (a *Archive) read(ctx context.Context, after uint64, players []string, visi
 		}
 	}
 	return nil
+}
+
+// outlasts reports whether a message stays when some players are erased.
+func outlasts(m Message, isErased map[string]bool) bool {
+	return !isErased[m.Player] || m.isTombstone()
 }
 
 func setOf(players []string) map[string]bool {

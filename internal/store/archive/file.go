@@ -16,6 +16,8 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/idlewell/idlewell/internal/record"
 )
 
 const (
@@ -31,6 +33,11 @@ type Message struct {
 	// Stored is when the broker received it, in Unix nanoseconds.
 	Stored int64          `json:"stored"`
 	Body   jsontext.Value `json:"message"`
+}
+
+func (m Message) isTombstone() bool {
+	var r record.Record
+	return jsonv2.Unmarshal(m.Body, &r) == nil && r.IsTombstone()
 }
 
 // header is a file's first line, in a frame of its own. Each later line is a Message.

@@ -38,6 +38,8 @@ type Mark struct {
 	Head string `json:"head,omitempty"`
 	// Sealed says that a repair has gone on from Head, so that no file which follows it now can ever count.
 	Sealed bool `json:"sealed,omitempty"`
+	// Erased lists the players whom the files may still hold. Readers pass over their records.
+	Erased []string `json:"erased,omitempty"`
 	// Through is the last sequence to trim, and Time is when that was stored, in Unix milliseconds.
 	Through uint64 `json:"through"`
 	Time    int64  `json:"time,omitempty"`
@@ -60,6 +62,15 @@ type Stream struct {
 	Game  string
 	Index int
 }
+
+// Log is what a Stream needs of eventlog.Log.
+type Log interface {
+	JetStream() jetstream.JetStream
+	Game() string
+}
+
+// Of returns one of a log's streams, counted from 0.
+func Of(log Log, index int) Stream { return Stream{log.JetStream(), log.Game(), index} }
 
 func (s Stream) name() string { return storage.LogStream(s.Game, s.Index) }
 
@@ -113,7 +124,7 @@ func (s Stream) Save(ctx context.Context, mark Mark) (Mark, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, jsapi.Timeout)
 	defer cancel()
-	mark.Format = markFormat
+	mark.Format, mark.Erased = markFormat, slices.Compact(slices.Sorted(slices.Values(mark.Erased)))
 	data, _ := json.Marshal(mark) // numbers and strings
 	ack, err := s.JS.Publish(ctx, s.subject(), data, jetstream.WithExpectLastSequencePerSubject(mark.Seq))
 	if storage.IsConflict(err) {
@@ -126,11 +137,12 @@ func (s Stream) Save(ctx context.Context, mark Mark) (Mark, error) {
 	return mark, nil
 }
 
-// Renew stores the last mark again, if there is one. Any Save that was based on it then fails.
-func (s Stream) Renew(ctx context.Context) (Mark, error) {
+// Change stores the last mark again, with a change, if there is one. Any Save that was based on it then fails.
+func (s Stream) Change(ctx context.Context, change func(*Mark)) (Mark, error) {
 	for {
 		mark, err := s.Mark(ctx)
 		if err == nil && mark.URL != "" {
+			change(&mark)
 			mark, err = s.Save(ctx, mark)
 		}
 		if !errors.Is(err, ErrRaced) {

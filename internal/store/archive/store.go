@@ -52,10 +52,6 @@ func Locate(place string) (string, error) {
 }
 
 func openStore(place string) (Store, error) {
-	place, err := Locate(place)
-	if err != nil {
-		return nil, err
-	}
 	rest, isS3 := strings.CutPrefix(place, "s3://")
 	if !isS3 {
 		return folder(place), nil

@@ -2,8 +2,11 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 )
 
 // Add stores a draft as the file after the mark's head, and reads it back. It returns the name for the next mark.
@@ -56,34 +59,36 @@ func (a *Archive) Tidy(ctx context.Context) error {
 	return nil
 }
 
-// Forget writes each file again that has messages of some players, without them. Their tombstones stay.
-func (a *Archive) Forget(ctx context.Context, players []string, isTombstone func(Message) bool) error {
-	chain, err := a.find(ctx, 0, players)
-	if err != nil {
+// Forget writes each file again that has messages of some players, without them. Their tombstones stay. It does all that
+// it can, attempts included, and fails if a file of the chain is missing or damaged.
+func (a *Archive) Forget(ctx context.Context, players []string) error {
+	files, err := a.list(ctx)
+	if err != nil || len(players) == 0 {
 		return err
 	}
+	chain, fault := a.chain(files, 0)
 	isErased := setOf(players)
-	isKept := func(m Message) bool { return !isErased[m.Player] || isTombstone(m) }
-	for _, name := range chain {
-		err := a.filter(ctx, name, isKept)
+	for _, name := range a.search(ctx, slices.Collect(maps.Values(files)), players) {
+		err := a.filter(ctx, name, isErased)
 		for errors.Is(err, ErrRaced) {
-			err = a.filter(ctx, name, isKept)
+			err = a.filter(ctx, name, isErased)
 		}
-		if err != nil {
-			return err
+		// An attempt may be unfinished, or just deleted.
+		if err != nil && slices.Contains(chain, name) {
+			fault = cmp.Or(fault, err)
 		}
 	}
-	return nil
+	return cmp.Or(ctx.Err(), fault)
 }
 
-func (a *Archive) filter(ctx context.Context, name fileName, isKept func(Message) bool) error {
+func (a *Archive) filter(ctx context.Context, name fileName, isErased map[string]bool) error {
 	data, version, err := a.load(ctx, name)
 	if err != nil {
 		return err
 	}
 	draft, isChanged := NewDraft(), false
 	err = eachMessage(data, name.String(), "", func(m Message) bool {
-		if isKept(m) {
+		if outlasts(m, isErased) {
 			draft.Add(m)
 		} else {
 			isChanged = true

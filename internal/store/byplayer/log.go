@@ -42,7 +42,7 @@ func (r Reader) Each(ctx context.Context, visit func(player string, records Reco
 		if _, err := r.Add(ctx, sorter, Feed{Range: all, PlayerOf: storage.PlayerOf, FollowsLeader: true}); err != nil {
 			return err
 		}
-		mark, err := archive.Stream{JS: r.Log.JetStream(), Game: r.Log.Game(), Index: stream}.Mark(ctx)
+		mark, err := archive.Of(r.Log, stream).Mark(ctx)
 		if err != nil {
 			return err
 		}

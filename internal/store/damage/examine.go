@@ -93,9 +93,8 @@ func (e *examination) run(ctx context.Context) (census Census, losses []Loss, er
 // findSetback looks for a stream that has gone back in time.
 func (e *examination) findSetback(ctx context.Context, known, now Census) (*Loss, error) {
 	if reached := max(known.Through, e.acknowledged); now.Through < reached {
-		loss := &Loss{
-			Kind: Tail, Stream: e.stream, Messages: reached - now.Through, First: now.Through + 1, Last: reached,
-		}
+		kept := max(now.Through, known.Furthest().Through) // what is archived is not lost
+		loss := &Loss{Kind: Tail, Stream: e.stream, Messages: reached - kept, First: kept + 1, Last: reached}
 		if noted := e.register.find(loss); noted != nil {
 			return noted, nil
 		}

@@ -61,6 +61,7 @@ type Census struct {
 }
 
 func censusOf(state *jetstream.StreamState, trim archive.Mark) Census {
+	trim.Erased = nil // the register must stay small
 	empty := state.LastSeq - state.Msgs
 	census := Census{First: state.FirstSeq, Through: state.LastSeq, Absent: empty - min(trim.Removed, empty), Trim: trim}
 	if state.Msgs > 0 {
@@ -193,8 +194,8 @@ func (r *Register) advance(stream string, census Census) bool {
 	if isKnown && !census.isAfter(known) {
 		return false
 	}
-	if known.furthest().Through > census.furthest().Through {
-		census.LostTrim = known.furthest()
+	if known.Furthest().Through > census.Furthest().Through {
+		census.LostTrim = known.Furthest()
 	}
 	r.Streams[stream] = census
 	return true
@@ -306,8 +307,8 @@ func renewed(ctx context.Context, log *eventlog.Log, left []Loss) (*Register, er
 			r.Epoch = mark[strings.LastIndex(mark, " ")+1:]
 		}
 		var trim archive.Mark
-		if archiveOf(log, index).MayHaveMark(info) {
-			if trim, err = archiveOf(log, index).Mark(ctx); err != nil {
+		if archive.Of(log, index).MayHaveMark(info) {
+			if trim, err = archive.Of(log, index).Mark(ctx); err != nil {
 				return nil, err
 			}
 		}

@@ -18,13 +18,9 @@ import (
 // mostGaps bounds the empty sequences that the broker is asked to list.
 const mostGaps = 1 << 20
 
-// archiveOf returns a stream by its index in streamNames. That of the rules never has a mark.
-func archiveOf(log *eventlog.Log, index int) archive.Stream {
-	return archive.Stream{JS: log.JetStream(), Game: log.Game(), Index: index}
-}
-
+// archive returns the stream that is examined. That of the rules never has a mark.
 func (e *examination) archive() archive.Stream {
-	return archiveOf(e.log, slices.Index(streamNames(e.log), e.stream))
+	return archive.Of(e.log, slices.Index(streamNames(e.log), e.stream))
 }
 
 // findTrim returns the mark that the stream's totals must be read by. It asks the broker only if the stream's start
@@ -67,8 +63,8 @@ func (c Census) since(trim archive.Mark) Census {
 	return c
 }
 
-// furthest returns the latest mark that the stream is known to have had.
-func (c Census) furthest() archive.Mark {
+// Furthest returns the latest mark that the stream is known to have had.
+func (c Census) Furthest() archive.Mark {
 	if c.LostTrim.Through > c.Trim.Through {
 		return c.LostTrim
 	}
@@ -78,14 +74,14 @@ func (c Census) furthest() archive.Mark {
 // lastMark returns how far a stream is archived, even if the stream has lost its marks or is gone.
 // Its Seq is that of the stream's own last mark.
 func lastMark(ctx context.Context, log *eventlog.Log, index int, register *Register) (archive.Mark, error) {
-	mark := register.Streams[log.StreamName(index)].furthest()
+	mark := register.Streams[log.StreamName(index)].Furthest()
 	info, err := jsapi.Info(ctx, log.JetStream(), log.StreamName(index), jsapi.Details{})
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return mark, nil
 	} else if err != nil {
 		return mark, err
 	}
-	own, err := archiveOf(log, index).Mark(ctx)
+	own, err := archive.Of(log, index).Mark(ctx)
 	if err != nil {
 		return mark, err
 	}
@@ -153,21 +149,31 @@ func (v Voucher) Cover(ctx context.Context, mark archive.Mark, through uint64, r
 	if err != nil {
 		return mark, err
 	}
-	held := uint64(len(read))
-	// With more gaps than can be listed, such a message shows only as a hole after the trim.
-	stream := v.Log.StreamName(v.Stream)
-	info, err := jsapi.Info(ctx, v.Log.JetStream(), stream, jsapi.Details{})
-	if err == nil && info.State.NumDeleted <= mostGaps {
-		if info, err = jsapi.Info(ctx, v.Log.JetStream(), stream, jsapi.Details{Gaps: true}); err == nil {
-			held, err = countHeld(info, mark.Through+1, through, read)
-		}
+	info, err := v.describeGaps(ctx)
+	if err != nil {
+		return mark, err
 	}
-	if err == nil && jsapi.Leader(info) != leader {
-		err = fmt.Errorf("stream %s: %w: its leader has changed", stream, outage.ErrInterrupted)
+	if jsapi.Leader(info) != leader {
+		return mark, fmt.Errorf("stream %s: %w: its leader has changed", info.Config.Name, outage.ErrInterrupted)
+	}
+	// With more gaps than can be listed, such a message shows only as a hole after the trim.
+	held := uint64(len(read))
+	if info.State.NumDeleted <= len(info.State.Deleted) {
+		held, err = countHeld(info, mark.Through+1, through, read)
 	}
 	mark.Through, mark.Removed = through, mark.Removed+held
 	mark.Counted, mark.Absent = census.Through, census.Absent
 	return mark, err
+}
+
+// describeGaps returns the stream's status, with a list of its gaps unless they are too many.
+func (v Voucher) describeGaps(ctx context.Context) (*jetstream.StreamInfo, error) {
+	js, stream := v.Log.JetStream(), v.Log.StreamName(v.Stream)
+	info, err := jsapi.Info(ctx, js, stream, jsapi.Details{})
+	if err != nil || info.State.NumDeleted > mostGaps {
+		return info, err
+	}
+	return jsapi.Info(ctx, js, stream, jsapi.Details{Gaps: true})
 }
 
 // countHeld counts a stream's messages from first to last, which must all be among those read.

@@ -41,7 +41,7 @@ func (c *cluster) checkLog(v *verdict, log *eventlog.Log) {
 func (c *cluster) countTrimmed(log *eventlog.Log) (count int) {
 	for index := range log.Layout().Streams {
 		natstest.Eventually(c.t, "the mark", func() bool {
-			mark, err := archive.Stream{JS: log.JetStream(), Game: log.Game(), Index: index}.Mark(c.t.Context())
+			mark, err := archive.Of(log, index).Mark(c.t.Context())
 			count += int(mark.Removed)
 			return err == nil
 		})
@@ -80,7 +80,7 @@ func TestArchiversAreKilled(t *testing.T) {
 		t.Skip("it runs seven processes")
 	}
 	v := run(startCluster(t, false, "lemonade"), 1, natstest.Patience, func(c *cluster) {
-		stream := archive.Stream{JS: c.log.JetStream(), Game: c.log.Game()}
+		stream := archive.Of(c.log, 0)
 		var seen archive.Mark
 		natstest.Eventually(t, "a file", func() bool {
 			seen, _ = stream.Mark(t.Context()) // it is asked again

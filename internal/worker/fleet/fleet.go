@@ -55,6 +55,8 @@ type Member struct {
 	Totals
 	Players int `json:"players"`
 	Pending int `json:"pending_timers"`
+	// Packs counts how often it has packed an idle player.
+	Packs int64 `json:"packs,omitempty"`
 	// Followed is, for each stream, the last sequence that its timer service has read.
 	Followed []uint64 `json:"followed,omitempty"`
 

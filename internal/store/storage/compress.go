@@ -1,0 +1,25 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/idlewell/idlewell/internal/store/jsapi"
+)
+
+// Compress has the broker compress each file of a game's log once it is full. Readers notice nothing.
+func Compress(ctx context.Context, js jetstream.JetStream, game string, streams int) error {
+	for index := range streams {
+		info, err := jsapi.Info(ctx, js, LogStream(game, index), jsapi.Details{})
+		if err == nil && info.Config.Compression != jetstream.S2Compression {
+			info.Config.Compression = jetstream.S2Compression
+			_, err = js.UpdateStream(ctx, info.Config)
+		}
+		if err != nil {
+			return fmt.Errorf("compressing the log: %w", err)
+		}
+	}
+	return nil
+}
