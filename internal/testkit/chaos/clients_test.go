@@ -70,13 +70,14 @@ type actor struct {
 	random *rand.Rand
 	// claims counts the transactions that it has asked for. Every player asks for the same ones.
 	claims int
+	sent   int
 }
 
 func (a *actor) next() (request wire.Request) {
 	switch draw := a.random.IntN(10); {
 	case a.role == 0:
 		return wire.Request{Action: wire.ReadState}
-	case a.role == 1 && draw == 0:
+	case a.role == 1 && draw == 0 && a.sent > 0: // the first is never refused, so every player has a record
 		a.claims++
 		request = grantOf("coupons", 1)
 		request.Transaction = fmt.Sprint("order-", a.claims)
@@ -116,5 +117,6 @@ func (a *actor) act(ctx context.Context, stop <-chan struct{}) (history []operat
 		op.reply, op.err = do(ctx, op.request)
 		op.ended, op.severalSendings = time.Now(), a.nc.Stats().OutMsgs > sent+1
 		history = append(history, op)
+		a.sent++
 	}
 }

@@ -78,7 +78,7 @@ func (c *cluster) checkPrizes(v *verdict, all []*evidence) {
 	scores := map[int64]map[string]amount.Amount{}
 	for _, e := range all {
 		natstest.Eventually(c.t, "the last score", func() bool {
-			return c.read(e) == nil && e.log[len(e.log)-1].Due == 0
+			return c.read(e) == nil && assert.NotEmpty(c.t, e.log, e.player) && e.log[len(e.log)-1].Due == 0
 		})
 		for round, score := range v.scoresOf(e) {
 			if scores[round] == nil {
