@@ -25,7 +25,8 @@ func (l *Log) mark(ctx context.Context, stream int) (archive.Mark, error) {
 	return archive.Of(l, stream).Mark(ctx)
 }
 
-// archived yields a stream's archived records past a sequence: a player's, or everyone's for "". The skimmer may be nil.
+// archived yields a stream's archived records past a sequence: a player's, or everyone's for "".
+// The skimmer may be nil.
 func (l *Log) archived(
 	ctx context.Context, stream int, mark archive.Mark, after uint64, player string, skimmer *skimmer,
 ) iter.Seq2[*Entry, error] {

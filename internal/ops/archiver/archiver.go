@@ -164,7 +164,8 @@ func (r *run) start(ctx context.Context) (isDone bool, err error) {
 
 func (r *run) moveHere(ctx context.Context) error {
 	if r.mark.Head != "" && !r.Move {
-		return fmt.Errorf("the game's archive is at %s, and not at %s; to move it, copy it and run `idlewell archive --move`",
+		return fmt.Errorf(
+			"the game's archive is at %s, and not at %s; to move it, copy it and run `idlewell archive --move`",
 			r.mark.URL, r.To)
 	}
 	files, err := archive.OpenAt(r.mark, r.To)

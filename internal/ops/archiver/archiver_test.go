@@ -271,7 +271,7 @@ func (m mortal) Dial(network, address string) (net.Conn, error) {
 
 func (c mortalConn) Write(data []byte) (int, error) {
 	if c.writesLeft.Add(-1) == 0 {
-		c.Close()
+		_ = c.Close()
 	}
 	return c.Conn.Write(data)
 }
@@ -287,7 +287,8 @@ func TestAKillAtAnyPointLosesNothing(t *testing.T) {
 		m := mortal{new(atomic.Int64)}
 		ctx, kill := context.WithCancel(t.Context())
 		nc := s.cluster.Connect(t, nats.SetCustomDialer(m), nats.NoReconnect(),
-			nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), nats.ClosedHandler(func(*nats.Conn) { kill() }))
+			nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+			nats.ClosedHandler(func(*nats.Conn) { kill() }))
 		js, err := jetstream.New(nc)
 		require.NoError(t, err)
 		log, err := eventlog.Open(ctx, js, s.rules.ID)

@@ -45,7 +45,9 @@ func (r *run) checkpoint(ctx context.Context, p *part) error {
 }
 
 // tryCheckpoints returns the players whose checkpoint another write came before.
-func (r *run) tryCheckpoints(ctx context.Context, makers []*checkpoint.Maker, through uint64) ([]*checkpoint.Maker, error) {
+func (r *run) tryCheckpoints(
+	ctx context.Context, makers []*checkpoint.Maker, through uint64,
+) ([]*checkpoint.Maker, error) {
 	if err := r.load(ctx, makers); err != nil {
 		return nil, err
 	}

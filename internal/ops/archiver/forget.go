@@ -24,7 +24,8 @@ func Forget(ctx context.Context, log *eventlog.Log, player string) error {
 		err = forget(ctx, stream, files)
 	}
 	if err != nil {
-		return fmt.Errorf("player %s is erased from the game, and the next run of the archive takes them out of that: %w",
+		return fmt.Errorf(
+			"player %s is erased from the game, and the next run of the archive takes them out of that: %w",
 			player, err)
 	}
 	return nil
@@ -39,7 +40,9 @@ func forget(ctx context.Context, stream archive.Stream, files *archive.Archive) 
 	// Any other place may be only a copy.
 	_, err := stream.Change(ctx, func(m *archive.Mark) {
 		if m.URL == files.URL() {
-			m.Erased = slices.DeleteFunc(m.Erased, func(player string) bool { return slices.Contains(opened.Erased, player) })
+			m.Erased = slices.DeleteFunc(m.Erased, func(player string) bool {
+				return slices.Contains(opened.Erased, player)
+			})
 		}
 	})
 	return err

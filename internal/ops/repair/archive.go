@@ -12,7 +12,8 @@ import (
 	"github.com/idlewell/idlewell/internal/store/storage"
 )
 
-// A repair leaves the archive as it is. It writes a checkpoint of a player's archived records, and then their later ones.
+// A repair leaves the archive as it is. It writes a checkpoint of a player's archived records,
+// and then their later ones.
 
 // readArchive folds what the archive has of the players who have been found since the last call.
 func (p *Plan) readArchive(ctx context.Context) error {

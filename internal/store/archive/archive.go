@@ -148,7 +148,7 @@ func (a *Archive) lacksAll(ctx context.Context, name fileName, wanted map[[hashS
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it is only read
 	hasAny := false
 	err = withLines(file, name.String(), func(h header, _ *bufio.Reader) error {
 		for hash := range slices.Chunk(h.Players, hashSize) {
@@ -165,7 +165,7 @@ func (a *Archive) load(ctx context.Context, name fileName) (data []byte, version
 	if err != nil {
 		return nil, "", a.faultOf(name, err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it is only read
 	if data, err = io.ReadAll(file); err == nil {
 		err = check(data, name.String())
 	}

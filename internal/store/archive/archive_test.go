@@ -23,7 +23,8 @@ func TestLocate(t *testing.T) {
 		assert.NoError(t, err, place)
 		assert.Equal(t, want, got)
 	}
-	for _, place := range []string{"", " ", "s3://", "s3:///a", "s3://key:secret@bucket", "gs://b", "https://h/b", "s3:/b"} {
+	places := []string{"", " ", "s3://", "s3:///a", "s3://key:secret@bucket", "gs://b", "https://h/b", "s3:/b"}
+	for _, place := range places {
 		_, err := Locate(place)
 		if assert.Error(t, err, place) {
 			assert.NotContains(t, err.Error(), "secret")

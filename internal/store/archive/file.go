@@ -77,10 +77,10 @@ func NewDraft() *Draft {
 
 // Add takes the next message, whose body must be JSON. That is copied byte for byte, as requests are known by digest.
 func (d *Draft) Add(m Message) {
-	line := append(d.line[:0], linePrefix(m.Player)...)
-	line = fmt.Appendf(line, `"seq":%d,"stored":%d,"message":`, m.Seq, m.Stored)
-	line = append(line, bytes.ReplaceAll(m.Body, []byte("\n"), []byte(" "))...)
-	d.line = append(line, "}\n"...)
+	d.line = append(d.line[:0], linePrefix(m.Player)...)
+	d.line = fmt.Appendf(d.line, `"seq":%d,"stored":%d,"message":`, m.Seq, m.Stored)
+	d.line = append(d.line, bytes.ReplaceAll(m.Body, []byte("\n"), []byte(" "))...)
+	d.line = append(d.line, "}\n"...)
 	_, _ = d.encoder.Write(d.line) // into memory
 	d.sum.Write(d.line)
 	d.players[m.Player] = true

@@ -72,7 +72,7 @@ func (f folder) Replace(ctx context.Context, name string, data []byte, version s
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer func() { _ = lock.Close() }() // the end of the process frees it too
 	info, err := os.Stat(path)
 	if err != nil {
 		return err

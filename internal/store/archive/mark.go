@@ -110,7 +110,8 @@ func (s Stream) decode(data []byte, seq uint64) (mark Mark, _ error) {
 		mark = Mark{}
 	}
 	if mark.Format > markFormat {
-		return Mark{}, fmt.Errorf("stream %s is archived in format %d, and this release reads up to %d; upgrade idlewell",
+		return Mark{}, fmt.Errorf(
+			"stream %s is archived in format %d, and this release reads up to %d; upgrade idlewell",
 			s.name(), mark.Format, markFormat)
 	}
 	mark.Seq = seq

@@ -59,8 +59,8 @@ func (a *Archive) Tidy(ctx context.Context) error {
 	return nil
 }
 
-// Forget writes each file again that has messages of some players, without them. Their tombstones stay. It does all that
-// it can, attempts included, and fails if a file of the chain is missing or damaged.
+// Forget writes each file again that has messages of some players, without them. Their tombstones stay.
+// It does all that it can, attempts included, and fails if a file of the chain is missing or damaged.
 func (a *Archive) Forget(ctx context.Context, players []string) error {
 	files, err := a.list(ctx)
 	if err != nil || len(players) == 0 {

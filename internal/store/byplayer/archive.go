@@ -28,7 +28,9 @@ type Archived struct {
 
 // AddArchive gives a sorter the scope's part of a stream's archive. The stream must have been read first, up to a
 // sequence, and the mark after that. The archive then has whatever a trim has taken meanwhile.
-func (r Reader) AddArchive(ctx context.Context, to *Sorter, stream int, mark archive.Mark, last uint64) (Archived, error) {
+func (r Reader) AddArchive(
+	ctx context.Context, to *Sorter, stream int, mark archive.Mark, last uint64,
+) (Archived, error) {
 	a := Archived{Through: mark.Through, erased: map[string]bool{}}
 	for m, err := range archive.Read(ctx, mark, 0) {
 		if err == nil && r.Scope.Has(r.Log, m.Player) {

@@ -63,7 +63,8 @@ type Census struct {
 func censusOf(state *jetstream.StreamState, trim archive.Mark) Census {
 	trim.Erased = nil // the register must stay small
 	empty := state.LastSeq - state.Msgs
-	census := Census{First: state.FirstSeq, Through: state.LastSeq, Absent: empty - min(trim.Removed, empty), Trim: trim}
+	absent := empty - min(trim.Removed, empty)
+	census := Census{First: state.FirstSeq, Through: state.LastSeq, Absent: absent, Trim: trim}
 	if state.Msgs > 0 {
 		census.Time = state.LastTime.UnixNano()
 	}

@@ -69,9 +69,11 @@ func TestTheCheckerCatchesATrimBeforeItsCopy(t *testing.T) {
 	return name.String(), len(data), nil
 `
 	overlay := plant.Overlay(t, "../../store/archive/write.go", sound, planted+sound)
-	output, err := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "TestArchiversAreKilled$").Output()
+	run := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "TestArchiversAreKilled$")
+	output, err := run.Output()
 	require.Error(t, err)
-	assert.Regexp(t, `"archive".*the records up to .* are in the archive at .*, but it (lacks|has nothing)`, string(output))
+	assert.Regexp(t, `"archive".*the records up to .* are in the archive at .*, but it (lacks|has nothing)`,
+		string(output))
 }
 
 // TestChaos kills an archiver now and then. This kills both, just after their first trim.

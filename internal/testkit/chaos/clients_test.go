@@ -82,7 +82,8 @@ func (a *actor) next() (request wire.Request) {
 		request = grantOf("coupons", 1)
 		request.Transaction = fmt.Sprint("order-", a.claims)
 	case a.role == 1 && draw < 3:
-		request = wire.Request{Action: wire.Batch, Actions: []wire.Request{grantOf("tokens", 1), grantOf("tokens", draw)}}
+		grants := []wire.Request{grantOf("tokens", 1), grantOf("tokens", draw)}
+		request = wire.Request{Action: wire.Batch, Actions: grants}
 	case a.role == 1:
 		request = grantOf("tokens", 1+draw%2)
 	case draw < 6:
