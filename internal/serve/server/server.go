@@ -31,7 +31,6 @@ import (
 	"github.com/idlewell/idlewell/internal/serve/services"
 	"github.com/idlewell/idlewell/internal/store/jsapi"
 	"github.com/idlewell/idlewell/internal/store/registry"
-	"github.com/idlewell/idlewell/internal/store/storage"
 )
 
 const (
@@ -99,6 +98,10 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	s := &Server{Lost: make(chan struct{})}
 	if err := s.start(ctx, options); err != nil {
 		_ = s.Stop() // the first error is the one to tell
+		if errors.Is(err, errNeedsRestart) {
+			options.Compress = false // the streams have the setting now
+			return Start(ctx, options)
+		}
 		if errors.Is(err, eventlog.ErrDamaged) && options.Dial == nil {
 			err = fmt.Errorf("%w\nWhile this server is down, run `idlewell repair --data %s`", err, options.Broker.Data)
 		}
@@ -156,7 +159,7 @@ func (s *Server) start(ctx context.Context, options Options) (err error) {
 	}
 	log, err := eventlog.Open(ctx, s.js, options.Worker.Game.ID)
 	if err == nil && options.Compress {
-		err = storage.Compress(ctx, s.js, log.Game(), log.Layout().Streams)
+		err = s.compress(ctx, log, options)
 	}
 	if err == nil && options.Keys != "" {
 		err = s.followBans(ctx, log, options)

@@ -10,16 +10,17 @@ import (
 )
 
 // Compress has the broker compress each file of a game's log once it is full. Readers notice nothing.
-func Compress(ctx context.Context, js jetstream.JetStream, game string, streams int) error {
+// It reports whether that is a change. A broker acts on one only once it has been restarted.
+func Compress(ctx context.Context, js jetstream.JetStream, game string, streams int) (changed bool, err error) {
 	for index := range streams {
 		info, err := jsapi.Info(ctx, js, LogStream(game, index), jsapi.Details{})
 		if err == nil && info.Config.Compression != jetstream.S2Compression {
-			info.Config.Compression = jetstream.S2Compression
+			changed, info.Config.Compression = true, jetstream.S2Compression
 			_, err = js.UpdateStream(ctx, info.Config)
 		}
 		if err != nil {
-			return fmt.Errorf("compressing the log: %w", err)
+			return false, fmt.Errorf("compressing the log: %w", err)
 		}
 	}
-	return nil
+	return changed, nil
 }
