@@ -147,6 +147,10 @@ func (n node) pairs() []pair {
 	if !n.present() || isNull(n.Node) {
 		return nil
 	}
+	if n.Kind != yaml.MappingNode && n.key == "include" {
+		n.failf(strayInclude)
+		return nil
+	}
 	if n.Kind != yaml.MappingNode {
 		n.failf("%s must be a mapping of keys to values", n.key)
 		return nil
@@ -219,6 +223,10 @@ func (n node) fieldsOf(pairs []pair, known []string) fields {
 	for _, p := range pairs {
 		if slices.Contains(known, p.key.Value) {
 			f.values[p.key.Value] = p.value
+			continue
+		}
+		if isInclude(p) {
+			p.key.failf(strayInclude)
 			continue
 		}
 		hint := ident.Suggest(p.key.Value, slices.Values(known))

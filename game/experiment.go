@@ -218,9 +218,9 @@ func boardsOf(g *Game) []byte {
 }
 
 // variantWarnings returns those that the file as it stands does not have.
-func variantWarnings(name string, variants []*gameParser, known []string) (warnings []string) {
+func variantWarnings(variants []*gameParser, known []string) (warnings []string) {
 	for _, v := range variants {
-		for _, warning := range v.warnings(name) {
+		for _, warning := range v.warnings() {
 			if !slices.Contains(known, warning) {
 				prefix := "warning: in the variant " + v.body.owner.variant + ", "
 				warnings = append(warnings, strings.Replace(warning, "warning: ", prefix, 1))

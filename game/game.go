@@ -29,7 +29,7 @@ type Game struct {
 	Experiment *Experiment
 	// Hash names the rules. Comments, layout and spelled-out defaults do not change it.
 	Hash string
-	// Source is the file that the game was read from.
+	// Source is the file that the game was read from or, if that includes others, one that stands for them all.
 	Source []byte
 	// Warnings names designs that players can farm or that cheat them, each as "name:line:column: cause".
 	Warnings []string

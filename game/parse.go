@@ -2,10 +2,8 @@ package game
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/idlewell/idlewell/internal/text/ident"
 	"github.com/idlewell/idlewell/internal/text/mistake"
@@ -13,18 +11,21 @@ import (
 
 const defaultTick = 100
 
-// Load reads the game file at path. See Parse for its errors.
-func Load(path string) (*Game, error) {
-	file, err := os.Open(path)
+// Load reads the game file at path, with all that it includes. See Parse for its errors.
+func Load(path string) (*Game, error) { return hashed(load(path, asNew)) }
+
+// LoadStored is Load with the checks of ParseStored.
+func LoadStored(path string) (*Game, error) { return hashed(load(path, asStored)) }
+
+func load(path string, as reading) (*Game, error) {
+	source, err := readBounded(os.Open(path))
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	source, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return nil, err
+	if a := assemble(path, source); a.hasIncludes() {
+		return a.parse(as)
 	}
-	return Parse(path, source)
+	return parse(path, source, as)
 }
 
 // Parse reads a game file in YAML or JSON. Its error has one line for each
@@ -58,27 +59,36 @@ const (
 func parse(name string, source []byte, as reading) (*Game, error) {
 	mistakes := &mistake.List{File: name}
 	root, ok := readDocument(source, mistakes)
-	if !ok && len(source) > maxFileSize {
-		return nil, mistakes.Err()
-	}
 	if !ok {
-		// YAML may stumble far from the cause.
-		anyLine := func(int) bool { return true }
-		typing := mistake.ExplainTyping(name, source, anyLine, mistake.TypingFault, mistake.TabFault, formulaFault)
-		return nil, cmp.Or(typing, mistakes.Err())
+		return nil, explainUnreadable(source, mistakes)
 	}
 	root.isStored = as == asStored
+	g, err := parseRoot(root, source)
+	if err != nil {
+		typing := mistake.ExplainTyping(name, source, mistakes.IsOnLine, mistake.TypingFault, formulaFault)
+		return nil, cmp.Or(typing, err)
+	}
+	return g, nil
+}
+
+// explainUnreadable looks at every line, as YAML may stumble far from the cause.
+func explainUnreadable(source []byte, mistakes *mistake.List) error {
+	anyLine := func(int) bool { return len(source) <= maxFileSize }
+	typing := mistake.ExplainTyping(mistakes.File, source, anyLine, mistake.TypingFault, mistake.TabFault, formulaFault)
+	return cmp.Or(typing, mistakes.Err())
+}
+
+func parseRoot(root node, source []byte) (*Game, error) {
 	p := newGameParser(root)
 	p.Source = source
 	p.parse()
 	variants := p.parseExperiment()
-	if err := mistakes.Err(); err != nil {
-		typing := mistake.ExplainTyping(name, source, mistakes.IsOnLine, mistake.TypingFault, formulaFault)
-		return nil, cmp.Or(typing, err)
+	if err := root.mistakes.Err(); err != nil {
+		return nil, err
 	}
-	if as == asNew {
-		p.Warnings = p.warnings(name)
-		p.Warnings = append(p.Warnings, variantWarnings(name, variants, p.Warnings)...)
+	if !root.isStored {
+		p.Warnings = p.warnings()
+		p.Warnings = append(p.Warnings, variantWarnings(variants, p.Warnings)...)
 	}
 	return p.Game, nil
 }
@@ -93,10 +103,7 @@ type gameParser struct {
 }
 
 func newGameParser(root node) *gameParser {
-	// These are for editors, and for anchors to stand under.
-	pairs := slices.DeleteFunc(root.pairs(), func(p pair) bool {
-		return p.key.Value == "$schema" || strings.HasPrefix(p.key.Value, "x-")
-	})
+	pairs := slices.DeleteFunc(root.pairs(), isIgnored)
 	body := root.fieldsOf(pairs, []string{
 		"game", "name", "meta", "tick", "timezone", "day_starts", "default", "currencies", "contents", "data",
 		"experiment",

@@ -11,8 +11,8 @@ import (
 )
 
 // warnings lists the designs that players can farm or that cheat them. The game must have no mistakes.
-func (g *gameParser) warnings(name string) []string {
-	found := &mistake.List{File: name}
+func (g *gameParser) warnings() []string {
+	found := g.body.owner.mistakes.Empty()
 	var reviewers []reviewer
 	for i, c := range g.contents {
 		r := reviewer{c, found}

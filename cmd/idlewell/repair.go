@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/ops/liveops"
 	"github.com/idlewell/idlewell/internal/ops/repair"
 	"github.com/idlewell/idlewell/internal/serve/broker"
@@ -42,7 +43,7 @@ type repairResult struct {
 func (c repairCommand) Run(ctx context.Context) (err error) {
 	sources := repair.Sources{Backups: c.Backup, Folders: c.Salvage}
 	for _, path := range c.Rules {
-		rules, err := loadStored(path)
+		rules, err := game.LoadStored(path)
 		if err != nil {
 			return err
 		}

@@ -20,8 +20,29 @@ type mistake struct {
 
 // List holds the mistakes of the file that it names.
 type List struct {
-	File  string
+	File string
+	// Parts takes the place of File for a text that is several files, one after another.
+	Parts []Part
 	found []mistake
+}
+
+// Part is a file, and how many lines come before it.
+type Part struct {
+	File  string
+	After int
+}
+
+// Empty returns a new list for the same text.
+func (l *List) Empty() *List { return &List{File: l.File, Parts: l.Parts} }
+
+// Locate returns the file that a line of the text is in, and its line there.
+func (l *List) Locate(line int) (string, int) {
+	for _, part := range slices.Backward(l.Parts) {
+		if line > part.After {
+			return part.File, line - part.After
+		}
+	}
+	return l.File, line
 }
 
 // Add notes a mistake once, however often an alias leads back to it.
@@ -48,10 +69,12 @@ func (l *List) Err() error {
 	slices.SortStableFunc(l.found, func(a, b mistake) int { return cmp.Or(a.line-b.line, a.column-b.column) })
 	lines := make([]string, len(l.found))
 	for i, m := range l.found {
-		lines[i] = fmt.Sprintf("%s:%d:%d: %s", l.File, m.line, m.column, m.cause)
+		file, line := l.Locate(m.line)
+		lines[i] = fmt.Sprintf("%s:%d:%d: %s", file, line, m.column, m.cause)
 	}
 	if l.Full() {
-		lines = append(lines, fmt.Sprintf("%s: stopped after %d mistakes", l.File, maxReported))
+		file, _ := l.Locate(1)
+		lines = append(lines, fmt.Sprintf("%s: stopped after %d mistakes", file, maxReported))
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }
