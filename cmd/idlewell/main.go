@@ -16,9 +16,10 @@ import (
 
 type commands struct {
 	Demo     demoCommand     `cmd:"" group:"Make a game" help:"Play an absence on a throwaway server."`
-	Init     initCommand     `cmd:"" group:"Make a game" help:"Write a commented starter game."`
+	Init     initCommand     `cmd:"" group:"Make a game" help:"Write a commented starter game, or an example."`
 	Check    checkCommand    `cmd:"" group:"Make a game" help:"Report every mistake in a game file, and designs that players can farm."`
 	Simulate simulateCommand `cmd:"" group:"Make a game" help:"Play a script through the rules, or let a bot play, with no broker."`
+	Test     testCommand     `cmd:"" group:"Make a game" help:"Play scripts, and check what their lines expect."`
 	Schema   schemaCommand   `cmd:"" group:"Make a game" help:"Print the JSON Schema of the game file, for editors."`
 
 	Serve serveCommand `cmd:"" group:"Run it" help:"Serve a game, on an embedded NATS server or an existing one."`

@@ -1,13 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/idlewell/idlewell/examples"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/serve/auth"
 	"github.com/idlewell/idlewell/internal/studio/demo"
@@ -31,15 +36,6 @@ func (f gameFile) load() (*game.Game, error) {
 	return g, err
 }
 
-// loadStored reads a copy of a game file that is, or was, on a timeline.
-func loadStored(path string) (*game.Game, error) {
-	source, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return game.ParseStored(path, source)
-}
-
 type versionCommand struct{}
 
 func (versionCommand) Run() error {
@@ -51,16 +47,44 @@ type demoCommand struct{}
 
 func (demoCommand) Run(ctx context.Context) error { return demo.Run(ctx, os.Stdout) }
 
-type initCommand struct{ gameFile }
+type initCommand struct {
+	gameFile
+	From string `placeholder:"EXAMPLE" help:"Start from an example, such as clicker, in place of the starter game."`
+}
+
+// source returns the game to write. What an example says of its own folder is no longer so.
+func (c initCommand) source() ([]byte, error) {
+	if c.From == "" {
+		return starter.File, nil
+	}
+	paths, _ := fs.Glob(examples.Games, "*.yaml") // both patterns are valid
+	inFolders, _ := fs.Glob(examples.Games, "*/*.yaml")
+	byName := map[string]string{}
+	for _, path := range append(paths, inFolders...) {
+		byName[strings.TrimSuffix(filepath.Base(path), ".yaml")] = path
+	}
+	path, ok := byName[strings.TrimSuffix(strings.ToLower(c.From), ".yaml")]
+	if !ok {
+		names := strings.Join(slices.Sorted(maps.Keys(byName)), ", ")
+		return nil, fmt.Errorf("--from: there is no example %.40q; the examples are %s", c.From, names)
+	}
+	source, err := examples.Games.ReadFile(path)
+	source = bytes.TrimPrefix(source, []byte("# yaml-language-server: $schema=../game/game.schema.json\n#\n"))
+	return bytes.ReplaceAll(source, []byte("examples/"+path), []byte(filepath.Base(c.File))), err
+}
 
 func (c initCommand) Run() error {
+	source, err := c.source()
+	if err != nil {
+		return err
+	}
 	file, err := os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and is left as it is; name another file", c.File)
 	} else if err != nil {
 		return err
 	}
-	_, err = file.Write(starter.File)
+	_, err = file.Write(source)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
@@ -80,26 +104,6 @@ func ignoreSecrets(project string) error {
 		ignorefile.Add(filepath.Join(project, ".gitignore"), 0o644, comment, patterns),
 		ignorefile.Add(filepath.Join(project, ".dockerignore"), 0o644, comment, patterns),
 	)
-}
-
-type checkCommand struct{ gameFile }
-
-func (c checkCommand) Run() error {
-	g, err := c.load()
-	if err != nil {
-		return err
-	}
-	for _, warning := range g.Warnings {
-		fmt.Fprintln(os.Stderr, warning)
-	}
-	fmt.Printf("ok: game %s, rules %s\n", g.ID, g.Hash)
-	if g.Experiment == nil {
-		return nil
-	}
-	for _, v := range g.Experiment.Variants {
-		fmt.Printf("ok: variant %s of %s, share %s, rules %s\n", v.ID, g.Experiment.ID, v.Share, v.Rules.Hash)
-	}
-	return nil
 }
 
 type schemaCommand struct{}

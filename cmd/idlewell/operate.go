@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -92,7 +93,11 @@ func (c publishCommand) Run(ctx context.Context) error {
 			plan.Revision = 0
 			return c.say(plan, "These are the rules already; nothing was published.")
 		}
-		c.describe(plan)
+		out := os.Stdout
+		if c.JSON {
+			out = os.Stderr
+		}
+		describePlan(out, plan)
 		if err := c.ask(ctx, "Publish this to %s?", log.Game()); err != nil {
 			return err
 		}
@@ -120,11 +125,7 @@ func (c publishCommand) time(ctx context.Context, log *eventlog.Log) (int64, err
 	return max(at, 1), nil
 }
 
-func (c publishCommand) describe(plan *liveops.Plan) {
-	out := os.Stdout
-	if c.JSON {
-		out = os.Stderr
-	}
+func describePlan(out io.Writer, plan *liveops.Plan) {
 	for _, difference := range plan.Differences {
 		fmt.Fprintln(out, difference)
 	}

@@ -28,11 +28,13 @@ type running struct {
 	// env is added to that of every process.
 	env  []string
 	kill func()
+	// log gets what the server writes.
+	log io.Writer
 }
 
 func newRunning(t *testing.T) *running {
 	ports := natstest.FreePorts(t, 2)
-	r := &running{T: t, folder: t.TempDir(), data: t.TempDir()}
+	r := &running{T: t, folder: t.TempDir(), data: t.TempDir(), log: t.Output()}
 	r.listen, r.web = fmt.Sprint("127.0.0.1:", ports[0]), fmt.Sprint("127.0.0.1:", ports[1])
 	r.env = []string{"GORACE=atexit_sleep_ms=0"}
 	return r
@@ -61,7 +63,7 @@ func (r *running) start(flags ...string) {
 
 func (r *running) launch(args ...string) {
 	server := r.command(args...)
-	server.Stderr = r.Output()
+	server.Stderr = r.log
 	require.NoError(r, server.Start())
 	r.kill = sync.OnceFunc(func() {
 		assert.NoError(r, server.Process.Kill())

@@ -49,6 +49,7 @@ type serveCommand struct {
 	Data   string `placeholder:"DIR" xor:"data" group:"Embedded server" help:"Where the game is stored (default: idlewell-data)."`
 	Listen string `placeholder:"HOST:PORT" xor:"listen" group:"Embedded server" help:"Where clients connect (default: 127.0.0.1:4222)."`
 	Sync   string `default:"" enum:"always,lazy," placeholder:"always|lazy" group:"Embedded server" help:"always (default) syncs to disk before it acknowledges; lazy can lose two minutes to a power cut."`
+	Watch  bool   `group:"Embedded server" help:"Publish the game file whenever it, or a file that it includes, is saved."`
 
 	WS string `name:"ws" placeholder:"HOST:PORT" xor:"ws" group:"Embedded server" help:"Take WebSocket connections here."`
 
@@ -68,6 +69,8 @@ func (c *serveCommand) Validate() error {
 	switch {
 	case c.NATS != "" && c.Sync != "":
 		return errors.New("--sync is for the embedded server; with --nats, set sync_interval in the server's config")
+	case c.NATS != "" && c.Watch:
+		return errors.New("--watch is for the embedded server; with --nats, use `idlewell publish`")
 	case c.NATS == "" && c.Replicas > 1:
 		return errors.New("--replicas above 1 needs a cluster, named with --nats")
 	case c.RateLimit < 0 || math.IsNaN(c.RateLimit) || c.RateLimit > 1e9:
@@ -103,11 +106,15 @@ func (c *serveCommand) loadIfLive() *game.Game {
 	if _, err := os.Stat(cmp.Or(c.Data, defaultData)); err != nil && c.NATS == "" {
 		return nil
 	}
-	g, _ := loadStored(c.File) // the caller has the mistakes
+	g, _ := game.LoadStored(c.File) // the caller has the mistakes
 	return g
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
+	var watch *fileWatch
+	if c.Watch {
+		watch = newFileWatch(c.File) // before the file is read, so that no save is missed
+	}
 	g, mistakes := c.load()
 	if mistakes != nil {
 		g = c.loadIfLive()
@@ -134,6 +141,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		if s.HTTP != "" {
 			fmt.Fprintf(os.Stderr, "Or open the console: %s\n\n", s.HTTP)
 		}
+	}
+	if watch != nil {
+		go publishSaves(ctx, watch, s, c.reportSave(options.Worker.Logger))
 	}
 	select {
 	case <-ctx.Done():

@@ -17,18 +17,30 @@ import (
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
-type simulateCommand struct {
-	Game    string `arg:"" help:"The game file."`
-	Script  string `arg:"" optional:"" help:"JSON Lines of requests that each have an \"at\", or - for standard input."`
-	JSON    bool   `help:"Print JSON with every digit: for a script, one reply a line."`
+// simulated has the flags of a command that plays with no broker.
+type simulated struct {
 	Seed    uint64 `default:"1" help:"Decides the draws and drops. The same seed gives the same ones."`
 	Variant string `placeholder:"ID" help:"Play this variant of the experiment (default: control)."`
+}
 
-	Bot    bool   `group:"With no script" help:"Let a bot play, and show when it first reaches each item, goal and prestige."`
-	Days   *int64 `group:"With no script" placeholder:"30" help:"For how many days it plays."`
-	Visits *int64 `group:"With no script" placeholder:"3" help:"Its visits a day, evenly spaced."`
-	Length string `group:"With no script" placeholder:"5m" help:"How long a visit lasts."`
-	Start  string `group:"With no script" placeholder:"TIME" help:"When it begins (default: when the game's first scheduled event does)."`
+func (c simulated) simulation(g *game.Game) *script.Simulation {
+	simulation := script.NewSimulation(g)
+	simulation.Rules.Seed = strconv.FormatUint(c.Seed, 10)
+	return simulation
+}
+
+type simulateCommand struct {
+	Game   string `arg:"" help:"The game file."`
+	Script string `arg:"" optional:"" help:"JSON Lines of requests that each have an \"at\", or - for standard input."`
+	JSON   bool   `help:"Print JSON with every digit: for a script, one reply a line."`
+	simulated
+
+	Bot     bool   `group:"With no script" help:"Let a bot play, and show when it first reaches each item, goal and prestige."`
+	Routine string `group:"With no script" placeholder:"NAME" help:"Who it plays as: casual (default), keen or payer."`
+	Days    *int64 `group:"With no script" placeholder:"30" help:"For how many days it plays."`
+	Visits  *int64 `group:"With no script" placeholder:"3" help:"Its visits a day, evenly spaced."`
+	Length  string `group:"With no script" placeholder:"5m" help:"How long a visit lasts."`
+	Start   string `group:"With no script" placeholder:"TIME" help:"When it begins (default: when the game's first scheduled event does)."`
 }
 
 // Validate is called by the parser of the command line.
@@ -36,6 +48,8 @@ func (c simulateCommand) Validate() error {
 	switch {
 	case c.Bot == (c.Script != ""):
 		return errors.New("give either a script or --bot")
+	case !c.Bot && c.Routine != "":
+		return errors.New("--routine needs --bot")
 	case !c.Bot && (c.Days != nil || c.Visits != nil || c.Length != "" || c.Start != ""):
 		return errors.New("--days, --visits, --length and --start need --bot")
 	}
@@ -44,8 +58,11 @@ func (c simulateCommand) Validate() error {
 }
 
 func (c simulateCommand) routine() (r bots.Routine, err error) {
-	r.Days, r.Visits = *cmp.Or(c.Days, new(int64(30))), *cmp.Or(c.Visits, new(int64(3)))
-	if r.Length, err = duration.Parse(cmp.Or(c.Length, "5m")); err != nil {
+	if r, err = bots.NewRoutine(cmp.Or(c.Routine, "casual")); err != nil {
+		return r, fmt.Errorf("--routine: %w", err)
+	}
+	r.Days, r.Visits = *cmp.Or(c.Days, &r.Days), *cmp.Or(c.Visits, &r.Visits)
+	if r.Length, err = duration.Parse(cmp.Or(c.Length, duration.Format(r.Length))); err != nil {
 		return r, fmt.Errorf("--length: %w", err)
 	}
 	if c.Start != "" {
@@ -57,20 +74,21 @@ func (c simulateCommand) routine() (r bots.Routine, err error) {
 }
 
 func (c simulateCommand) Run(ctx context.Context) error {
+	collectRarely()
 	if c.Bot {
 		return c.playBot(ctx)
 	}
-	return c.playScript()
+	return c.playScript(ctx)
 }
 
 // load returns the game with every player in one variant, so that no id decides which is played.
-func (c simulateCommand) load() (*game.Game, error) {
-	g, err := game.Load(c.Game)
+func (c simulated) load(path string) (*game.Game, error) {
+	g, err := game.Load(path)
 	switch {
 	case err != nil || c.Variant == "" && g.Experiment == nil:
 		return g, err
 	case g.Variant(cmp.Or(c.Variant, game.Control)) == nil:
-		return nil, fmt.Errorf("--variant: %s has no variant %q", c.Game, c.Variant)
+		return nil, fmt.Errorf("--variant: %s has no variant %q", path, c.Variant)
 	}
 	for _, v := range g.Experiment.Variants {
 		if v.Share = (amount.Amount{}); v.ID == c.Variant {
@@ -81,7 +99,7 @@ func (c simulateCommand) load() (*game.Game, error) {
 }
 
 func (c simulateCommand) playBot(ctx context.Context) error {
-	g, gameErr := c.load()
+	g, gameErr := c.load(c.Game)
 	routine, err := c.routine()
 	if err := errors.Join(gameErr, err); err != nil {
 		return err
@@ -100,17 +118,21 @@ func (c simulateCommand) playBot(ctx context.Context) error {
 	return progress.Print(os.Stdout)
 }
 
-func (c simulateCommand) playScript() error {
+// readScript returns what script.Parse does.
+func readScript(path string) (steps []script.Step, misspelt, err error) {
 	source := os.Stdin
-	if c.Script != "-" {
-		var err error
-		if source, err = os.Open(c.Script); err != nil {
-			return err
+	if path != "-" {
+		if source, err = os.Open(path); err != nil {
+			return nil, nil, err
 		}
 		defer source.Close()
 	}
-	g, gameErr := c.load()
-	steps, misspelt, scriptErr := script.Parse(c.Script, source)
+	return script.Parse(path, source)
+}
+
+func (c simulateCommand) playScript(ctx context.Context) error {
+	g, gameErr := c.load(c.Game)
+	steps, misspelt, scriptErr := readScript(c.Script)
 	// With --json, a request that a worker would refuse is a reply and not a failure.
 	if gameErr != nil || scriptErr != nil || misspelt != nil && !c.JSON {
 		return errors.Join(gameErr, scriptErr, misspelt)
@@ -118,10 +140,9 @@ func (c simulateCommand) playScript() error {
 	if misspelt != nil {
 		fmt.Fprintln(os.Stderr, misspelt)
 	}
-	out, simulation := bufio.NewWriter(os.Stdout), script.NewSimulation(g)
-	simulation.Rules.Seed = strconv.FormatUint(c.Seed, 10)
+	out, simulation := bufio.NewWriter(os.Stdout), c.simulation(g)
 	if c.JSON {
-		return errors.Join(simulation.PrintJSON(out, steps), out.Flush())
+		return errors.Join(simulation.PrintJSON(ctx, out, steps), out.Flush())
 	}
-	return errors.Join(simulation.PrintTable(out, steps), out.Flush())
+	return errors.Join(simulation.PrintTable(ctx, out, steps), out.Flush())
 }

@@ -15,8 +15,28 @@ import (
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/internal/ops/liveops"
 	"github.com/idlewell/idlewell/internal/store/damage"
 )
+
+// Publish puts a game file in force on the embedded server, as if it had been started with that.
+func (s *Server) Publish(ctx context.Context, g *game.Game) (*liveops.Plan, error) {
+	log, err := eventlog.Open(ctx, s.js, s.options.Worker.Game.ID)
+	if err != nil {
+		return nil, err
+	}
+	live := liveops.Game{JS: s.js, Log: log}
+	plan, err := live.PlanPublish(ctx, g, 0)
+	if err == nil && !plan.Empty() {
+		_, err = live.Publish(ctx, plan)
+	}
+	if err != nil {
+		return nil, err
+	}
+	options := s.options
+	options.Worker.Game = g
+	return plan, adoptEditedFile(ctx, s.js, options)
+}
 
 // adoptEditedFile publishes the game file if it differs from the one that the
 // data folder was last started with. It is held against that, and not against

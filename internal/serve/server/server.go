@@ -75,6 +75,7 @@ type Server struct {
 	Lost        chan struct{}
 	LostBecause error
 
+	options Options
 	lose    sync.Once
 	dial    func(...nats.Option) (*nats.Conn, error)
 	js      jetstream.JetStream
@@ -95,7 +96,7 @@ type Server struct {
 
 // Start returns once the game is served.
 func Start(ctx context.Context, options Options) (*Server, error) {
-	s := &Server{Lost: make(chan struct{})}
+	s := &Server{Lost: make(chan struct{}), options: options}
 	if err := s.start(ctx, options); err != nil {
 		_ = s.Stop() // the first error is the one to tell
 		if errors.Is(err, errNeedsRestart) {

@@ -29,7 +29,7 @@ func readContents(file []byte) (map[string]content, error) {
 	return rules.Contents, nil
 }
 
-// kind sorts moves. A lone bot makes them in this order.
+// kind sorts moves. Between equals, a lone bot makes them in this order.
 type kind int
 
 const (
@@ -56,11 +56,20 @@ type move struct {
 }
 
 // moves lists what the state of an instance seems to allow. The rules may still refuse it.
-func (c content) moves(in wire.Instance, shared amount.Map) (moves []move) {
-	add := func(possible bool, k kind, request wire.Request, price amount.Map) {
-		for id, cost := range price { // an id has one kind, so at most one term is not 0
-			possible = possible && in.Balances[id].Add(shared[id]).Add(in.Generators[id].Count).Cmp(cost) >= 0
+func (c content) moves(in wire.Instance, shared amount.Map) []move {
+	return slices.DeleteFunc(c.offered(in), func(m move) bool {
+		for id, cost := range m.price { // an id has one kind, so at most one term is not 0
+			if in.Balances[id].Add(shared[id]).Add(in.Generators[id].Count).Cmp(cost) < 0 {
+				return true
+			}
 		}
+		return false
+	})
+}
+
+// offered also lists the moves that the player cannot afford.
+func (c content) offered(in wire.Instance) (moves []move) {
+	add := func(possible bool, k kind, request wire.Request, price amount.Map) {
 		if possible {
 			moves = append(moves, move{k, request, price})
 		}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
@@ -20,7 +19,9 @@ type Progress struct {
 	// Reached is in order of time, and has every prestige. Never is in order of content and id.
 	Reached []Step  `json:"reached"`
 	Never   []Thing `json:"never"`
+	Pace
 
+	defaultContent string
 	// waiting holds the kind of each thing that is not reached yet, by content and item.
 	waiting map[[2]string]string
 	// levels holds the highest level that each upgrade has had, in the same way.
@@ -52,7 +53,7 @@ const contentKind, prestigeKind = "content", "prestige"
 
 func newProgress(g *game.Game, routine Routine) *Progress {
 	p := &Progress{Routine: routine, Reached: []Step{}, Never: []Thing{}, waiting: map[[2]string]string{}}
-	p.levels = map[[2]string]int64{}
+	p.levels, p.Pace, p.defaultContent = map[[2]string]int64{}, newPace(), g.Contents[0].ID
 	for _, c := range g.Contents {
 		p.waiting[[2]string{c.ID, " " + contentKind}] = contentKind
 		if c.Prestige != nil {
@@ -84,6 +85,7 @@ func (p *Progress) reach(content, item string, at int64) {
 
 // noteEvent relies on each instance having the id of its content.
 func (p *Progress) noteEvent(e *event.Event) {
+	p.noteEarnings(e)
 	switch e.Type {
 	case event.Installed:
 		p.reach(e.Instance, " "+contentKind, e.At)
@@ -103,16 +105,25 @@ func (p *Progress) noteEvent(e *event.Event) {
 	}
 }
 
-// noteState finds what comes with no event: start values, and units that a chain made.
-func (p *Progress) noteState(c *game.Content, in wire.Instance, now int64) {
-	for id, g := range in.Generators {
-		if !g.Count.IsZero() && c.Item(id).(*game.Generator).Mode != game.ModeRepeat { // that must be started
-			p.reach(in.Content, id, now)
+// noteInstance finds what comes with no event: start values, units that a chain made, and the player's past.
+func (p *Progress) noteInstance(in *projector.Instance, now int64) {
+	for key, kind := range p.waiting {
+		if key[0] != in.ID || kind == prestigeKind {
+			continue
+		}
+		item := in.Content.Item(key[1])
+		g, isGenerator := item.(*game.Generator)
+		_, isRunning := in.Timers[key[1]]
+		isOwned := isGenerator && g.Mode != game.ModeRepeat && !in.Quantity(g).IsZero() // that must be started
+		if kind == contentKind || isOwned || isRunning || in.Levels[key[1]] > 0 || in.Goals[key[1]] {
+			p.reach(key[0], key[1], now)
 		}
 	}
-	for id := range in.Timers {
-		p.reach(in.Content, id, now)
-	}
+}
+
+func (p *Progress) isNew(content, item string) bool {
+	_, isWaiting := p.waiting[[2]string{content, item}]
+	return isWaiting
 }
 
 func (p *Progress) noteLevels(player *projector.Player) {
@@ -133,13 +144,15 @@ func (p *Progress) finish(g *game.Game) {
 	for key, kind := range p.waiting {
 		p.Never = append(p.Never, thing(key, kind))
 	}
-	byName := func(a, b Thing) int {
-		return cmp.Or(cmp.Compare(a.Content, b.Content), cmp.Compare(a.Item, b.Item), cmp.Compare(a.Kind, b.Kind))
-	}
 	slices.SortFunc(p.Never, byName)
 	slices.SortFunc(p.Reached, func(a, b Step) int {
 		return cmp.Or(cmp.Compare(a.After, b.After), byName(a.Thing, b.Thing))
 	})
+	p.finishPace(g)
+}
+
+func byName(a, b Thing) int {
+	return cmp.Or(cmp.Compare(a.Content, b.Content), cmp.Compare(a.Item, b.Item), cmp.Compare(a.Kind, b.Kind))
 }
 
 // Print writes the progress as a table.
@@ -161,6 +174,7 @@ func (p *Progress) Print(w io.Writer) error {
 	if len(p.Never) == 0 {
 		fmt.Fprintln(t, "\nEverything was reached.")
 	}
+	p.printPace(t)
 	return t.Flush()
 }
 

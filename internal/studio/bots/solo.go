@@ -16,68 +16,26 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
-const (
-	// lookInterval is the time between a lone bot's rounds of moves.
-	lookInterval = 15 * duration.Second
-	// leastPrestige keeps it from starting over for next to nothing.
-	leastPrestige = 10
+// lookInterval is the time between a lone bot's rounds of moves.
+const lookInterval = 15 * duration.Second
 
-	maxDays, maxVisits = 3650, 96
-	maxPlayTime        = 500 * duration.Hour
-)
-
-// Routine says when a lone bot plays: for Days from Start, in Unix milliseconds,
-// it makes Visits evenly spaced visits a day, each Length milliseconds long.
-type Routine struct {
-	Start  int64 `json:"start"`
-	Days   int64 `json:"days"`
-	Visits int64 `json:"visits"`
-	Length int64 `json:"length"`
-	// Seed decides its draws and drops.
-	Seed uint64 `json:"seed,omitempty"`
-}
-
-// DefaultStart returns when the game's first limited-time event opens, so that a bot meets it, or else 0.
-func DefaultStart(g *game.Game) int64 {
-	var starts []int64
-	for _, c := range g.Contents {
-		if c.Schedule != nil {
-			starts = append(starts, max(c.Schedule.Start, 0))
-		}
-	}
-	if len(starts) == 0 {
-		return 0
-	}
-	return slices.Min(starts)
-}
-
-// Check returns why the routine cannot be played, or nil.
-func (r Routine) Check() error {
-	switch {
-	case r.Days < 1 || r.Days > maxDays:
-		return fmt.Errorf("--days must be from 1 to %d", maxDays)
-	case r.Visits < 1 || r.Visits > maxVisits:
-		return fmt.Errorf("--visits must be from 1 to %d", maxVisits)
-	case r.Length < 1 || r.Length > duration.Day/r.Visits:
-		return errors.New("--length must be above 0, and a day's visits must fit in a day")
-	case r.Days*r.Visits*r.Length > maxPlayTime:
-		return fmt.Errorf("all visits together may last %d hours; lower --days, --visits or --length",
-			maxPlayTime/duration.Hour)
-	}
-	return nil
-}
-
-// solo is one player who follows the strategy in docs/learn/command-line.md, with no broker.
+// solo is one player who follows the strategy in docs/design/balancing.md, with no broker.
 type solo struct {
 	game     *game.Game
+	rules    catchup.Rules
 	contents map[string]content
 	player   *projector.Player
 	now      int64
+	rhythm   rhythm
 	progress *Progress
-	// tried holds the moves that have been made, and prestiged the gains so far, by content and offer.
-	tried     map[attempt]bool
-	prestiged map[attempt]amount.Amount
-	turns     turns
+	// tried holds the moves that have been made.
+	tried map[attempt]bool
+	// gains holds what has been measured in this visit.
+	gains map[purchase]gain
+	// measuredAt holds the income at which the oldest of a content's gains was measured.
+	measuredAt map[*game.Content]income
+	runs       map[attempt]*run
+	turns      turns
 }
 
 type attempt struct {
@@ -88,148 +46,163 @@ type attempt struct {
 // Simulate plays a game by a routine, and returns when each thing was first reached.
 // The same arguments give the same result.
 func Simulate(ctx context.Context, g *game.Game, routine Routine) (*Progress, error) {
-	s, err := playSolo(ctx, g, routine)
-	if err != nil {
-		return nil, err
-	}
-	return s.progress, nil
+	progress, _, err := Play(ctx, g, &projector.Player{ID: "bot"}, routine)
+	return progress, err
 }
 
 // PlayerAfter returns the player that Simulate ends with.
 func PlayerAfter(ctx context.Context, g *game.Game, routine Routine) (*projector.Player, error) {
-	s, err := playSolo(ctx, g, routine)
-	if err != nil {
-		return nil, err
-	}
-	return s.player, nil
+	_, player, err := Play(ctx, g, &projector.Player{ID: "bot"}, routine)
+	return player, err
 }
 
-func playSolo(ctx context.Context, g *game.Game, routine Routine) (*solo, error) {
+// Play is Simulate for a player who may have a past. It also returns them as they are at the end.
+func Play(
+	ctx context.Context, g *game.Game, player *projector.Player, routine Routine,
+) (*Progress, *projector.Player, error) {
 	if err := routine.Check(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	file, err := g.MarshalJSON()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	s := &solo{
-		game: g, player: &projector.Player{ID: "bot"}, progress: newProgress(g, routine), tried: map[attempt]bool{},
-		prestiged: map[attempt]amount.Amount{}, turns: turns{},
+		game: g, player: player, progress: newProgress(g, routine), turns: turns{},
+		rules:  catchup.Rules{Timeline: game.Timeline{{Game: g}}, Seed: strconv.FormatUint(routine.Seed, 10)},
+		rhythm: rhythm{visit: seconds(routine.Length), absence: seconds(duration.Day/routine.Visits - routine.Length)},
+		tried:  map[attempt]bool{}, gains: map[purchase]gain{}, runs: map[attempt]*run{},
+		measuredAt: map[*game.Content]income{},
 	}
 	if s.contents, err = readContents(file); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for visit := range routine.Days * routine.Visits {
 		s.progress.visit = visit + 1
-		if err := s.visit(ctx, routine.Start+visit*duration.Day/routine.Visits, routine.Length); err != nil {
-			return nil, err
+		if err := s.visit(ctx, routine.Start+visit*duration.Day/routine.Visits); err != nil {
+			return nil, nil, err
 		}
 	}
 	s.progress.finish(g)
-	return s, nil
+	return s.progress, s.player, nil
 }
 
-func (s *solo) visit(ctx context.Context, start, length int64) error {
-	for s.now = start; s.now < start+length; s.now += lookInterval {
+func (s *solo) visit(ctx context.Context, start int64) error {
+	routine := s.progress.Routine
+	end := start + routine.Length
+	clear(s.gains)
+	for s.now = start; s.now < end; s.now += lookInterval {
+		s.rhythm.left = seconds((end - s.now - 1) / lookInterval * lookInterval)
 		for _, c := range s.game.Contents {
-			// By the second look it has spent what the absence earned, and has the visit left to rebuild in.
-			mayPrestige := s.now == start+lookInterval || length <= lookInterval
-			if err := cmp.Or(ctx.Err(), s.look(c, mayPrestige)); err != nil {
+			if err := cmp.Or(ctx.Err(), s.look(c, s.now-start)); err != nil {
 				return err
 			}
 		}
 	}
-	s.now = start + length
+	s.now = end
 	for _, c := range s.game.Contents {
 		if _, err := s.send(wire.Request{Action: wire.Pause, Instance: c.ID}); err != nil {
 			return err
 		}
 	}
+	s.progress.noteVisit(end)
 	return nil
 }
 
-// look makes each move that the strategy wants in one content, once.
-func (s *solo) look(c *game.Content, mayPrestige bool) error {
+// look plays one content, so long into a visit.
+func (s *solo) look(c *game.Content, elapsed int64) error {
 	if open, err := s.send(wire.Request{Action: wire.Resume, Instance: c.ID}); !open {
 		return err
 	}
-	state := s.player.State()
-	in := state.Instances[c.ID]
-	s.progress.noteState(c, in, s.now)
-	place := func(m move) int {
-		return slices.IndexFunc(c.Generators, func(g *game.Generator) bool { return g.ID == m.request.Item })
-	}
-	moves := s.contents[c.ID].moves(in, state.Balances)
-	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Or(cmp.Compare(a.kind, b.kind), place(b)-place(a)) })
-	moves = s.turns.choose(c, in, moves, s.progress.visit)
-	for _, m := range moves {
-		if m.kind == prestige && !mayPrestige || !s.wants(c, in, m) {
-			continue
+	routine := s.progress.Routine
+	s.progress.noteInstance(s.player.Instance(c.ID), s.player.At)
+	if routine.Pays && elapsed == 0 && (s.progress.visit-1)%routine.Visits == 0 && c == s.game.Contents[0] {
+		if err := s.topUp(c); err != nil {
+			return err
 		}
-		m.request.Instance = c.ID
-		accepted, err := s.send(m.request)
+	}
+	if err := errors.Join(s.chores(c, collect, takeOffer), s.invest(c)); err != nil {
+		return err
+	}
+	if elapsed <= routine.Length/2 { // which leaves time to rebuild in
+		startedOver, err := s.startOver(c)
+		if startedOver && err == nil {
+			err = s.invest(c)
+		}
 		if err != nil {
 			return err
 		}
-		if accepted {
-			s.tried[attempt{c.ID, m.request.Item, m.kind}] = true
-		}
-		if accepted && m.kind == prestige {
-			key := attempt{c.ID, m.request.Item, prestige}
-			s.prestiged[key] = s.prestiged[key].Add(gainOf(in, m))
+	}
+	return s.chores(c, runCycle, startWork)
+}
+
+// chores makes each move of some kinds that needs no thought.
+func (s *solo) chores(c *game.Content, kinds ...kind) error {
+	in := s.player.State().Instances[c.ID]
+	moves := slices.DeleteFunc(s.contents[c.ID].moves(in, s.player.Balances), func(m move) bool {
+		return !slices.Contains(kinds, m.kind) || !s.wants(c, in, m)
+	})
+	place := func(m move) int {
+		return slices.IndexFunc(c.Generators, func(g *game.Generator) bool { return g.ID == m.request.Item })
+	}
+	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Or(cmp.Compare(a.kind, b.kind), place(b)-place(a)) })
+	for _, m := range s.turns.choose(c, in, moves, s.progress.visit) {
+		if _, err := s.make(c, m); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// gainOf returns what a prestige gives, or the most that an offer which resets gives of anything by a formula.
-func gainOf(in wire.Instance, m move) (gain amount.Amount) {
-	if m.request.Item == "" {
-		return in.PrestigeGain
-	}
-	for _, n := range in.Rewards[m.request.Item] {
-		if n.Cmp(gain) > 0 {
-			gain = n
+// topUp is a payer's purchase: of each shared currency, the highest price that is asked in it.
+func (s *solo) topUp(c *game.Content) error {
+	var bought amount.Map
+	for _, m := range s.contents[c.ID].offered(s.player.State().Instances[c.ID]) {
+		for _, shared := range s.game.Currencies {
+			bought.Add(shared.ID, m.price[shared.ID].Sub(bought[shared.ID]))
 		}
 	}
-	return gain
+	if bought == nil {
+		return nil
+	}
+	_, err := s.send(wire.Request{Action: wire.Grant, Items: bought})
+	return err
 }
 
 func (s *solo) wants(c *game.Content, in wire.Instance, m move) bool {
+	pays, tried := s.progress.Routine.Pays, s.tried[attempt{c.ID, m.request.Item, m.kind}]
 	offer, _ := c.Item(m.request.Item).(*game.Offer)
-	// A backend's offer with no cost or limit is a purchase with real money.
-	if offer != nil && offer.Backend && len(m.price) == 0 && offer.Cooldown == 0 && offer.Allowance().Count == 0 {
-		return false
-	}
-	switch m.kind {
-	case grantBoost, sellUnit:
-		return false
-	case prestige:
-		gain := gainOf(in, m)
-		doubles := !gain.IsZero() && gain.Cmp(s.prestiged[attempt{c.ID, m.request.Item, prestige}]) >= 0
-		if offer != nil {
-			return doubles || offer.RewardFormulas == nil
+	// A backend's offer that a store sells, or that has no cost or limit, is a purchase with real money.
+	if offer != nil && offer.Backend {
+		isFree := len(m.price) == 0 && offer.Cooldown == 0 && offer.Allowance().Count == 0
+		if isFree || len(offer.Products) > 0 {
+			return pays && !tried
 		}
-		return doubles && gain.Cmp(amount.New(leastPrestige)) >= 0
-	case startTimer, finishTimer, buyBoost, trade:
-		// What does not last would use up the shared currency that the rest needs.
-		premium := slices.ContainsFunc(s.game.Currencies, func(c *game.Currency) bool {
-			return !m.price[c.ID].IsZero()
-		})
-		_, active := in.Boosts[m.request.Item]
-		return !active && (!premium || !s.tried[attempt{c.ID, m.request.Item, m.kind}])
 	}
-	return true
+	if !slices.Contains([]kind{startTimer, finishTimer, buyBoost, trade}, m.kind) {
+		return true
+	}
+	// What does not last would use up the shared currency that the rest needs.
+	isPremium := slices.ContainsFunc(s.game.Currencies, func(c *game.Currency) bool { return !m.price[c.ID].IsZero() })
+	_, isActive := in.Boosts[m.request.Item]
+	return !isActive && (!isPremium || !tried || pays)
 }
 
-// send reports whether the rules accept a request.
+// make reports whether the rules accept a move.
+func (s *solo) make(c *game.Content, m move) (bool, error) {
+	m.request.Instance = c.ID
+	accepted, err := s.send(m.request)
+	if accepted {
+		s.tried[attempt{c.ID, m.request.Item, m.kind}] = true
+	}
+	return accepted, err
+}
+
 func (s *solo) send(request wire.Request) (bool, error) {
 	if request.Action == wire.Award {
-		request.ID = strconv.FormatInt(s.player.Version, 10)
+		request.ID = fmt.Sprint("bot ", s.player.Version) // which no request of a script can repeat
 	}
-	rules := catchup.Rules{Timeline: game.Timeline{{Game: s.game}},
-		Seed: strconv.FormatUint(s.progress.Routine.Seed, 10)}
-	outcome := catchup.Decide(rules, s.player, request, s.now)
+	outcome := catchup.Decide(s.rules, s.player, request, s.now)
 	if outcome.Record == nil {
 		return false, nil
 	}
@@ -238,5 +211,18 @@ func (s *solo) send(request wire.Request) (bool, error) {
 	}
 	s.player = outcome.Next
 	s.progress.noteLevels(s.player)
-	return true, s.player.Stored(outcome.Record, uint64(s.player.Version))
+	return outcome.Refusal == nil, s.player.Stored(outcome.Record, uint64(s.player.Version))
+}
+
+// try returns the player after a request that is not stored, or nil if there is no player or it is refused.
+func (s *solo) try(p *projector.Player, c *game.Content, request wire.Request) *projector.Player {
+	if p == nil {
+		return nil
+	}
+	request.Instance = c.ID
+	return catchup.Decide(s.rules, p, request, s.now).Present
+}
+
+func (s *solo) estimate(p *projector.Player, c *game.Content) income {
+	return s.rhythm.estimate(p.Instance(c.ID), s.game.Tick)
 }

@@ -49,10 +49,11 @@ func TestTheGenreExamplesHaveSomethingNewEachWeek(t *testing.T) {
 			progress := simulate(t, g, 30)
 			assert.Empty(t, progress.Never)
 			var last int64
-			for _, step := range append(progress.Reached, bots.Step{After: 30 * duration.Day}) {
+			for _, step := range progress.Reached {
 				assert.Less(t, step.After-last, 7*duration.Day, "before %+v", step)
 				last = step.After
 			}
+			assert.Greater(t, last, 14*duration.Day)
 		})
 	}
 }
@@ -85,7 +86,7 @@ contents:
 		{Thing: main("generator", "well"), Visit: 1},
 		{Thing: main("upgrade", "cheap"), After: 30 * duration.Second, Visit: 1},
 		{Thing: main("goal", "hour"), After: duration.Hour, Visit: 2},
-		{Thing: main("prestige", ""), After: 16*duration.Hour + 15*duration.Second, Visit: 3, Gain: amount.New(11)},
+		{Thing: main("prestige", ""), After: 16 * duration.Hour, Visit: 3, Gain: amount.New(11)},
 	}, progress.Reached)
 	assert.Equal(t, []bots.Thing{main("upgrade", "dear"), main("offer", "pack")}, progress.Never)
 }

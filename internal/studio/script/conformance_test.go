@@ -32,7 +32,7 @@ func TestConformance(t *testing.T) {
 			steps, _, err := script.Parse("script.jsonl", bytes.NewReader(file("script.jsonl")))
 			require.NoError(t, err)
 			var printed bytes.Buffer
-			require.NoError(t, script.NewSimulation(g).PrintJSON(&printed, steps))
+			require.NoError(t, script.NewSimulation(g).PrintJSON(t.Context(), &printed, steps))
 			requireMatch(t, decodeLines(t, file("expected.jsonl")), decodeLines(t, printed.Bytes()), "replies", "")
 		})
 	}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,10 +12,16 @@ import (
 )
 
 // PrintJSON plays the steps and writes one reply a line.
-func (s *Simulation) PrintJSON(w io.Writer, steps []Step) error {
+func (s *Simulation) PrintJSON(ctx context.Context, w io.Writer, steps []Step) error {
 	encoder := json.NewEncoder(w)
 	for _, step := range steps {
-		reply, err := s.Play(step)
+		var reply any
+		var err error
+		if step.Bot != nil {
+			reply, err = s.playBot(ctx, step)
+		} else {
+			reply, err = s.Play(step)
+		}
 		if err == nil {
 			err = encoder.Encode(reply)
 		}
@@ -26,10 +33,19 @@ func (s *Simulation) PrintJSON(w io.Writer, steps []Step) error {
 }
 
 // PrintTable plays the steps and writes one row for each event, read or refusal.
-func (s *Simulation) PrintTable(w io.Writer, steps []Step) error {
+func (s *Simulation) PrintTable(ctx context.Context, w io.Writer, steps []Step) error {
 	table := display.Table(w)
 	fmt.Fprintln(table, "LINE\tAT\tPRODUCED\tBALANCES\tWHAT HAPPENED")
 	for _, step := range steps {
+		if step.Bot != nil {
+			played, err := s.playBot(ctx, step)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(table, "%d\t%s\t\t%s\ta bot has played for %s\n", step.Line, duration.Format(played.State.At),
+				display.Balances(played.State), display.Count(step.Bot.Days, "day"))
+			continue
+		}
 		step.Request.Quiet = false
 		reply, err := s.Play(step)
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/idlewell/idlewell/client/wire"
 	"github.com/idlewell/idlewell/internal/protocol"
+	"github.com/idlewell/idlewell/internal/studio/bots"
 	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/internal/text/mistake"
 )
@@ -29,6 +30,11 @@ type Step struct {
 	Request wire.Request
 	// Malformed is the reply to a request that a worker would not even try.
 	Malformed *wire.Error
+	// Bot, if set, plays in place of the request.
+	Bot *bots.Routine
+	// Expect is a part of the answer, or nil. Text is the line, if it has one.
+	Expect map[string]any
+	Text   string
 }
 
 // Parse reads a script: JSON Lines of requests that each have an "at", with
@@ -116,6 +122,19 @@ func (p *parser) step() Step {
 	} else {
 		step.At = p.time(members[i])
 		members = slices.Delete(members, i, i+1)
+	}
+	if i := slices.IndexFunc(members, func(m protocol.Member) bool { return m.Key == "expect" }); i >= 0 {
+		step.Expect, _ = decodeExactly(members[i].Value).(map[string]any)
+		if step.Expect == nil {
+			p.fail(members[i].ValueOffset,
+				`expect is a part of the reply, such as {"error": {"code": "cannot_afford"}}`)
+		}
+		step.Text, end = string(bytes.TrimSpace(p.text)), end-len(members[i].Value)
+		members = slices.Delete(members, i, i+1)
+	}
+	if slices.ContainsFunc(members, func(m protocol.Member) bool { return m.Key == "bot" }) {
+		step.Bot = p.readBot(members, step.At)
+		return step
 	}
 	if end > protocol.MaxRequestSize {
 		step.Malformed = protocol.Refuse(wire.ErrBadRequest, "the request is above the limit of 16 KiB")
