@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/idlewell/idlewell/game"
-	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/studio/bots"
 	"github.com/idlewell/idlewell/internal/studio/script"
 	"github.com/idlewell/idlewell/internal/text/duration"
@@ -81,21 +80,15 @@ func (c simulateCommand) Run(ctx context.Context) error {
 	return c.playScript(ctx)
 }
 
-// load returns the game with every player in one variant, so that no id decides which is played.
 func (c simulated) load(path string) (*game.Game, error) {
 	g, err := game.Load(path)
-	switch {
-	case err != nil || c.Variant == "" && g.Experiment == nil:
-		return g, err
-	case g.Variant(cmp.Or(c.Variant, game.Control)) == nil:
+	if err != nil {
+		return nil, err
+	}
+	if c.Variant != "" && g.Variant(c.Variant) == nil {
 		return nil, fmt.Errorf("--variant: %s has no variant %q", path, c.Variant)
 	}
-	for _, v := range g.Experiment.Variants {
-		if v.Share = (amount.Amount{}); v.ID == c.Variant {
-			v.Share = amount.New(1)
-		}
-	}
-	return g.Variant(cmp.Or(c.Variant, game.Control)), nil
+	return bots.InVariant(g, cmp.Or(c.Variant, game.Control)), nil
 }
 
 func (c simulateCommand) playBot(ctx context.Context) error {

@@ -56,10 +56,21 @@ type player struct {
 	earned, away  map[Name]amount.Amount
 	bought, given map[Name]amount.Amount
 	firstBought   map[Name]int64
-	sales         map[sale]Revenue
-	trials        []*trial
+	reached       map[Name]int64
+	// ended holds what events earned after the last action in them.
+	ended  []ending
+	sales  map[sale]Revenue
+	trials []*trial
 	// isImported is for one who played elsewhere first, and so is not new.
 	isImported bool
+}
+
+// ending is the last stretch of an instance. No return reports on it.
+type ending struct {
+	content  string
+	length   int64
+	isPaused bool
+	earned   amount.Map
 }
 
 type instance struct {
@@ -86,7 +97,7 @@ func (a *Accumulator) Add(entry *eventlog.Entry) {
 			p = &player{
 				instances: map[string]*instance{}, flows: map[flow]amount.Amount{}, firstBought: map[Name]int64{},
 				earned: map[Name]amount.Amount{}, away: map[Name]amount.Amount{},
-				bought: map[Name]amount.Amount{}, given: map[Name]amount.Amount{},
+				bought: map[Name]amount.Amount{}, given: map[Name]amount.Amount{}, reached: map[Name]int64{},
 			}
 			a.players[entry.Player] = p
 		}
@@ -140,8 +151,13 @@ func (a *Accumulator) note(p *player, e *event.Event) {
 	if e.Type == event.Bought && p.firstBought[item] == 0 {
 		p.firstBought[item] = e.At
 	}
+	p.noteReached(in.content, e)
 	if e.At < a.since {
 		return
+	}
+	if e.Type == event.Ended || e.Type == event.Closed {
+		p.ended = append(p.ended, ending{in.content, e.At - in.lastMove, in.pause != 0, in.pending})
+		in.pending = nil
 	}
 	p.events++
 	p.noteSale(e)

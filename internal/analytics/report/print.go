@@ -67,6 +67,7 @@ func (r *Result) Print(w io.Writer) error {
 	for _, p := range r.FirstPurchases {
 		fmt.Fprintf(t, "%s\t%s\n", p.label(), p.cells())
 	}
+	r.printFunnel(t)
 	r.printRevenue(t)
 	for _, x := range r.Experiments {
 		x.print(t)

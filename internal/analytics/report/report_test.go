@@ -111,6 +111,9 @@ func TestFigures(t *testing.T) {
 	   "sources":[{"cause":"produced","amount":"1400"},{"cause":"installed","amount":"15"}],
 	   "sinks":[{"cause":"bought stand","amount":"13"},{"cause":"taxed","amount":"7"}]}],
 	"boosts": [{"content":"main","id":"ad","players":2,"bought":"1","given":"2"}],
+	"funnel": [{"content":"main","id":"","kind":"content","count":3,"median":0,"p90":0,"max":0},
+	  {"content":"main","id":"stand","kind":"generator","count":2,"median":60000,"p90":180000,"max":180000},
+	  {"content":"main","id":"ad","kind":"boost","count":2,"median":120000,"p90":86400000,"max":86400000}],
 	"first_purchases": [{"content":"main","id":"stand","count":2,"median":60000,"p90":180000,"max":180000},
 	                    {"content":"main","id":"ad","count":1,"median":120000,"p90":120000,"max":120000}]}`,
 		string(got))

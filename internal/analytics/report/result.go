@@ -24,6 +24,7 @@ type Result struct {
 	Currencies     []Currency      `json:"currencies"`
 	Boosts         []Boost         `json:"boosts"`
 	FirstPurchases []FirstPurchase `json:"first_purchases"`
+	Funnel         []Stage         `json:"funnel"`
 	// Payers counts the players who bought anything for money.
 	Payers      int          `json:"payers,omitempty"`
 	Revenue     []Revenue    `json:"revenue,omitempty"`
@@ -112,6 +113,7 @@ func (a *Accumulator) Result(timeline game.Timeline) (*Result, error) {
 	r.Players, r.Days = a.days()
 	r.Retention = []Retention{a.retention(1, end), a.retention(7, end), a.retention(30, end)}
 	r.Currencies, r.Boosts, r.FirstPurchases = a.currencies(rules), a.boosts(rules), a.firstPurchases()
+	r.Funnel = a.funnel(rules)
 	r.Payers, r.Revenue = a.revenue()
 	r.Experiments = a.experiments(timeline, end)
 	return r, nil
@@ -122,6 +124,8 @@ type rules struct {
 	shared    map[string]bool
 	boosts    map[Name]bool
 	awayAfter map[string]int64
+	// stages holds the kind of each thing that the newest rules have to reach.
+	stages map[Name]string
 	// experiments holds the id of each revision's, or "".
 	experiments []string
 	// revisions counts those that have been read.
@@ -139,7 +143,9 @@ func (r *rules) extend(timeline game.Timeline) error {
 			return err
 		}
 		r.experiments = append(r.experiments, cmp.Or(g.Experiment, new(game.Experiment)).ID)
+		r.stages = map[Name]string{}
 		for _, variant := range slices.Backward(g.WithVariants()) {
+			maps.Copy(r.stages, stagesOf(variant))
 			r.add(variant)
 		}
 	}
@@ -225,6 +231,15 @@ func (a *Accumulator) currencies(rules rules) []Currency {
 		for name, n := range p.earned {
 			add(earned, rules.currency(name), n)
 			add(away, rules.currency(name), p.away[name].Min(n))
+		}
+		for _, end := range p.ended {
+			for id, n := range end.earned {
+				name := rules.currency(Name{end.content, id})
+				add(earned, name, n)
+				if end.isPaused || end.length >= rules.awayAfter[end.content] {
+					add(away, name, n)
+				}
+			}
 		}
 	}
 	currencies := []Currency{}

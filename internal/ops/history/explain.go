@@ -1,19 +1,15 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"slices"
-	"strings"
+	"math/big"
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/text/display"
+	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -44,9 +40,33 @@ type Step struct {
 	// Boosts counts the copies in force.
 	Boosts map[string]int `json:"boosts"`
 	// Earned includes the rewards of the events at its end.
-	Earned   amount.Map    `json:"earned"`
-	Consumed amount.Map    `json:"consumed,omitempty"`
-	Then     []event.Event `json:"then"`
+	Earned   amount.Map `json:"earned"`
+	Consumed amount.Map `json:"consumed,omitempty"`
+	// Running lists the generators that ran at its start, and PerHour is the mean rate of what they and timers earned.
+	Running []string   `json:"running,omitempty"`
+	PerHour amount.Map `json:"per_hour,omitempty"`
+	// Full lists the currencies that were at their max at its start.
+	Full []string `json:"full,omitempty"`
+	// Filled lists the currencies and generators that became full at its end, and RanOut what fell short.
+	Filled []string      `json:"filled,omitempty"`
+	RanOut []string      `json:"ran_out,omitempty"`
+	Then   []event.Event `json:"then"`
+
+	// produced is Earned without the rewards.
+	produced amount.Map
+}
+
+func (s *Step) hasEnded() bool { return len(s.Then)+len(s.Filled)+len(s.RanOut) > 0 }
+
+func (s *Step) extend(by catchup.Stretch) {
+	s.To, s.Filled, s.RanOut, s.PerHour = by.To, by.Filled, by.RanOut, nil
+	s.Earned.AddAll(by.Earned)
+	s.Consumed.AddAll(by.Consumed)
+	s.produced.AddAll(by.Earned)
+	for id, produced := range s.produced {
+		hourly := new(big.Int).Mul(produced.Millionths(), big.NewInt(duration.Hour))
+		s.PerHour.Add(id, amount.FromMillionths(hourly.Quo(hourly, big.NewInt(s.To-s.From))))
+	}
 }
 
 // Explain returns the absence that the event of a version ended. For version 0
@@ -135,7 +155,7 @@ func deduct(from, amounts amount.Map) {
 // goOn adds what has happened since the last event, and picks an absence that goes on.
 func (x *explainer) goOn(h *History, p *projector.Player, now int64) error {
 	if record, _ := catchup.Expire(catchup.Rules{Timeline: h.timeline}, p, now); record != nil {
-		if err := h.foldEach(p, record, x.before, nil); err != nil {
+		if err := h.foldEach(p, record, x.before); err != nil {
 			return err
 		}
 	}
@@ -152,24 +172,21 @@ func (x *explainer) goOn(h *History, p *projector.Player, now int64) error {
 }
 
 func (a *Absence) add(s catchup.Stretch, in *projector.Instance) {
-	if n := len(a.Steps) - 1; n >= 0 && len(a.Steps[n].Then) == 0 && a.Steps[n].Away == s.Away &&
+	if n := len(a.Steps) - 1; n >= 0 && !a.Steps[n].hasEnded() && a.Steps[n].Away == s.Away &&
 		a.Steps[n].Capped == s.Capped {
-		a.Steps[n].To = s.To
-		a.Steps[n].Earned.AddAll(s.Earned)
-		a.Steps[n].Consumed.AddAll(s.Consumed)
+		a.Steps[n].extend(s)
 		return
 	}
 	step := Step{
 		From: s.From, To: s.To, Away: s.Away, Capped: s.Capped, Boosts: map[string]int{}, Earned: amount.Map{},
-		Then: []event.Event{},
+		Running: s.Running, Full: s.Full, Then: []event.Event{},
 	}
 	for _, boost := range in.Content.Boosts {
 		if copies := len(in.Boosts[boost.ID]); copies > 0 {
 			step.Boosts[boost.ID] = copies
 		}
 	}
-	step.Earned.AddAll(s.Earned)
-	step.Consumed.AddAll(s.Consumed)
+	step.extend(s)
 	a.Steps = append(a.Steps, step)
 }
 
@@ -183,38 +200,4 @@ func (a *Absence) note(e *event.Event, reward amount.Map, in *projector.Instance
 	last := &a.Steps[len(a.Steps)-1]
 	last.Earned.AddAll(reward)
 	last.Then = append(last.Then, *e)
-}
-
-// Print writes the absence for people.
-func (a *Absence) Print(w io.Writer) error {
-	ending := "returned " + display.Time(a.To)
-	if a.Version == 0 {
-		ending = "still away"
-	}
-	t := display.Table(w)
-	fmt.Fprintf(t, "%s in %s: last active %s, %s. Away for %s.\n\nAFTER\tFOR\tPLAYER\tBOOSTS\tEARNED\tAND THEN\n",
-		a.Player, a.Instance, display.Time(a.From), ending, display.Span(a.To-a.AwaySince))
-	for _, step := range a.Steps {
-		presence, boosts, then := "present", []string{}, []string{}
-		if step.Capped {
-			presence = "past the cap"
-		} else if step.Away {
-			presence = "away"
-		}
-		for _, id := range slices.Sorted(maps.Keys(step.Boosts)) {
-			boosts = append(boosts, strings.TrimSuffix(fmt.Sprintf("%s×%d", id, step.Boosts[id]), "×1"))
-		}
-		for i := range step.Then {
-			then = append(then, display.Event(&step.Then[i]))
-		}
-		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\t%s\n",
-			display.Span(step.From-a.From), display.Span(step.To-step.From), presence,
-			strings.Join(boosts, ", "), cmp.Or(display.Turnover(step.Earned, step.Consumed), "nothing"),
-			strings.Join(then, "; "))
-	}
-	fmt.Fprintf(t, "\nEarned in all: %s.\n", display.Amounts(a.Earned))
-	if len(a.Consumed) > 0 {
-		fmt.Fprintf(t, "Used up in all: %s.\n", a.Consumed.Short())
-	}
-	return t.Flush()
 }

@@ -4,6 +4,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -15,6 +16,7 @@ import (
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/store/byplayer"
+	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/internal/text/progress"
 	"github.com/idlewell/idlewell/projector"
 )
@@ -117,20 +119,14 @@ func (h *History) foldEvents(p *projector.Player, of *eventlog.Entry, events []e
 	return catchup.Fold(h.timeline, p, &part)
 }
 
-// foldEach folds a record that is not stored, with a call before and after each event. Either may be nil.
+// foldEach folds a record that is not stored, with a call before each event.
 func (h *History) foldEach(
 	p *projector.Player, record *eventlog.Record, before func(*projector.Player, *event.Event),
-	after func(*projector.Player),
 ) error {
 	for i := range record.Events {
-		if before != nil {
-			before(p, &record.Events[i])
-		}
+		before(p, &record.Events[i])
 		if err := h.foldEvents(p, &eventlog.Entry{Record: *record}, record.Events[i:i+1]); err != nil {
 			return err
-		}
-		if after != nil {
-			after(p)
 		}
 	}
 	return nil
@@ -151,6 +147,34 @@ func (h *History) StateAt(ctx context.Context, id string, at int64) (*wire.State
 		timeline = timeline[:p.Revision]
 	}
 	return Present(timeline, p, at-p.Skipped).State(), nil
+}
+
+// StateAtTyped is StateAt for a time as people type it. "now" and "2h ago" are by the player's clock.
+func (h *History) StateAtTyped(ctx context.Context, id, text string, now int64) (*wire.State, error) {
+	clock, err := h.lifetime(ctx, id, now)
+	if err != nil {
+		return nil, err
+	}
+	at, err := duration.ParseTime(text, clock.To)
+	if err != nil {
+		return nil, err
+	}
+	return h.StateAt(ctx, id, at)
+}
+
+// Window is a time on a player's clock.
+type Window struct{ From, To int64 }
+
+// lifetime runs from a player's first event to a real time.
+func (h *History) lifetime(ctx context.Context, id string, now int64) (life Window, err error) {
+	p, _, err := h.Walk(ctx, id, func(_ *projector.Player, e *event.Event) bool {
+		life.From = cmp.Or(life.From, e.At)
+		return true
+	})
+	if err == nil {
+		life.To = max(now+p.Skipped, p.At)
+	}
+	return life, err
 }
 
 // Present moves a copy of a player who has events to a real time.

@@ -11,6 +11,7 @@ import (
 	"net/http"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
@@ -40,13 +41,15 @@ type Console struct {
 	config  Config
 	client  *client.Client
 	economy *economy
+	// bots admits the runs of the Balance page.
+	bots *semaphore.Weighted
 }
 
 // New returns a console, which reads nothing until it is asked.
 func New(config Config) *Console {
 	c := &Console{
 		config: config, client: client.New(config.Game.JS.Conn(), config.Game.Log.Game()),
-		economy: &economy{game: config.Game},
+		economy: &economy{game: config.Game}, bots: semaphore.NewWeighted(mostBots),
 	}
 	mux := http.NewServeMux()
 	pages, _ := fs.Sub(assets, "assets") // the name is valid
@@ -56,11 +59,14 @@ func New(config Config) *Console {
 	mux.Handle("GET /api/system", api(c.system))
 	mux.Handle("GET /api/economy", api(c.economy.view))
 	mux.Handle("GET /api/players", api(c.economy.recentPlayers))
+	mux.Handle("POST /api/balance", api(c.balance))
 	mux.Handle("POST /api/everyone", api(c.everyone))
 	mux.Handle("POST /api/import", api(c.importPlayers))
 	mux.Handle("POST /api/players/{player}/act", api(c.act))
 	mux.Handle("POST /api/players/{player}/admin", api(c.admin))
 	mux.Handle("POST /api/players/{player}/erase", api(c.erase))
+	mux.Handle("POST /api/players/{player}/preview", api(c.preview))
+	mux.Handle("GET /api/players/{player}/outlook", api(c.outlook))
 	mux.Handle("GET /api/players/{player}/history", api(c.history))
 	mux.Handle("GET /api/players/{player}/explain", api(c.explain))
 	mux.Handle("GET /api/players/{player}/events", api(c.events))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/idlewell/idlewell/catchup"
 	"github.com/idlewell/idlewell/eventlog"
+	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/internal/analytics/report"
 	"github.com/idlewell/idlewell/internal/ops/liveops"
 	"github.com/idlewell/idlewell/projector"
@@ -40,6 +41,8 @@ type economy struct {
 	// Only the refresh touches these.
 	epoch       string
 	accumulator *report.Accumulator
+	producers   *report.Producers
+	timeline    game.Timeline
 	after       []uint64
 }
 
@@ -110,6 +113,7 @@ func (e *economy) update(ctx context.Context, next *figures) error {
 		return err
 	} else if e.accumulator == nil || epoch != e.epoch {
 		e.epoch, e.accumulator, e.after = epoch, report.New(0, 0), make([]uint64, log.Layout().Streams)
+		e.producers, e.timeline = report.NewProducers(), nil
 		e.read.Store(0)
 	}
 	var unreadable error
@@ -120,18 +124,24 @@ func (e *economy) update(ctx context.Context, next *figures) error {
 		} else if err != nil {
 			return err
 		}
+		if entry.Revision > len(e.timeline) {
+			if err := e.extendTimeline(ctx); err != nil {
+				return err
+			}
+		}
 		e.accumulator.Add(entry)
+		e.producers.Add(e.timeline, entry)
 		e.after[entry.Stream] = entry.Seq
 		e.read.Add(int64(len(entry.Events)))
 	}
-	timeline, err := catchup.OpenTimeline(ctx, log, nil)
+	if err := e.extendTimeline(ctx); err != nil {
+		return err
+	}
+	result, err := e.accumulator.Result(e.timeline)
 	if err != nil {
 		return err
 	}
-	result, err := e.accumulator.Result(timeline)
-	if err != nil {
-		return err
-	}
+	e.producers.Split(result)
 	next.Report = result
 	if err := projector.Leaderboard().Update(ctx, e.game.JS, log); err != nil {
 		return err
@@ -139,6 +149,14 @@ func (e *economy) update(ctx context.Context, next *figures) error {
 	boards, err := projector.Boards(ctx, e.game.JS, log, boardLength)
 	next.Boards = append(next.Boards, boards...)
 	return errors.Join(err, unreadable)
+}
+
+func (e *economy) extendTimeline(ctx context.Context) error {
+	longer, err := catchup.OpenTimeline(ctx, e.game.Log, e.timeline)
+	if err == nil {
+		e.timeline = longer
+	}
+	return err
 }
 
 func (e *economy) close() {

@@ -2,24 +2,14 @@ package console
 
 import (
 	"context"
-	"errors"
 	"io"
-	"maps"
 	"net/http"
-	"slices"
-	"strconv"
-	"time"
 
 	"github.com/idlewell/idlewell/client"
 	"github.com/idlewell/idlewell/client/wire"
-	"github.com/idlewell/idlewell/eventlog/event"
-	"github.com/idlewell/idlewell/internal/ops/history"
 	"github.com/idlewell/idlewell/internal/ops/liveops"
 	"github.com/idlewell/idlewell/internal/protocol"
-	"github.com/idlewell/idlewell/internal/text/duration"
 )
-
-const eventsPerPage = 50
 
 type sender func(context.Context, wire.Request, ...client.Option) (*wire.Reply, error)
 
@@ -44,9 +34,13 @@ func relay(ctx context.Context, r *http.Request, send sender) (*wire.Reply, erro
 	return nil, err
 }
 
+func errNoPlay() error {
+	return protocol.Refuse(wire.ErrForbidden, "the console plays only on a server with --allow-skip")
+}
+
 func (c *Console) act(ctx context.Context, r *http.Request) (*wire.Reply, error) {
 	if !c.config.AllowSkip {
-		return nil, protocol.Refuse(wire.ErrForbidden, "the console plays only on a server with --allow-skip")
+		return nil, errNoPlay()
 	}
 	player, via := r.PathValue("player"), c.client
 	if c.config.DialAs != nil {
@@ -75,85 +69,4 @@ func (c *Console) export(ctx context.Context, r *http.Request) (*liveops.Export,
 func (c *Console) erase(ctx context.Context, r *http.Request) (map[string]string, error) {
 	player := r.PathValue("player")
 	return map[string]string{"erased": player}, c.config.Game.Erase(ctx, player)
-}
-
-// study opens the game's past for one question.
-func study[T any](ctx context.Context, c *Console, ask func(*history.History) (T, error)) (answer T, err error) {
-	h, err := history.Open(ctx, c.config.Game.Log)
-	if err != nil {
-		return answer, err
-	}
-	return ask(h)
-}
-
-// version reads a parameter that is an event's version, or absent.
-func version(r *http.Request, name string) (int64, error) {
-	if r.FormValue(name) == "" {
-		return 0, nil
-	}
-	n, err := strconv.ParseInt(r.FormValue(name), 10, 64)
-	if err != nil {
-		return 0, badRequest(errors.New(name + " must be the version of an event"))
-	}
-	return n, nil
-}
-
-func (c *Console) history(ctx context.Context, r *http.Request) (*history.Chart, error) {
-	return study(ctx, c, func(h *history.History) (*history.Chart, error) {
-		return h.Chart(ctx, r.PathValue("player"), time.Now().UnixMilli())
-	})
-}
-
-func (c *Console) explain(ctx context.Context, r *http.Request) (*history.Absence, error) {
-	ended, err := version(r, "event")
-	if err != nil {
-		return nil, err
-	}
-	return study(ctx, c, func(h *history.History) (*history.Absence, error) {
-		return h.Explain(ctx, r.PathValue("player"), r.FormValue("instance"), ended, time.Now().UnixMilli())
-	})
-}
-
-func (c *Console) stateAt(ctx context.Context, r *http.Request) (*wire.State, error) {
-	at, err := duration.ParseTime(r.FormValue("at"), time.Now().UnixMilli())
-	if err != nil {
-		return nil, badRequest(err)
-	}
-	return study(ctx, c, func(h *history.History) (*wire.State, error) {
-		return h.StateAt(ctx, r.PathValue("player"), at)
-	})
-}
-
-type eventPage struct {
-	Events []event.Event `json:"events"`
-	More   bool          `json:"more"`
-	Types  []event.Type  `json:"types"`
-}
-
-func (c *Console) events(ctx context.Context, r *http.Request) (eventPage, error) {
-	before, err := version(r, "before")
-	if err != nil {
-		return eventPage{}, err
-	}
-	only, types := event.Type(r.FormValue("type")), map[event.Type]bool{}
-	return study(ctx, c, func(h *history.History) (eventPage, error) {
-		page := eventPage{Events: []event.Event{}}
-		for entry, err := range h.Records(ctx, r.PathValue("player")) {
-			if err != nil {
-				return page, err
-			}
-			for _, e := range entry.Events {
-				types[e.Type] = true
-				if (only == "" || e.Type == only) && (before == 0 || e.Version < before) {
-					page.Events = append(page.Events, e)
-				}
-			}
-			if surplus := len(page.Events) - eventsPerPage; surplus > 0 {
-				page.Events, page.More = page.Events[surplus:], true
-			}
-		}
-		slices.Reverse(page.Events)
-		page.Types = slices.Sorted(maps.Keys(types))
-		return page, nil
-	})
 }

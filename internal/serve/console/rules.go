@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -19,10 +20,21 @@ type revision struct {
 	Source      string               `json:"source"`
 }
 
-func (c *Console) rules(ctx context.Context, _ *http.Request) (map[string][]revision, error) {
-	return study(ctx, c, func(h *history.History) (map[string][]revision, error) {
+type revisionList struct {
+	// Stamp changes whenever the list does. If the request has it as "known", Revisions is left out.
+	Stamp     string     `json:"stamp"`
+	Revisions []revision `json:"revisions,omitempty"`
+}
+
+func (c *Console) rules(ctx context.Context, r *http.Request) (*revisionList, error) {
+	known := r.FormValue("known")
+	return study(ctx, c, func(h *history.History) (*revisionList, error) {
 		timeline := h.Timeline()
 		inForce, applied := timeline.InForce(time.Now().UnixMilli()), 1
+		stamp := fmt.Sprint(len(timeline), "-", inForce, "-", timeline[len(timeline)-1].At)
+		if stamp == known {
+			return &revisionList{Stamp: stamp}, nil
+		}
 		revisions := make([]revision, len(timeline))
 		for i, r := range timeline {
 			n, status := i+1, "past"
@@ -44,6 +56,6 @@ func (c *Console) rules(ctx context.Context, _ *http.Request) (map[string][]revi
 			}
 			revisions[i] = revision{n, rules.Hash, r.At, status, differences, string(rules.Source)}
 		}
-		return map[string][]revision{"revisions": revisions}, nil
+		return &revisionList{stamp, revisions}, nil
 	})
 }

@@ -86,10 +86,12 @@ func (s *shopper) takesSavings(o option) bool {
 
 // saveFor keeps what an option lacks, unless it cannot be had in this visit and the store will fill anyway.
 func (s *shopper) saveFor(o option) {
-	s.progress.noteSaving(s.content.ID, o.request.Item, o.wait)
-	for id := range s.lacking(o.price) {
+	var earning float64
+	for id, lacks := range s.lacking(o.price) {
 		s.saved[id] = s.saved[id] || o.wait <= s.rhythm.left || !s.income.overflows(id)
+		earning = max(earning, s.rhythm.timeToEarn(roughly(lacks), s.income.earned[id].minus(s.income.used[id])))
 	}
+	s.progress.noteSaving(s.content.ID, o.request.Item, earning)
 }
 
 // best weighs only the options that could win, which are in order of their wait.

@@ -39,7 +39,7 @@ type Visit struct {
 	Saving *Saving `json:"saving,omitempty"`
 }
 
-// Saving is the next purchase in the default content, and the milliseconds that the bot expects to wait for it.
+// Saving is the next purchase in the default content, and the milliseconds that income needs to pay for it.
 type Saving struct {
 	Item string `json:"item"`
 	Wait int64  `json:"wait"`

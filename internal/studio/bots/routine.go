@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/idlewell/idlewell/game"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
@@ -68,4 +69,18 @@ func (r Routine) Check() error {
 			maxPlayTime/duration.Hour)
 	}
 	return nil
+}
+
+// InVariant changes a game so that every player is in one variant, and no id decides which is played.
+// It returns the rules of that variant, or the game itself if it has no experiment.
+func InVariant(g *game.Game, id string) *game.Game {
+	if g.Experiment == nil {
+		return g
+	}
+	for _, v := range g.Experiment.Variants {
+		if v.Share = (amount.Amount{}); v.ID == id {
+			v.Share = amount.New(1)
+		}
+	}
+	return g.Variant(id)
 }

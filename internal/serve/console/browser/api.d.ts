@@ -11,6 +11,15 @@ type Amounts = Record<string, string>;
 /** A reply has only the fields that answer its request. */
 interface Reply { events: GameEvent[]; state: State; rules: string; game: Game; board: Ranking; gifts?: Gift[] }
 
+type Answer = Pick<Reply, "events" | "state">;
+/** A request of the Play page. A prestige has the item "". */
+interface Move { action: string; item: string; count?: string }
+interface Outlook { instances: Record<string, { offline: Offline; firsts: Record<string, GeneratorState> }>; closed: Record<string, Closure> }
+interface Closure { code: string; opens?: number; lacks?: Amounts }
+interface Offline { after: number; rate: string; cap?: number }
+/** By the version of an event. */
+type Receipts = Record<number, string | undefined>;
+
 type Kind = "currencies" | "generators" | "upgrades" | "boosts" | "timers" | "offers" | "goals" | "tables";
 
 interface Game {
@@ -20,7 +29,8 @@ interface Game {
 interface Content extends Partial<Record<Kind, Record<string, Item>>> {
   boards?: Record<string, BoardRules>;
   name?: string;
-  offline: { after: number };
+  offline: Offline;
+  effects?: Effect[];
   prestige?: { currency: string; from: string };
   requires?: Amounts;
   schedule?: { duration: number };
@@ -31,6 +41,7 @@ interface Item extends Partial<Record<"cost" | "pays" | "reward" | "earned" | "c
   repeat?: boolean; continuous?: boolean; backend?: boolean; double?: boolean;
   name?: string; when?: string; every?: string; charges?: number; reset?: string[]; limit?: { per?: string };
   reward_formulas?: Record<string, string>; since?: Partial<Record<"earned" | "spent" | "done", Amounts>>; requires?: Amounts;
+  start?: string; refund?: string; daily_limit?: number; finish?: object; cost_formulas?: Record<string, string>;
   uses?: Amounts; stoppable?: boolean; do?: { action: string; item?: string; count?: string };
   drops?: { one_in: number; reward: Amounts }[]; entries?: (Item & { odds: string; within?: number })[];
 }
@@ -77,6 +88,7 @@ interface GameEvent extends Partial<Record<"spent" | "gained" | "earned" | "lost
   duration?: number; warp?: number; doubled?: boolean; revision?: number;
   produced?: Record<string, Amounts>; consumed?: Record<string, Amounts>; drawn?: Record<string, number[]>; by?: string;
   callback?: { failed?: string };
+  transaction?: string; purchase?: { store: string; product: string; order?: string; price?: string; currency?: string };
   name?: string; variant?: string; data?: Record<string, unknown>; call?: { data?: Record<string, unknown>; result?: unknown };
   standing?: { score: string; group?: number }; prize?: Prize;
   report?: AbsenceReport;
@@ -90,21 +102,32 @@ interface AbsenceReport {
 
 interface Interval { instance: string; from: number; away_since: number; to: number; version: number }
 interface PlayerHistory { points: { at: number; balances: Amounts }[]; boosts: { item: string; from: number; to: number }[]; absences: Interval[] }
-interface Absence extends Interval { earned: Amounts; consumed?: Amounts; steps: Step[] }
-interface Step { from: number; to: number; away: boolean; capped: boolean; boosts: Record<string, number> | null; earned?: Amounts; consumed?: Amounts; then: GameEvent[] | null }
+interface Absence extends Interval { earned: Amounts; consumed?: Amounts; steps: Step[]; receipts: Receipts }
+interface Step extends Partial<Record<"running" | "full" | "filled" | "ran_out", string[]>> {
+  from: number; to: number; away: boolean; capped: boolean; boosts: Record<string, number> | null;
+  earned?: Amounts; consumed?: Amounts; per_hour?: Amounts; then: GameEvent[] | null;
+}
+
+interface Thing { content: string; kind: string; item?: string; level?: number }
+interface BotVisit { after: number; income: Amounts; saving?: { item: string; wait: number } }
+interface Progress {
+  reached: (Thing & { after: number })[]; never: Thing[]; visits: BotVisit[];
+  walls: { from: number; to: number; until?: Thing }[]; not_worth: (Thing & { payback: number })[];
+}
 
 interface Economy { ready: boolean; events_read: number; report: EconomyReport | null; boards: Board[]; problem?: string }
 interface Board { instance: string; currency: string; leaders: { player: string; earned: string }[] }
 interface Name { content?: string; id: string }
 interface Day { date: string; players: number; new: number }
 interface Lengths { count: number; median: number; p90: number; max: number }
+interface Stage extends Name, Lengths { kind: string }
 interface Flow { cause: string; amount: string }
 interface EconomyReport {
   players: number; events: number; sessions: Lengths; absences: Lengths; days: Day[] | null;
   retention: { day: number; cohort: number; returned: number }[] | null;
   currencies: (Name & { sources: Flow[] | null; sinks: Flow[] | null; away_share?: number })[] | null;
   boosts: (Name & { players: number; bought: string; given: string })[] | null;
-  first_purchases: (Name & Lengths)[] | null;
+  funnel: Stage[];
   experiments?: Experiment[];
 }
 interface Experiment { id: string; variants: { id: string; players: number }[]; metrics: Metric[] }

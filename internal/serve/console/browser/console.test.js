@@ -1,19 +1,16 @@
-// The console in headless Chromium, against the real binary.
+// The console in a headless browser, against the real binary.
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { example, item, launch, open, press, region, visit } from "./harness.js";
+import { example, figures, fits, item, launch, open, playerOf, press, region, visit } from "./harness.js";
 
-/** @import {Locator, Page} from "playwright-core" */
+/** @import {Page} from "playwright-core" */
 
 const browser = await launch();
 after(() => browser.close());
 const options = { timeout: 240_000 };
 const markup = "<img src=x>";
-
-/** The amounts in an element, with every digit. @param {Locator} within @returns {Promise<Amounts>} */
-const figures = (within) => within.locator("data[data-id]").evaluateAll((all) => Object.fromEntries(all.map((e) => [e.dataset.id, e.getAttribute("value")])));
 
 /** Fills in the open grant dialog, and confirms. @param {Page} page @param {{what?: string, amount?: string, reason?: string}} [fields] */
 async function grant(page, { what, amount = "1", reason = "" } = {}) {
@@ -48,7 +45,7 @@ test("a player plays, goes away and returns, and the figures are the command lin
   assert.ok(Number(explained.earned.cash) > 90_000 && explained.steps.length > 1);
   assert.deepEqual(reported, explained.earned);
   assert.deepEqual(await figures(absence.locator("dl")), explained.earned);
-  assert.deepEqual(await Promise.all((await absence.locator("tbody tr").all()).map(figures)), explained.steps.map((step) => step.earned ?? {}));
+  assert.deepEqual(await Promise.all((await absence.locator("tbody td[data-label=Earned]").all()).map(figures)), explained.steps.map((step) => step.earned ?? {}));
   assert.ok((await cli("explain", player, "--event", event)).includes(`${await absence.locator("dl data[data-id=cash]").innerText()} cash`));
 
   const state = region(page, "State at any time");
@@ -91,13 +88,15 @@ test("a player plays, goes away and returns, and the figures are the command lin
   await press(page, "Erase for good");
   await page.getByText(`player "${player}" has been erased`).waitFor();
   await visit(page, "Play");
+  await page.getByText(`The player ${player} has been erased`).waitFor();
+  await page.getByRole("link", { name: "Start again" }).click();
   await item(page, "Lemonade").getByText("×1", { exact: true }).waitFor();
   assert.deepEqual(faults, []);
 });
 
 test("offers, locks, goals and finishing can be played", options, async (t) => {
   const { page, faults } = await open(t, browser, "mine", "--allow-skip");
-  await item(page, "Build shaft").getByText("still needs 1 shed").waitFor();
+  await item(page, "Build shaft").getByText("still needs shed").waitFor();
   await page.getByRole("button", { name: /^Gold rush/ }).waitFor();
   await press(item(page, "Chest"), "Redeem");
   await item(page, "Chest").getByText("ready in").waitFor();
@@ -107,6 +106,7 @@ test("offers, locks, goals and finishing can be played", options, async (t) => {
   await grant(page, { what: "main/ore", amount: "1000" });
   await press(item(page, "Build shed"), /^Start/);
   await press(item(page, "Build shed"), /^Finish/);
+  await press(page, "Finish it");
   await item(page, "Shed").getByText("owned").waitFor();
   await item(page, "Build shaft").getByText("locked").waitFor({ state: "detached" });
   for (const [what, amount] of [["main/miner", "30"], ["main/cart", "15"]]) {
@@ -120,9 +120,8 @@ test("offers, locks, goals and finishing can be played", options, async (t) => {
 test("every page shows a game of bots, and fits a phone", options, async (t) => {
   const { page, faults, cli, json, folder } = await open(t, browser, "factory", "--allow-skip");
   await page.setViewportSize({ width: 375, height: 800 });
-  const fits = () => page.waitForFunction(() => document.documentElement.scrollWidth <= document.documentElement.clientWidth);
   await item(page, "Worker").waitFor();
-  await fits();
+  await fits(page);
   await visit(page, "Rules");
   await page.getByText("The rules have not changed yet").waitFor();
 
@@ -130,19 +129,24 @@ test("every page shows a game of bots, and fits a phone", options, async (t) => 
   const changed = join(folder, "changed.yaml");
   writeFileSync(changed, `# ${markup}\n${readFileSync(example("factory"), "utf8").replace("cash: 400", "cash: 350")}`);
   await cli("publish", changed, "--yes", "--at", "+900h");
-  await page.reload();
   await region(page, "Revision 2").getByRole("row", { name: /foreman.*400.*350/ }).waitFor();
   assert.ok((await region(page, "Revision 2").locator("pre").textContent())?.includes(markup));
-  await fits();
+  const lines = await region(page, "Revision 2").locator("del, ins").evaluateAll((all) => all.map((value) => value.getClientRects().length));
+  assert.deepEqual(lines, [1, 1]);
+  await fits(page);
 
   await visit(page, "Economy");
   await region(page, "Players each day").locator("canvas").waitFor();
   assert.equal(await page.locator("dd").first().innerText(), String((await json("report")).players));
-  await fits();
+  await region(page, "Cash").getByText("Produced by worker").waitFor();
+  await region(page, "What players reach").getByRole("row", { name: /^Metropolis 0 – –$/ }).waitFor();
+  await fits(page);
+  const hidden = await page.locator(".scroll").evaluateAll((all) => all.filter((e) => e.scrollHeight > e.clientHeight || e.scrollWidth > e.clientWidth).length);
+  assert.equal(hidden, 0);
   await region(page, "Leaders in cash").getByRole("link").first().click();
   const log = region(page, "Event log");
   await log.locator("tbody").waitFor();
-  await fits();
+  await fits(page);
 
   // Fifty more events make sure of a second page.
   const player = await page.getByRole("heading", { level: 1 }).innerText();
@@ -160,7 +164,7 @@ test("every page shows a game of bots, and fits a phone", options, async (t) => 
   await visit(page, "System");
   await region(page, "Request rate").getByText(/Latest: \d/).waitFor();
   await region(page, "Processes").getByText("serving", { exact: true }).waitFor();
-  await fits();
+  await fits(page);
   assert.deepEqual(faults, []);
 });
 
@@ -181,8 +185,9 @@ test("a clicker is played by its names: taps, a draw, a sale, a goal and a reset
   const { page, faults, cli } = await open(t, browser, "clicker", "--allow-skip");
   await press(item(page, "Dip the spoon"), "Max");
   await press(item(page, "Worker bee"), /^Buy/);
-  await press(item(page, "Worker bee"), /^Sell/);
-  await item(page, "Worker bee").getByText("each pays").waitFor();
+  await press(item(page, "Worker bee"), "Sell");
+  await press(page, "Sell one");
+  await item(page, "Worker bee").getByText("one would pay").waitFor();
   assert.equal(await item(page, "A busy day").locator("progress").evaluate((bar) => /** @type {HTMLProgressElement} */ (bar).value), 0.6);
   await item(page, "Luck").getByText("sure within 15").waitFor();
   await item(page, "Luck").getByText("35%", { exact: true }).waitFor();
@@ -190,14 +195,16 @@ test("a clicker is played by its names: taps, a draw, a sale, a goal and a reset
   await item(page, "Golden bloom").getByText(/^ready in/).waitFor();
   await item(page, "Crown a new queen").getByText("still needs (earned(honey)").waitFor();
 
-  const player = (await page.getByRole("link", { name: /^Open guest/ }).innerText()).slice("Open ".length);
+  const player = await playerOf(page);
   await cli("admin", player, "grant", "swarm=100");
   await cli("admin", player, "skip", "1h");
   await page.getByRole("dialog", { name: "Welcome back" }).getByRole("button", { name: "Keep playing" }).click();
   await press(item(page, "Crown a new queen"), "Redeem…");
   await press(page.getByRole("dialog"), "Redeem");
+  await page.getByRole("dialog", { name: "A new beginning" }).getByText(/^You gained: [\d,]+ Crowns, [\d,]+ Royal wax\.$/).waitFor();
+  await press(page, "Keep playing");
   await item(page, "Succession").getByText("reached").waitFor();
-  await item(page, "Star swarm").getByText("each pays").waitFor();
+  await item(page, "Star swarm").getByText("one would pay").waitFor();
 
   await page.getByRole("link", { name: /^Open guest/ }).click();
   await region(page, "Event log").getByText("Crown a new queen").waitFor();
@@ -207,7 +214,7 @@ test("a clicker is played by its names: taps, a draw, a sale, a goal and a reset
 test("a village runs short, and says so on the return", options, async (t) => {
   const { page, faults, cli } = await open(t, browser, "village", "--allow-skip");
   await page.getByText("+0.6 a second").waitFor();
-  const player = (await page.getByRole("link", { name: /^Open guest/ }).innerText()).slice("Open ".length);
+  const player = await playerOf(page);
   await cli("admin", player, "grant", "villager=4", "kiln=1");
   await page.getByText("−1.4 a second").waitFor();
   await press(item(page, "Kiln"), "Stop");
@@ -226,6 +233,6 @@ test("one skill works at a time", options, async (t) => {
   await press(item(page, "Fell pine"), "Start");
   await item(page, "Fell pine").getByText("working").waitFor();
   await press(item(page, "Net trout"), "Start");
-  await item(page, "Fell pine").getByRole("button", { name: "Start" }).waitFor();
+  await item(page, "Fell pine").getByText("working").waitFor({ state: "detached" });
   assert.deepEqual(faults, []);
 });

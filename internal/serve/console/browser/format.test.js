@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { atLeast, duration, log10, ratio, short } from "../assets/js/format.js";
+import { atLeast, duration, log10, minus, plain, ratio, short, unit, learnNames } from "../assets/js/format.js";
 
 const huge = `3499${"0".repeat(397)}`;
 
@@ -17,4 +17,10 @@ test("amounts compare past 1e308", () => {
 
 test("a duration has its two largest units", () => {
   assert.deepEqual([0, 600, 1500, 96_000, 28_800_020, 90_061_000].map(duration), ["0s", "600ms", "1.5s", "1m 36s", "8h", "1d 1h"]);
+});
+
+test("one of a currency is singular, and the server's lengths are put plainly", () => {
+  learnNames({ currencies: { gems: {} }, contents: { main: { offline: { after: 1, rate: "1" } } } });
+  assert.deepEqual([unit("gems", "1"), unit("gems", "2"), minus("3.5", "1.25"), minus("1", "2")], ["gem", "gems", "2.25", "0"]);
+  assert.equal(plain("chest is ready again in 19h59m59s215ms, for 1 gems of 11 gems"), "chest is ready again in 20h, for 1 gem of 11 gems");
 });

@@ -1,4 +1,4 @@
-// Starts the real binary and a headless Chromium, and notes all that goes wrong in a page.
+// Starts the real binary and a headless browser, and notes all that goes wrong in a page.
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -7,10 +7,10 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const repository = fileURLToPath(new URL("../../../..", import.meta.url));
-const binary = process.env.IDLEWELL_BIN ?? join(repository, "bin/idlewell");
+export const binary = process.env.IDLEWELL_BIN ?? join(repository, "bin/idlewell");
 
 /** @param {string} name */
 export const example = (name) => join(repository, "examples", `${name}.yaml`);
@@ -26,28 +26,43 @@ export const item = (page, name) => page.getByRole("group", { name, exact: true 
 /** @param {Page} page @param {string} name */
 export const visit = (page, name) => page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
 
+/** The amounts in an element, with every digit. @param {Locator} within @returns {Promise<Amounts>} */
+export const figures = (within) => within.locator("data[data-id]").evaluateAll((all) => Object.fromEntries(all.map((e) => [e.dataset.id, e.getAttribute("value")])));
+
+/** @param {Page} page */
+export const fits = (page) => page.waitForFunction(() => document.documentElement.scrollWidth <= document.documentElement.clientWidth);
+
+/** Who the Play page plays as, once it has been drawn. @param {Page} page */
+export const playerOf = async (page) => (await page.locator(".steps").getByRole("link", { name: /^Open / }).innerText()).slice("Open ".length);
+
+/** @param {string} name */
+const installed = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+
+/** Starts Chromium or, if BROWSER says so, Firefox. */
 export function launch() {
-  const executablePath = process.env.CHROMIUM || execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  if (process.env.BROWSER === "firefox") {
+    return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX || installed("firefox-esr") });
+  }
+  return chromium.launch({ executablePath: process.env.CHROMIUM || installed("chromium"), args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/**
- * Serves a game on free ports and opens a page, both until the test ends.
- * @param {import("node:test").TestContext} t @param {import("playwright-core").Browser} browser @param {string} game @param {string[]} flags
- */
-export async function open(t, browser, game, ...flags) {
+/** @typedef {import("node:test").TestContext} Test */
+
+/** A folder that is removed once all else of the test has ended. @param {Test} t */
+export function scratch(t) {
   const folder = mkdtempSync(join(tmpdir(), "idlewell-console-"));
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 } });
-  const server = spawn(binary, ["serve", example(game), "--data", join(folder, "data"), "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0",
-    "--sync", "lazy", "--rate-limit", "0", "--log-format", "json", ...flags], { stdio: ["ignore", "ignore", "pipe"] });
+  t.signal.addEventListener("abort", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Runs `idlewell serve` until the test ends. @param {Test} t @param {string} cwd @param {string[]} args */
+export async function serve(t, cwd, ...args) {
+  const server = spawn(binary, ["serve", ...args, "--log-format", "json"], { cwd, stdio: ["ignore", "ignore", "pipe"] });
   const closed = once(server, "close");
   t.after(async () => {
-    await context.close();
-    server.kill();
+    server.kill("SIGKILL");
     await closed;
-    rmSync(folder, { recursive: true });
   });
-
   /** @type {{nats: string, http: string}} */
   const { nats, http } = await new Promise((resolve, reject) => {
     let log = "";
@@ -57,19 +72,42 @@ export async function open(t, browser, game, ...flags) {
     });
     closed.then(() => reject(new Error(`the server stopped:\n${log}`)), reject);
   });
+  return { server, nats, http };
+}
 
+/**
+ * Opens a page until the test ends.
+ * @param {Test} t @param {import("playwright-core").Browser} browser @param {string} address
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+export async function browse(t, browser, address, options) {
+  // A stock Firefox cannot emulate these.
+  const ownMedia = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
+  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...ownMedia, ...options });
+  t.after(() => context.close());
   const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
   /** @type {string[]} */
   const faults = [];
   page.on("console", (message) => message.type() === "error" && faults.push(`${message.text()} at ${message.location().url}`));
   page.on("pageerror", (error) => faults.push(String(error.stack)));
-  context.on("request", (request) => new URL(request.url()).origin !== http && faults.push(`outside request: ${request.url()}`));
-  await page.goto(http);
+  context.on("request", (request) => new URL(request.url()).origin !== address && faults.push(`outside request: ${request.url()}`));
+  await page.goto(address);
+  return { page, faults };
+}
 
+export const onFreePorts = ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--sync", "lazy", "--rate-limit", "0"];
+
+/**
+ * Serves an example game, and opens its console.
+ * @param {Test} t @param {import("playwright-core").Browser} browser @param {string} game @param {string[]} flags
+ */
+export async function open(t, browser, game, ...flags) {
+  const folder = scratch(t);
+  const { server, nats, http } = await serve(t, folder, example(game), ...onFreePorts, ...flags);
   /** Runs a command against this server. @param {string[]} args */
   const cli = async (...args) => (await promisify(execFile)(binary, [...args, "--nats", nats])).stdout;
   /** @param {string[]} args */
   const json = async (...args) => JSON.parse(await cli(...args, "--json"));
-  return { page, faults, cli, json, folder, nats };
+  return { ...await browse(t, browser, http), cli, json, folder, nats, server };
 }

@@ -1,10 +1,10 @@
-// Boards, gifts, experiments, data, custom actions and import, in headless Chromium.
+// Boards, gifts, experiments, data, custom actions and import, in a headless browser.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
-import { example, launch, open, press, region, repository, visit } from "./harness.js";
+import { example, fits, launch, open, playerOf, press, region, repository, visit } from "./harness.js";
 
 /** @import {Page} from "playwright-core" */
 
@@ -36,7 +36,7 @@ test("a player gets a gift, takes a name, fights and finds their rank", options,
   const worker = spawn(arena, [nats, example("arena/arena")]);
   t.after(() => worker.kill("SIGKILL"));
   await new Promise((resolve) => worker.stderr.on("data", (text) => String(text).includes("serving arena") && resolve(text)));
-  const player = (await page.getByRole("link", { name: /^Open guest/ }).innerText()).slice("Open ".length);
+  const player = await playerOf(page);
 
   await visit(page, "Live");
   await press(page, "Send a gift…");
@@ -80,7 +80,6 @@ test("a player gets a gift, takes a name, fights and finds their rank", options,
 test("players move in, and the variants are compared, on a phone", options, async (t) => {
   const { page, faults, cli, json } = await open(t, browser, "arena/arena", "--allow-skip");
   await page.setViewportSize({ width: 375, height: 800 });
-  const fits = () => page.waitForFunction(() => document.documentElement.scrollWidth <= document.documentElement.clientWidth);
   await visit(page, "Live");
   await checkFile(page, "player,trophies,data.name\nada,lots,Ada\n");
   await page.getByText("old.csv:2:5: trophies:").waitFor();
@@ -91,7 +90,7 @@ test("players move in, and the variants are compared, on a phone", options, asyn
   assert.equal((await json("board", "legends", "--player", "ada")).own.rank, 1);
   await press(region(page, "Legends"), "Show");
   await region(page, "Legends").getByRole("row", { name: "1 ada Ada 1e40" }).waitFor();
-  await fits();
+  await fits(page);
 
   await cli("bots", "--players", "6", "--days", "2");
   await visit(page, "Economy");
@@ -99,6 +98,6 @@ test("players move in, and the variants are compared, on a phone", options, asyn
   const sizes = variants.map((/** @type {{players: number}} */ variant) => variant.players).join(" ");
   await region(page, "Experiment: cheap_swords").getByRole("row", { name: `Players ${sizes}` }).waitFor();
   await region(page, "Experiment: cheap_swords").getByRole("row", { name: /^Payers 0% \[0%, / }).waitFor();
-  await fits();
+  await fits(page);
   assert.deepEqual(faults, []);
 });

@@ -1,4 +1,9 @@
 // Calls to the console's API.
+import { notify } from "./notice.js";
+
+/** How long a quick request may take before it counts as unanswered. */
+const timeout = 4000;
+export const soon = () => AbortSignal.timeout(timeout);
 
 /** An error that the server gave, or "unreachable". */
 export class ApiError extends Error {
@@ -12,20 +17,21 @@ export class ApiError extends Error {
 /** @param {string} path @param {RequestInit} [init] @returns {Promise<any>} */
 async function call(path, init) {
   // The origin leaves out a password in the page's address, which fetch would refuse.
-  const response = await fetch(new URL(`api/${path}`, location.origin + location.pathname), init).catch(() => {
+  const address = new URL(`api/${path}`, location.origin + location.pathname);
+  const { response, text } = await fetch(address, init).then(async (response) => ({ response, text: await response.text() })).catch(() => {
     throw new ApiError("unreachable", "The server does not answer. Check that idlewell serve is still running.");
   });
-  const body = await response.json().catch(() => null);
+  const body = response.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : null;
   if (body?.error) throw new ApiError(body.error.code, body.error.message);
   if (!response.ok || !body) throw new ApiError("unavailable", `The server gave no usable answer (status ${response.status}).`);
   return body;
 }
 
-/** @param {string} path @param {Record<string, string>} [query] */
-export const get = (path, query) => call(query ? `${path}?${new URLSearchParams(query)}` : path);
+/** @param {string} path @param {Record<string, string>} [query] @param {AbortSignal} [signal] */
+export const get = (path, query, signal) => call(query ? `${path}?${new URLSearchParams(query)}` : path, { signal });
 
-/** @param {string} path @param {object} body */
-export const post = (path, body) => call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+/** @param {string} path @param {object} body @param {AbortSignal} [signal] */
+export const post = (path, body, signal) => call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
 
 /** @param {string} player @param {string} what */
 export const playerPath = (player, what) => `players/${encodeURIComponent(player)}/${what}`;
@@ -39,23 +45,35 @@ const delay = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const hasCode = (error, ...codes) => error instanceof ApiError && codes.includes(error.code);
 
 /** @param {string} player @param {"state" | "rules"} action @returns {Promise<Reply>} */
-export const read = (player, action) => post(playerPath(player, "admin"), { action });
+export const read = (player, action) => post(playerPath(player, "admin"), { action }, soon());
 
 /**
- * Sends an action, and again under the same id while its fate is unknown. A refusal is thrown.
- * @param {string} player @param {"act" | "admin"} subject @param {object} request @returns {Promise<Reply>}
+ * Posts what is safe to repeat, again and again until its fate is known or the signal ends. A refusal is thrown.
+ * @param {string} path @param {object} body @param {AbortSignal} [signal]
  */
-export async function send(player, subject, request) {
-  const body = { id: randomID(), ...request };
+export async function settle(path, body, signal) {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await post(playerPath(player, subject), body);
+      // Each attempt may take longer, so that a request which is only slow gets its answer.
+      const reply = await post(path, body, AbortSignal.timeout(timeout * attempt));
+      notify(body);
+      return reply;
     } catch (error) {
-      if (attempt === 3 || !hasCode(error, "unreachable", "unavailable", "rate_limited")) throw error;
-      await delay(300 * attempt);
+      if (signal?.aborted || !hasCode(error, "unreachable", "unavailable", "rate_limited")) {
+        notify(body);
+        throw error;
+      }
+      if (attempt > 1) notify(body, `Trying again: ${/** @type {ApiError} */ (error).message}`);
+      await delay(Math.min(300 * attempt, 2000));
     }
   }
 }
+
+/**
+ * Sends an action under one id, so that it counts once.
+ * @param {string} player @param {"act" | "admin"} subject @param {object} request @param {AbortSignal} [signal] @returns {Promise<Reply>}
+ */
+export const send = (player, subject, request, signal) => settle(playerPath(player, subject), { id: randomID(), ...request }, signal);
 
 /**
  * Runs a step again and again until the signal ends it. A hidden tab rests.

@@ -11,6 +11,15 @@ export const series = (i, label, more) => ({ label, stroke: colour(`series-${i %
 /** @type {import("uplot").Scale.Range} */
 const fromZero = (_, __, max) => [0, max > 0 ? max * 1.1 : 1];
 
+/** @param {number} exponent */
+const power = (exponent) => (exponent >= 0 && exponent < 4 ? (10 ** exponent).toLocaleString("en-US") : `1e${exponent}`);
+
+/** For data that is logarithms, as an amount may be too large for a number. @type {{yScale: import("uplot").Scale, y: import("uplot").Axis}} */
+export const logAxis = {
+  yScale: { range: (_, min, max) => [Math.min(Math.floor(min ?? 0), 0), Math.max((max ?? 0) * 1.12, 1) + 0.2] },
+  y: { size: 54, incrs: [1, 2, 3, 6, 12, 25, 50, 100, 250, 500, 1000], values: (_, ticks) => ticks.map(power) },
+};
+
 // For each step between ticks: the format, and what to add when the year, month, day, hour or minute changes.
 const ticks = [
   [86_400_000 * 28, "{MMM}", "\n{YYYY}", null, null, null, null, null, 1],
@@ -25,9 +34,9 @@ const ticks = [
  * @param {AbortSignal} signal
  * @param {{label: string, series: import("uplot").Series[], data: import("uplot").AlignedData, height?: number,
  *   x?: import("uplot").Axis, y?: import("uplot").Axis, xScale?: import("uplot").Scale, yScale?: import("uplot").Scale,
- *   when?: (ms: number) => string, hooks?: import("uplot").Hooks.Arrays}} options
+ *   clock?: string, when?: (ms: number) => string, hooks?: import("uplot").Hooks.Arrays}} options
  */
-export function chart(signal, { label, series, data, height = 210, x, y, xScale, yScale, when = timestamp, hooks = {} }) {
+export function chart(signal, { label, series, data, height = 210, x, y, xScale, yScale, clock = "UTC", when = timestamp, hooks = {} }) {
   const element = h("div", { class: "chart", role: "group", "aria-label": label });
   const axis = { stroke: colour("soft"), font: "12px Inter, system-ui, sans-serif", ticks: { show: false } };
   const plot = new uPlot({
@@ -37,7 +46,7 @@ export function chart(signal, { label, series, data, height = 210, x, y, xScale,
     axes: [{ ...axis, grid: { show: false }, space: 75, size: 38, values: ticks, ...x }, { ...axis, grid: { stroke: colour("line"), width: 1 }, ...y }],
     legend: { markers: { width: 0, fill: (_, i) => `var(--series-${(i + 5) % 6})` } },
     cursor: { y: false },
-    series: [{ label: "UTC", value: (_, ms) => (ms === null ? "–" : when(ms)) }, ...series],
+    series: [{ label: clock, value: (_, ms) => (ms === null ? "–" : when(ms)) }, ...series],
   }, data, element);
 
   // Waiting for a frame keeps the new size from setting the observer off within its own turn.

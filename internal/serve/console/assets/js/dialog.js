@@ -1,6 +1,6 @@
 // Modal dialogs.
 import { fill, h } from "./dom.js";
-import { form, problem } from "./parts.js";
+import { form, message, problem, toast } from "./parts.js";
 
 /** @import {Child} from "./dom.js" */
 
@@ -18,18 +18,28 @@ export function openDialog(name, ...body) {
  * @param {{name: string, verb: string, body: Child, danger?: boolean, act: () => Promise<unknown>}} options
  */
 export function confirm({ name, verb, body, danger, act }) {
-  const failure = h("div", "stack");
+  const outcome = h("div", "stack");
+  const inputs = h("fieldset", "stack", body);
   const submit = h("button", danger ? "primary danger" : "primary", verb);
+  // A key that was meant for the page must not confirm a loss.
+  const cancel = h("button", { type: "button", autofocus: !inputs.elements.length, onclick: () => dialog.close() }, "Cancel");
   const fields = form(async () => {
-    submit.disabled = true;
+    submit.disabled = inputs.disabled = true;
+    const slow = setTimeout(() => {
+      fill(outcome, h("p", "soft", "There is no answer yet. The page will find out what became of this and say so, even if you close this box."));
+      fill(cancel, "Close");
+    }, 1500);
     try {
       await act();
       dialog.close();
     } catch (error) {
-      fill(failure, problem(error));
+      if (dialog.open) fill(outcome, problem(error));
+      else toast(message(error));
     }
-    submit.disabled = false;
-  }, body, failure, h("div", "row end", h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"), submit));
+    clearTimeout(slow);
+    fill(cancel, "Cancel");
+    submit.disabled = inputs.disabled = false;
+  }, inputs, outcome, h("div", "row end", cancel, submit));
   fields.className = "stack";
   const dialog = openDialog(name, fields);
 }

@@ -3,7 +3,7 @@ import { get, poll } from "./api.js";
 import { chart, colour, series } from "./chart.js";
 import { fill, h } from "./dom.js";
 import { experimentCard } from "./experiments.js";
-import { count, duration, log10, percent, ratio, timestamp, title, words } from "./format.js";
+import { count, duration, percent, ratio, timestamp, title, words } from "./format.js";
 import { amount, bar, bars, card, empty, heading, playerLink, problem, stats, table } from "./parts.js";
 
 const day = 86_400_000;
@@ -58,12 +58,13 @@ function figures(signal, report, boards) {
     report.currencies?.map((c) => card(named(c),
       c.away_share === undefined ? "None was earned by production." : `${percent(c.away_share)} of it was earned while away.`,
       h("div", "columns flows",
-        h("div", "bars", h("h3", "", "Comes from"), flows(c.sources)),
+        h("div", "bars", h("h3", "", "Comes from"), flows(c.sources),
+          c.sources?.some((flow) => flow.cause.startsWith("produced by")) && h("p", "soft", "Production is shared out by the rates of up to 200 players, so its parts are estimates.")),
         h("div", "bars sinks", h("h3", "", "Goes to"), flows(c.sinks))))),
     h("div", "columns", boards.map((board) => card(`Leaders in ${words(board.currency)}`, `Lifetime earnings in ${words(board.instance)}.`,
       table(["#", "Player", "Earned"], board.leaders.map((l, i) => [i + 1, h("a", { href: playerLink(l.player) }, l.player), amount(l.earned)]))))),
     h("div", "columns",
-      card("Time to first purchase", "From a player's first action. The bars show the median, on a log scale.", firstPurchases(report.first_purchases ?? [], named)),
+      card("What players reach", "Everything in the rules, and how long after a player's first action it came.", funnel(report.funnel, report.players)),
       card("Boosts", "The copies that were bought and given.", report.boosts?.length
         ? table(["Boost", "Players", "Bought", "Given"], report.boosts.map((b) => [named(b), count(b.players), amount(b.bought), amount(b.given)]))
         : empty("Nobody has had a boost"))),
@@ -94,12 +95,12 @@ function flows(all) {
   return h("div", "bars", list(all.slice(0, 5)), rest.length > 0 && h("details", "", h("summary", "", `${rest.length} more`), list(rest)));
 }
 
-/** @param {(Name & Lengths)[]} purchases @param {(name: Name) => string} named */
-function firstPurchases(purchases, named) {
-  if (!purchases.length) return empty("Nobody has bought anything");
-  /** @param {number} ms */
-  const size = (ms) => log10(String(Math.round(ms / 1000) + 1));
-  const longest = Math.max(1, ...purchases.map((p) => size(p.median)));
-  return table(["Item", "Players", "Median", "90%"],
-    purchases.map((p) => [named(p), count(p.count), [duration(p.median), bar(size(p.median) / longest)], duration(p.p90)]));
+/** @param {Stage[]} stages @param {number} players */
+function funnel(stages, players) {
+  const several = new Set(stages.map((stage) => stage.content)).size > 1;
+  /** @param {Stage} stage */
+  const named = ({ content = "", id, kind }) => [title(id || (kind === "content" ? content : kind)), several && kind !== "content" && ` (${words(content)})`];
+  return table(["What", "Players", "Median", "90%"], stages.map((stage) => [
+    named(stage), [count(stage.count), bar(stage.count / players)], ...[stage.median, stage.p90].map((ms) => (stage.count ? duration(ms) : "–")),
+  ]));
 }

@@ -1,4 +1,5 @@
 // Amounts, times and lengths for people. An amount is a decimal string that a number may not hold.
+import { own } from "./dom.js";
 
 const scales = ["million", "billion", "trillion", "quadrillion", "quintillion", "sextillion", "septillion", "octillion", "nonillion", "decillion"];
 
@@ -38,6 +39,12 @@ function millionths(amount) {
 /** @param {string} a @param {string} b */
 export const atLeast = (a, b) => millionths(a) >= millionths(b);
 
+/** It is never below 0. @param {string} a @param {string} b */
+export function minus(a, b) {
+  const digits = String(atLeast(a, b) ? millionths(a) - millionths(b) : 0n).padStart(7, "0");
+  return withFraction(digits.slice(0, -6), digits.slice(-6), 6);
+}
+
 /** @type {[string, number][]} */
 const units = [["d", 86_400_000], ["h", 3_600_000], ["m", 60_000], ["s", 1000]];
 
@@ -57,6 +64,9 @@ export const countdown = (ms) => duration(Math.max(Math.ceil(ms / 1000), 0) * 10
 /** In UTC, like every time in the console. @param {number} ms */
 export const timestamp = (ms) => new Date(ms).toISOString().replace("T", " ").slice(0, -5);
 
+/** To the millisecond, which tells one event from the next. @param {number} ms */
+export const instant = (ms) => new Date(ms).toISOString().replace("T", " ").slice(0, -1);
+
 /** @param {number} n */
 export const count = (n) => n.toLocaleString("en-US", { maximumFractionDigits: 2 });
 
@@ -65,6 +75,12 @@ export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${Num
 
 export const kinds = /** @type {const} */ (["currencies", "generators", "upgrades", "boosts", "timers", "offers", "goals", "tables"]);
 
+/** @param {Content} content @param {string} id */
+export const itemOf = (content, id) => kinds.map((kind) => own(content[kind], id)).find(Boolean);
+
+/** The ids of the game's currencies, which are measured where other items are counted. @type {Set<string>} */
+const currencies = new Set();
+
 /** What the game file calls its contents and items. @type {Map<string, string>} */
 const names = new Map();
 
@@ -72,6 +88,8 @@ const names = new Map();
 export function learnNames(game, atHand = Object.values(game.contents)[0]) {
   const items = [...Object.values(game.contents), atHand].flatMap((content) => kinds.map((kind) => content[kind]));
   const boards = Object.values(game.contents).map((content) => content.boards);
+  currencies.clear();
+  for (const some of [game, ...Object.values(game.contents)]) Object.keys(some.currencies ?? {}).forEach((id) => currencies.add(id));
   names.clear();
   for (const [id, { name }] of [...boards, game.contents, game.currencies, ...items].flatMap((some) => Object.entries(some ?? {}))) {
     if (name) names.set(id, name);
@@ -84,3 +102,22 @@ export const words = (id) => names.get(id) ?? id.replaceAll("_", " ");
 
 /** @param {string} id */
 export const title = (id) => words(id).replace(/^./, (first) => first.toUpperCase());
+
+/** @param {string} id */
+export const isCounted = (id) => currencies.size > 0 && !currencies.has(id);
+
+/** Takes the plural's ending off a name, as far as English spelling shows one. @param {string} name */
+const singular = (name) => name.replace(/(?<=\p{L}{2}[^aeiou])ies$/u, "y").replace(/(?<=ss|sh|ch|x)es$|(?<=\p{L}[^sui])s$/u, "");
+
+/** The name that follows an amount. @param {string} id @param {string} value */
+export const unit = (id, value) => (value === "1" && !isCounted(id) ? singular(words(id)) : words(id));
+
+/** Puts a message that the server wrote for programs into the page's words. @param {string} text */
+export function plain(text) {
+  const sizes = Object.fromEntries([...units, ["ms", 1]]);
+  /** @param {string} length */
+  const ms = (length) => [...length.matchAll(/(\d+)(ms|[dhms])/g)].reduce((sum, [, n, name]) => sum + Number(n) * sizes[name], 0);
+  return text
+    .replace(/(?<= in )(\d+(ms|[dhms]))+\b/g, (length) => countdown(ms(length)))
+    .replace(/(?<![\d.,])1 (\w+)/g, (whole, id) => (currencies.has(id) ? `1 ${unit(id, "1")}` : whole));
+}

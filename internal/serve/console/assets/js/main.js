@@ -1,18 +1,22 @@
 // Shows the page that the address names: #/page/id?query.
-import { get } from "./api.js";
+import { get, poll, soon } from "./api.js";
+import { balancePage } from "./balance.js";
 import { fill, h } from "./dom.js";
 import { economyPage } from "./economy.js";
-import { title } from "./format.js";
+import { timestamp, title } from "./format.js";
 import { livePage } from "./live/page.js";
+import { notify } from "./notice.js";
 import { empty, problem } from "./parts.js";
 import { playPage } from "./play/page.js";
 import { playerPage } from "./player/page.js";
 import { rulesPage } from "./rules.js";
+import { guardDoubleClicks } from "./steady.js";
 import { systemPage } from "./system.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
 const pages = new Map([
-  ["play", playPage], ["player", playerPage], ["live", livePage], ["economy", economyPage], ["rules", rulesPage], ["system", systemPage],
+  ["play", playPage], ["player", playerPage], ["live", livePage], ["economy", economyPage],
+  ["balance", balancePage], ["rules", rulesPage], ["system", systemPage],
 ]);
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let leave = new AbortController();
@@ -49,10 +53,23 @@ async function route() {
   }
 }
 
+/** While the server is silent, every page is marked as stale. */
+function watchServer() {
+  let answered = Date.now();
+  poll(new AbortController().signal, 1000, async () => {
+    const isUp = await get("game", undefined, soon()).then(() => true, () => false);
+    if (isUp) answered = Date.now();
+    document.body.classList.toggle("stale", !isUp);
+    notify("server", !isUp && `The server does not answer. What you see is from ${timestamp(answered)} UTC or before. Check that idlewell serve is still running.`);
+  });
+}
+
 document.getElementById("skip")?.addEventListener("click", () => main.focus());
 addEventListener("hashchange", () => {
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
   route();
 });
+guardDoubleClicks();
+watchServer();
 route();

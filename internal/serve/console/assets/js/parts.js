@@ -1,18 +1,30 @@
 // The parts that pages are made of.
 import { entries, fill, h, join } from "./dom.js";
-import { short, timestamp, words } from "./format.js";
+import { instant, isCounted, plain, short, timestamp, unit, words } from "./format.js";
 
 /** @import {Child} from "./dom.js" */
 
 /** Shows an amount in short, with every digit in its tooltip. @param {string} value @param {string} [id] */
 export const amount = (value, id) => h("data", { value, title: value, "data-id": id }, short(value));
 
-/** @param {Amounts | undefined} map @param {string} [none] @returns {Child} */
-export const amounts = (map, none = "") =>
-  entries(map).length ? join(entries(map).map(([id, value]) => [amount(value, id), ` ${words(id)}`]), ", ") : none;
+/** @param {string} id @param {string} value */
+function quantity(id, value) {
+  if (isCounted(id)) return [words(id), value !== "1" && [" ×", amount(value, id)]];
+  return [amount(value, id), ` ${unit(id, value)}`];
+}
 
-/** @param {number} ms */
-export const time = (ms) => h("time", { datetime: new Date(ms).toISOString(), title: new Date(ms).toISOString() }, timestamp(ms));
+/** @param {Amounts | undefined} map @param {string} [none] @returns {Child} */
+export const amounts = (map, none = "") => (entries(map).length ? join(entries(map).map(([id, value]) => quantity(id, value)), ", ") : none);
+
+/** @param {number} ms @param {(ms: number) => string} [show] */
+export const time = (ms, show = timestamp) => h("time", { datetime: new Date(ms).toISOString(), title: new Date(ms).toISOString() }, show(ms));
+
+/** A time that can be pasted to get the state just after it. @param {number} ms */
+export const exactTime = (ms) => time(ms, instant);
+
+/** @param {string} value */
+export const playerInput = (value) =>
+  h("input", { value, required: true, pattern: "\\s*[\\w\\-]{1,64}\\s*", title: "1 to 64 of A-Z a-z 0-9 _ -", autocapitalize: "off", spellcheck: "false", size: 28 });
 
 /** @param {Child} text @param {"" | "good" | "bad" | "away" | "boost"} [tone] */
 export const tag = (text, tone = "") => h("span", `tag ${tone}`, text);
@@ -28,7 +40,7 @@ export const card = (name, note, ...body) =>
 export const empty = (what, ...advice) => h("div", "empty", h("strong", "", what), advice.map((line) => h("p", "", line)));
 
 /** @param {unknown} error */
-export const message = (error) => (error instanceof Error ? error.message : String(error));
+export const message = (error) => plain(error instanceof Error ? error.message : String(error));
 
 /** @param {unknown} error @param {() => unknown} [retry] */
 export const problem = (error, retry) =>
@@ -38,11 +50,14 @@ export const problem = (error, retry) =>
 export const stats = (figures) =>
   h("dl", "stats", figures.map(([name, value, note]) => h("div", "", h("dt", "", name), h("dd", "", value, note && [" ", h("small", "", note)]))));
 
-/** @param {string[]} columns @param {Child[][]} rows @param {"" | "records"} [kind] a record's cells wrap on a phone */
-export const table = (columns, rows, kind = "") =>
+/**
+ * On a phone, a row of "records", or of over three columns, wraps and names its cells, so that none is hidden.
+ * @param {string[]} columns @param {Child[][]} rows @param {"" | "records"} [kind]
+ */
+export const table = (columns, rows, kind = columns.length > 3 ? "records" : "") =>
   h("div", { class: "scroll", tabindex: 0 }, h("table", kind,
     h("thead", "", h("tr", "", columns.map((column) => h("th", { scope: "col" }, column)))),
-    h("tbody", "", rows.map((row) => h("tr", "", row.map((cell) => h("td", "", cell)))))));
+    h("tbody", "", rows.map((row) => h("tr", "", row.map((cell, i) => h("td", { "data-label": columns[i] }, cell)))))));
 
 /** @param {number} share */
 export const bar = (share) => h("progress", { value: share, "aria-hidden": true });
@@ -83,7 +98,7 @@ export function loader(place, load) {
 
 let toastTimer = 0;
 
-/** @param {string} text */
+/** @param {Child} text */
 export function toast(text) {
   const place = /** @type {HTMLElement} */ (document.getElementById("toast"));
   fill(place, text);

@@ -1,9 +1,9 @@
 // The System page. Its charts are the differences between the running totals of two polls.
-import { get, poll } from "./api.js";
+import { get, poll, soon } from "./api.js";
 import { chart, series } from "./chart.js";
 import { fill, h, patch } from "./dom.js";
 import { count, duration } from "./format.js";
-import { card, empty, heading, problem, stats, table, tag } from "./parts.js";
+import { card, empty, heading, problem, stats, table, tag, time } from "./parts.js";
 
 const samplesKept = 300;
 
@@ -18,14 +18,18 @@ export async function systemPage({ root, signal }) {
 
   /** @type {{at: number, processes: Process[]} | undefined} */
   let last;
+  /** @type {Status | undefined} */
+  let shown;
   await poll(signal, 500, async () => {
     try {
       /** @type {Status} */
-      const status = await get("system");
+      const status = await get("system", undefined, soon());
       const at = Date.now();
       if (signal.aborted) return;
       patch(summary, [...status.problems, ...(status.warnings ?? [])].map((text) => problem(text)), overview(status));
       patch(tables, processes(status), streams(status));
+      root.classList.remove("stale");
+      shown = status;
       if (last) {
         const grown = growth(last.processes, status.processes);
         const seconds = (at - last.at) / 1000;
@@ -36,7 +40,9 @@ export async function systemPage({ root, signal }) {
       }
       last = { at, processes: status.processes };
     } catch (error) {
-      patch(summary, problem(error));
+      root.classList.add("stale");
+      patch(summary, problem(error), last && h("p", "soft", "The figures below are from ", time(last.at), " UTC."), shown && overview(shown, true));
+      patch(tables, shown && [processes(shown, true), streams(shown)]);
     }
   });
 }
@@ -76,11 +82,12 @@ function liveChart(signal, name, note, labels, show) {
 }
 
 /** @param {Status} status */
-function overview(status) {
+function overview(status, isStale = false) {
   /** @param {(p: Process) => number} of */
   const sum = (of) => count(status.processes.reduce((total, p) => total + of(p), 0));
+  const health = status.problems.length ? "Degraded" : "Fully served";
   return stats([
-    ["Health", status.problems.length ? "Degraded" : "Fully served"],
+    ["Health", isStale ? "Not known" : health],
     ["Partitions served", sum((p) => p.worker_partitions), `of ${count(status.partitions)}`],
     ["Players in memory", sum((p) => p.cached_players)],
     ["Timers pending", sum((p) => p.pending_timers)],
@@ -89,10 +96,12 @@ function overview(status) {
 }
 
 /** @param {Status} status */
-function processes(status) {
+function processes(status, isStale = false) {
+  /** @param {Process} p */
+  const condition = (p) => (p.unfit ? tag("not serving", "bad") : tag("serving", "good"));
   return card("Processes", "Each is a worker, a timer service or both.", status.processes.length
     ? table(["Process", "Host", "Version", "Newest revision", "Worker partitions", "Players", "Timer partitions", "Timers", "Timer lag"], status.processes.map((p) => [
-      [p.id, " ", p.unfit ? tag("not serving", "bad") : tag("serving", "good")], p.host, p.version,
+      [p.id, " ", isStale ? tag("not known") : condition(p)], p.host, p.version,
       ...[p.revision, p.worker_partitions, p.cached_players, p.timer_partitions, p.pending_timers, p.timer_lag].map(count),
     ]))
     : empty("No process answers", ["Start one with ", h("code", "", "idlewell serve")]));

@@ -1,9 +1,9 @@
 // Gifts to every player.
-import { post } from "../api.js";
+import { post, settle } from "../api.js";
 import { confirm } from "../dialog.js";
 import { h } from "../dom.js";
 import { amounts, card, empty, loader, table, time, toast } from "../parts.js";
-import { itemChoice } from "../player/actions.js";
+import { itemChoice, typedAmount } from "../player/actions.js";
 
 /** @param {Game} game @param {() => unknown} done */
 function askToSend(game, done) {
@@ -20,8 +20,8 @@ function askToSend(game, done) {
     ],
     async act() {
       const [instance, what] = item.value.split("/");
-      await post("everyone", {
-        action: "gift", name: name.value, instance: instance || undefined, items: { [what]: quantity.value.trim() },
+      await settle("everyone", {
+        action: "gift", name: name.value, instance: instance || undefined, items: { [what]: typedAmount(quantity) },
         duration: duration.value.trim(), reason: reason.value || undefined,
       });
       toast(`Each player gets ${name.value} at their next visit.`);
@@ -35,7 +35,7 @@ function askToWithdraw(name, done) {
   confirm({
     name: `Withdraw ${name}`, verb: "Withdraw", danger: true,
     body: h("p", "", "Those who have had it keep it, and nobody else gets it. The name cannot be used again."),
-    act: () => post("everyone", { action: "withdraw", name }).then(done),
+    act: () => settle("everyone", { action: "withdraw", name }).then(done),
   });
 }
 

@@ -1,33 +1,25 @@
-// Draws one instance as a game. A button that looks out of reach still asks: the server decides.
+// Draws one instance as a game.
 import { entries, h, join, own } from "../dom.js";
-import { atLeast, countdown, duration, kinds, short, title, words } from "../format.js";
+import { countdown, duration, itemOf, short, title, unit, words } from "../format.js";
 import { amount, amounts, bar, card, stats, tag } from "../parts.js";
+import { balance, button, grantButton, idle, maxOf, priceOf } from "./controls.js";
 import { describe } from "./describe.js";
+import { askIfItOverflows, askIfWasted, askToFinish, askToSell, askToStop } from "./warnings.js";
 
 /**
  * @import {Child} from "../dom.js"
- * @typedef {{state: State, instance: Instance, content: Content, prestige: () => void, reset: (offer: string) => void, grant: (item: string) => void,
- *   act: (request: {action: string, item: string, count?: string}) => void}} Table
+ * @typedef {object} Table An instance, and what can be done in it.
+ * @property {string} id
+ * @property {State} state
+ * @property {Instance} instance
+ * @property {Content} content
+ * @property {Record<string, GeneratorState>} firsts each generator that is not owned, as one unit of it would be
+ * @property {(move: Move) => Promise<Answer>} send
+ * @property {(move: Move) => void} act sends, and shows a refusal
+ * @property {(move: Move) => boolean} isPending
+ * @property {(item: string) => void} grant
+ * @property {(move: Move, verb: string) => void} startOver
  */
-
-/** @param {Table} t @param {string} id */
-const balance = (t, id) => own(t.instance.balances, id) ?? own(t.state.balances, id) ?? own(t.instance.generators, id)?.count ?? "0";
-
-/** @param {Table} t @param {string} verb @param {string} action @param {string} item @param {{price?: Amounts, ready?: boolean, count?: string, onclick?: () => void}} [options] */
-function button(t, verb, action, item, { price: listed, ready = true, count, onclick = () => t.act({ action, item, count }) } = {}) {
-  if (["start", "redeem", "award"].includes(action) && t.instance.at_limit?.includes(item)) {
-    return h("button", { "aria-disabled": true, title: "It would give nothing now." }, "Done");
-  }
-  const price = (action !== "finish" && listed && own(t.instance.prices, item)) || listed;
-  const locked = ["buy", "start", "redeem"].includes(action) && price && own(t.instance.locked, item);
-  const open = ready && !locked && entries(price).every(([id, cost]) => atLeast(balance(t, id), cost));
-  const shown = !count && entries(price).length > 0;
-  return h("button", { class: count ? "" : "primary", "aria-disabled": !open, onclick },
-    h("span", "", verb, shown && [" · ", amounts(price)]));
-}
-
-/** @param {Table} t @param {string} id */
-const grantButton = (t, id) => h("button", { title: "It is not for sale. The backend can grant it.", onclick: () => t.grant(id) }, "Grant…");
 
 /** A bar that `animate` moves between replies. @param {number} start @param {number} length @param {"once" | "loop" | "drain"} mode */
 const moving = (start, length, mode) => h("progress", { "aria-hidden": true, "data-start": start, "data-length": length, "data-mode": mode });
@@ -44,16 +36,13 @@ export function animate(root, now) {
   }
 }
 
-/** @param {Content} content @param {string} id */
-const itemOf = (content, id) => kinds.map((kind) => own(content[kind], id)).find(Boolean);
-
 /** @param {Table} t @param {string} id @param {{tags?: Child, text: Child, buttons?: Child, progress?: Child, kind?: string}} parts */
 function row(t, id, { tags, text, buttons, progress, kind = "" }) {
   const missing = own(t.instance.locked, id);
   const needs = missing && amounts(missing, itemOf(t.content, id)?.when?.slice(1));
   return h("li", { class: `item ${kind} ${missing ? "locked" : ""}`, role: "group", "aria-label": title(id) },
     h("div", "", h("h3", "", title(id), " ", tags, missing && [" ", tag("locked")]), h("p", "soft", join([text, needs && ["still needs ", needs]], " · "))),
-    h("div", "row end", buttons), progress);
+    h("div", "controls", buttons), progress);
 }
 
 /** @param {GeneratorState} g @param {Item} item */
@@ -64,24 +53,39 @@ function status(g, item) {
   return g.share !== "1" && tag(`short: at ${Math.floor(100 * Number(g.share))}%`, "bad");
 }
 
+/** The buttons that make a generator work. @param {Table} t @param {string} id @param {Item} item @param {GeneratorState} g */
+function handles(t, id, item, g) {
+  const [start, collect] = [{ action: "start", item: id }, { action: "collect", item: id }];
+  const owned = g.count !== "0";
+  if (item.mode === "start") return owned && !g.automated ? button(t, "Run", start, { ready: !g.running }) : idle("Run");
+  if (item.mode === "collect") {
+    return g.held ? button(t, "Collect", collect, { onclick: () => askIfItOverflows(t, collect, "Collect", g.held) }) : idle("Collect");
+  }
+  return (item.mode === "repeat" || item.stoppable) && [
+    owned && !g.running ? button(t, "Start", start, { price: item.mode === "repeat" ? (g.uses ?? {}) : undefined }) : idle("Start"),
+    g.running ? button(t, "Stop", { action: "stop", item: id }, { quiet: true }) : idle("Stop"),
+  ];
+}
+
 /** @param {Table} t @param {string} id @param {Item} item */
 function generator(t, id, item) {
   const g = own(t.instance.generators, id);
   if (!g) return null;
   const [owned, speed] = [g.count !== "0", Number(g.speed)];
+  const { price, refund } = g;
+  const shown = owned ? g : own(t.firsts, id);
   return row(t, id, {
     tags: owned && [tag(["×", amount(g.count)]), " ", status(g, item)],
-    text: [owned ? amounts(g.payout, "nothing") : ["each pays ", amounts(item.pays, "nothing")], item.uses && [" for ", amounts(g.uses ?? item.uses)],
-      ` every ${duration(g.cycle / speed)}`, g.held && [" · holds ", amounts(g.held)],
+    text: shown && [!owned && "one would pay ", amounts(shown.payout, "nothing"), item.uses && [" for ", amounts(shown.uses ?? item.uses)],
+      ` every ${duration(shown.cycle / Number(shown.speed))}`, g.held && [" · holds ", amounts(g.held)],
       item.drops?.map((drop) => [" · drops ", amounts(drop.reward), ` once in ${short(String(drop.one_in))} cycles`])],
     buttons: [
-      owned && !g.automated && item.mode === "start" && button(t, "Run", "start", id, { ready: !g.running }),
-      owned && (item.mode === "repeat" || item.stoppable) && (g.running
-        ? h("button", { onclick: () => t.act({ action: "stop", item: id }) }, "Stop")
-        : button(t, "Start", "start", id, { price: item.mode === "repeat" ? (g.uses ?? {}) : undefined })),
-      owned && item.mode === "collect" && (!g.automated || g.held) && button(t, "Collect", "collect", id, { ready: Boolean(g.held) }),
-      g.refund && h("button", { onclick: () => t.act({ action: "sell", item: id }) }, h("span", "", "Sell · ", amounts(g.refund, "nothing"))),
-      g.price && [button(t, "Buy", "buy", id, { price: g.price }), button(t, "Max", "buy", id, { price: g.price, count: "max" })],
+      handles(t, id, item, g),
+      item.refund && (refund ? button(t, "Sell", { action: "sell", item: id }, { quiet: true, onclick: () => askToSell(t, id, item, refund) }) : idle("Sell")),
+      item.cost && (price ? [
+        button(t, "Buy", { action: "buy", item: id }, { price, wide: true, repeats: true }),
+        button(t, "Max", { action: "buy", item: id, count: "max" }, { price, quiet: true }),
+      ] : [idle("Sold out", true), idle("Max")]),
     ],
     progress: owned && (g.running && item.mode !== "flow"
       ? moving(t.state.at - Number(g.progress) / speed, g.cycle / speed, g.automated || item.mode !== "start" ? "loop" : "once")
@@ -95,7 +99,9 @@ function upgrade(t, id, item) {
   return row(t, id, {
     tags: level > 0 && tag(item.max_level === 1 ? "owned" : `level ${level}`, "good"),
     text: describe(item),
-    buttons: price ? button(t, "Buy", "buy", id, { price }) : level === 0 && grantButton(t, id),
+    buttons: item.cost
+      ? (price ? button(t, "Buy", { action: "buy", item: id }, { price, wide: true }) : idle("Bought", true))
+      : (level < (item.max_level ?? 1) ? grantButton(t, id) : idle("Grant…")),
   });
 }
 
@@ -108,7 +114,7 @@ function boost(t, id, item) {
     kind: "boosts",
     tags: ends.length > 0 && tag([ends.length > 1 && `×${ends.length} · `, `${countdown(left)} left`], "boost"),
     text: describe(item),
-    buttons: item.cost ? button(t, "Buy", "buy", id, { price: item.cost }) : grantButton(t, id),
+    buttons: item.cost ? button(t, "Buy", { action: "buy", item: id }, { price: priceOf(t, id, item), wide: true }) : grantButton(t, id),
     progress: ends.length > 0 && moving(ends[0] - length, length, "drain"),
   });
 }
@@ -120,10 +126,13 @@ function timer(t, id, item) {
   return row(t, id, {
     tags: running && tag(`${countdown(running.ends - t.state.at)} left`, "good"),
     text: describe(item, own(t.instance.rewards, id)),
-    buttons: running
-      ? [running.finish && button(t, "Finish", "finish", id, { price: running.finish }),
-        item.cost && h("button", { title: "There is no refund.", onclick: () => t.act({ action: "stop", item: id }) }, "Stop")]
-      : item.cost && button(t, "Start", "start", id, { price: item.cost }),
+    buttons: [
+      item.cost && (running ? idle("Running", true) : button(t, "Start", { action: "start", item: id }, { price: priceOf(t, id, item), wide: true })),
+      item.finish && (running?.finish
+        ? button(t, "Finish", { action: "finish", item: id }, { price: running.finish, wide: true, quiet: true, onclick: () => askToFinish(t, id, running) })
+        : idle("Finish", true)),
+      item.cost && (running ? button(t, "Stop", { action: "stop", item: id }, { quiet: true, onclick: () => askToStop(t, id, item) }) : idle("Stop")),
+    ],
     progress: running && moving(running.ends - length, length, "once"),
   });
 }
@@ -132,7 +141,11 @@ function timer(t, id, item) {
 function offer(t, id, item) {
   const { ready, left, charges, streak, closed } = own(t.instance.offers, id) ?? {};
   const period = item.limit ? item.limit.per && ` this ${item.limit.per}` : " today";
-  const options = { price: item.cost ?? {}, ready: !ready && !closed };
+  const options = { price: priceOf(t, id, item), ready: !ready && !closed };
+  const move = { action: item.backend ? "award" : "redeem", item: id };
+  const verb = item.backend ? "Award" : "Redeem";
+  const label = item.backend ? "Award as backend" : `Redeem${item.reset ? "…" : ""}`;
+  const isTap = !item.reset && !item.backend && entries(options.price).length === 0;
   return row(t, id, {
     tags: join([
       ready ? tag(`ready in ${countdown(ready - t.state.at)}`) : closed ? tag("over") : left !== undefined && tag(`${left} left${period ?? ""}`),
@@ -140,9 +153,12 @@ function offer(t, id, item) {
       streak !== undefined && streak > 1 && tag(`streak of ${streak}`, "good"),
     ], " "),
     text: [describe(item, own(t.instance.rewards, id)), item.double && t.instance.last_absence && [": ", amounts(t.instance.last_absence)]],
-    buttons: item.backend ? button(t, "Award as backend", "award", id, options) : [
-      button(t, item.reset ? "Redeem…" : "Redeem", "redeem", id, { ...options, onclick: item.reset && (() => t.reset(id)) }),
-      charges !== undefined && !item.reset && button(t, "Max", "redeem", id, { ...options, count: "max" }),
+    buttons: [
+      button(t, label, move, {
+        ...options, wide: true, repeats: isTap && (charges !== undefined || !item.cooldown),
+        onclick: () => (item.reset && !item.backend ? t.startOver(move, verb) : askIfWasted(t, move, verb, item)),
+      }),
+      charges !== undefined && !item.reset && !item.backend && button(t, "Max", { ...move, count: "max" }, { ...options, quiet: true }),
     ],
   });
 }
@@ -178,7 +194,7 @@ function odds(t, id, item) {
 /** @param {Table} t */
 export function wallet(t) {
   return stats([...Object.keys(t.content.currencies ?? {}), ...Object.keys(t.state.balances)].map((id) => {
-    const max = own(t.instance.max, id) ?? own(t.content.currencies, id)?.max;
+    const max = maxOf(t, id);
     // With no max of its own, a currency has the ceiling of 1e3000.
     const limit = max && max.length <= 3000 && `of ${short(max)}`;
     const net = own(t.instance.net, id);
@@ -189,14 +205,15 @@ export function wallet(t) {
 
 /** @param {Table} t */
 export function board(t) {
-  /** @param {typeof kinds[number]} kind @param {typeof generator} draw */
+  /** @param {Kind} kind @param {typeof generator} draw */
   const section = (kind, draw) => entries(t.content[kind]).length > 0
     && card(title(kind), "", h("ul", "", entries(t.content[kind]).map(([id, item]) => draw(t, id, item))));
   const { prestige } = t.content;
+  const startOver = { action: "prestige", item: "" };
   return h("div", "board",
     h("div", "stack", section("generators", generator), section("timers", timer), section("goals", goal),
       prestige && card("Prestige", "", h("div", "item",
-        h("p", "soft", "Start over, and gain ", amount(t.instance.prestige_gain), ` ${words(prestige.currency)} for the ${words(prestige.from)} that you have earned.`),
-        h("button", { "aria-disabled": t.instance.prestige_gain === "0", onclick: t.prestige }, "Prestige…")))),
+        h("p", "soft", "Start over, and gain ", amount(t.instance.prestige_gain), ` ${unit(prestige.currency, t.instance.prestige_gain)} for the ${words(prestige.from)} that you have earned.`),
+        h("div", "controls", button(t, "Prestige…", startOver, { ready: t.instance.prestige_gain !== "0", wide: true, onclick: () => t.startOver(startOver, "Prestige") }))))),
     h("div", "stack", section("boosts", boost), section("offers", offer), section("tables", odds), section("upgrades", upgrade)));
 }

@@ -4,7 +4,7 @@ import { duration, percent, short, words } from "../format.js";
 import { amounts } from "../parts.js";
 
 /** @param {Effect} e */
-function effect(e) {
+export function describeEffect(e) {
   const targets = e.target?.map(words).join(", ");
   const changes = [
     e.payout !== "1" && `×${short(e.payout)} payout`,
@@ -41,7 +41,7 @@ const some = (ids) => ids.slice(0, 3).map(words).join(", ") + (ids.length > 3 ? 
 export function describe(item, rewardNow) {
   const gives = reward(item, rewardNow);
   return join([
-    ...(item.effects ?? []).map(effect),
+    ...(item.effects ?? []).map(describeEffect),
     item.do && join(["tries to", item.do.action, item.do.count, item.do.item && words(item.do.item)], " "),
     item.reset && `resets ${some(item.reset)}`,
     gives && ["gives ", gives, item.continuous && " each tick"],

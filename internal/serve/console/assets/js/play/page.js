@@ -1,55 +1,59 @@
 // The Play page: the game file as a playable game.
-import { hasCode, poll, randomID, read, send } from "../api.js";
-import { confirm } from "../dialog.js";
+import { hasCode, poll, read, send } from "../api.js";
 import { entries, fill, h, own, patch } from "../dom.js";
-import { countdown, duration, learnNames, title, words } from "../format.js";
-import { amounts, empty, heading, message, playerLink, problem, time, toast } from "../parts.js";
+import { learnNames, title, words } from "../format.js";
+import { notify } from "../notice.js";
+import { empty, heading, message, playerLink, time, toast } from "../parts.js";
 import { askToGrant } from "../player/actions.js";
+import { holdStill } from "../steady.js";
 import { animate, board, wallet } from "./board.js";
+import { contents } from "./contents.js";
 import { extras } from "./extras.js";
+import { askForPlayer, newPlayer, playedAs, playLink } from "./players.js";
+import { askToStartOver } from "./restart.js";
 import { Session } from "./session.js";
 import { welcomeBack } from "./welcome.js";
+
+/** @import {Child} from "../dom.js" */
+/** @import {Table} from "./board.js" */
 
 const hour = 3_600_000;
 /** @type {[string, number][]} */
 const absences = [["1 hour", hour], ["8 hours", 8 * hour], ["30 days", 720 * hour]];
-const newID = () => `guest-${randomID(3)}`;
+/** An action is listed as pending once it has taken this long. */
+const patience = 700;
 
-/** The player that this browser last played as. @param {string} game @param {string} [chosen] */
-function remembered(game, chosen) {
-  const key = `idlewell.${game}.player`;
-  try {
-    const player = chosen || localStorage.getItem(key) || newID();
-    localStorage.setItem(key, player);
-    return player;
-  } catch {
-    return chosen || newID(); // storage is turned off
-  }
-}
+/** @param {Promise<unknown>} action */
+const attempt = (action) => action.catch((error) => hasCode(error, "cancelled") || toast(message(error)));
 
 /** @param {Visit} visit */
-export async function playPage({ root, signal, info, reload }) {
+export async function playPage(visit) {
+  const { root, signal, info, id } = visit;
   if (!info.allow_skip) {
     return fill(root, heading("Play", "Try the game file as a game, and skip ahead to see what an absence earns."),
       empty("Playing is off on this server", "It moves a player's clock forward, so it is only for a test game. Start one with",
         h("code", "", "idlewell serve game.yaml --allow-skip --http 127.0.0.1:8080")));
   }
-  const player = remembered(info.game);
-  const startOver = () => {
-    remembered(info.game, newID());
-    reload();
-  };
-  const first = await send(player, "act", { action: "resume" }).catch((error) => {
-    if (!hasCode(error, "erased")) throw error;
-  });
-  if (!first) return startOver();
-  const session = new Session(player, await read(player, "rules"), first.state);
-  if (signal.aborted) return;
+  const player = id || playedAs(info.game)[0] || newPlayer();
+  history.replaceState(null, "", playLink(player));
+  try {
+    const first = await send(player, "act", { action: "resume" }, signal);
+    playedAs(info.game, player);
+    const session = new Session(player, await read(player, "rules"), first.state, signal);
+    await session.lookAhead();
+    if (!signal.aborted) await play(visit, session, first.events);
+  } catch (error) {
+    if (!hasCode(error, "erased", "unknown_player")) throw error;
+    fill(root, empty(`The player ${player} has been erased`, "Their game is gone for good, and their id cannot be used again.",
+      h("span", "row", h("a", { class: "button primary", href: playLink(newPlayer()) }, "Start again"),
+        h("button", { onclick: () => askForPlayer(info.game, player) }, "Switch player…"))));
+  }
+}
 
-  const [trouble, view] = [h("div", "stack"), h("div", "stack")];
+/** @param {Visit} visit @param {Session} session @param {GameEvent[]} events those of the first resume */
+async function play({ root, signal, info, reload }, session, events) {
+  const view = h("div", "stack");
   let chosen = "";
-  /** @param {Promise<unknown>} action */
-  const attempt = (action) => action.catch((error) => toast(message(error)));
 
   function draw() {
     const { state, game } = session;
@@ -58,72 +62,81 @@ export async function playPage({ root, signal, info, reload }) {
     const content = instance && own(game.contents, instance.content);
     if (!instance || !content) return patch(view, empty("This content is not installed", h("button", { onclick: reload }, "Install it")));
     learnNames(game, content);
-    /** @type {import("./board.js").Table} */
-    const table = {
-      state, instance, content,
-      act: (request) => attempt(session.act({ ...request, instance: chosen }, request.action === "award" ? "admin" : "act")),
-      grant: (item) => askToGrant(player, session.game, () => attempt(session.refresh()), `${chosen}/${item}`),
-      reset: (item) => confirm({
-        name: `${title(item)}?`, verb: "Redeem", body: h("p", "", "This resets some of your progress."),
-        act: () => session.act({ action: "redeem", item, instance: chosen }),
-      }),
-      prestige: () => confirm({
-        name: "Start over?", verb: "Prestige", body: h("p", "", "This resets all that the game file does not keep."),
-        act: () => session.act({ action: "prestige", instance: chosen }),
-      }),
-    };
-    patch(view, guide(table, (ms) => attempt(session.goAway(ms)), startOver), contents(session, chosen, enter), h("div", "wallet", wallet(table)), board(table), extras(session, chosen));
+    const table = tableOf(session, chosen, instance, content);
+    holdStill(view, () => patch(view, guide(table, session, info), contents(session, chosen, enter), h("div", "wallet", wallet(table)), board(table), extras(session, chosen)));
     animate(view, session.now());
   }
 
   /** @param {string} instance */
   function enter(instance) {
-    attempt(session.act({ action: "resume", instance }).then(() => {
+    attempt(session.act({ action: "resume", instance }, `Enter ${words(instance)}`).then(() => {
       chosen = instance;
       draw();
     }));
   }
 
-  session.onChange = draw;
-  session.onReturn = (returns) => signal.aborted || welcomeBack(player, returns);
+  session.onChange = () => signal.aborted || draw();
+  session.onReturn = (returns) => signal.aborted || welcomeBack(session, returns);
   fill(root, heading("The game goes on while you are away",
     `Idlewell is a backend for idle games. This is “${session.game.name ?? info.game}”, drawn from its game file alone. The server works out every figure, and catches up on a month away without ticking through it.`),
-  trouble, view);
+  view);
   draw();
-  session.welcome(first.events);
+  session.welcome(events);
 
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
   requestAnimationFrame(function frame() {
-    if (!calm.matches) animate(view, session.now());
+    if (!calm.matches && !document.body.classList.contains("stale")) animate(view, session.now());
     if (!signal.aborted) requestAnimationFrame(frame);
   });
-  await poll(signal, 300, () => session.refresh().then(() => patch(trouble), (error) => patch(trouble, problem(error))));
+  poll(signal, 200, async () => notify(session, pending(session))).then(() => notify(session));
+  await poll(signal, 300, () => session.refresh().then(() => notify(view), (error) => {
+    if (hasCode(error, "erased", "unknown_player")) throw error;
+    notify(view, message(error));
+  })).finally(() => notify(view));
 }
 
-/** The three steps that show what the product does. @param {import("./board.js").Table} t @param {(ms: number) => void} goAway @param {() => void} startOver */
-function guide(t, goAway, startOver) {
+/** @param {Session} session @param {string} id @param {Instance} instance @param {Content} content @returns {Table} */
+function tableOf(session, id, instance, content) {
+  /** @param {Move} move */
+  const label = ({ action, item, count }) => [title(action), count, item && words(item)].filter(Boolean).join(" ");
+  /** @type {Table} */
+  const table = {
+    id, state: session.state, instance, content, firsts: own(session.outlook.instances, id)?.firsts ?? {},
+    send: (move) => session.act({ ...move, item: move.item || undefined, instance: id }, label(move), move.action === "award" ? "admin" : "act"),
+    act: (move) => attempt(table.send(move)),
+    isPending: (move) => session.isPending(label(move)),
+    grant: (item) => askToGrant(session.state, session.game, () => attempt(session.refresh()), `${id}/${item}`),
+    startOver: (move, verb) => attempt(askToStartOver(table, move, verb)),
+  };
+  return table;
+}
+
+/** @param {Session} session @returns {Child} */
+function pending(session) {
+  const [first, ...unsent] = session.pending;
+  if (!first || performance.now() - first.since < patience) return null;
+  const waiting = first.isSent ? unsent : [first, ...unsent];
+  return [
+    h("span", "", first.isSent && `Sent, with no answer yet: ${first.label}. It will count once. `,
+      waiting.length > 0 && `Not sent yet: ${waiting.map(({ label }) => label).join(", ")}.`),
+    waiting.length > 0 && h("button", { onclick: () => session.cancel() }, "Do not send them"),
+  ];
+}
+
+/** The three steps that show what the product does. @param {Table} t @param {Session} session @param {GameInfo} info */
+function guide(t, session, info) {
   const idle = !entries(t.instance.generators).some(([, g]) => g.automated && g.running);
   const manager = idle && entries(t.content.upgrades).find(([id, u]) => !own(t.instance.upgrades, id)?.level && u.effects?.some((e) => e.automate))?.[0];
-  /** @param {string} name @param {import("../dom.js").Child} text @param {import("../dom.js").Child[]} buttons */
+  /** @param {string} name @param {Child} text @param {Child[]} buttons */
   const step = (name, text, ...buttons) => h("li", "card", h("h2", "", name), h("p", "soft", text), h("div", "row", buttons));
+  /** @param {string} label @param {number} ms */
+  const goAway = (label, ms) => session.isPending(label) || attempt(session.goAway(ms, label));
+  const { player } = t.state;
   return h("ol", "steps",
     step("Play a little", manager ? "Nothing runs by itself yet. Earn your way to that below, or take a head start." : "Buy and start things below. To hurry, grant yourself something as the backend would.",
       h("button", { onclick: () => t.grant(manager || Object.keys(t.content.currencies ?? {})[0]) }, manager ? `Grant ${words(manager)}…` : "Grant…")),
     step("Go away", ["Skip ahead on this player's clock, and come back to a report. It now reads ", time(t.state.at), " UTC."],
-      absences.map(([label, ms]) => h("button", { class: "primary", "aria-label": `Go away for ${label}`, onclick: () => goAway(ms) }, label))),
+      absences.map(([length, ms]) => h("button", { class: "primary", "aria-label": `Go away for ${length}`, onclick: () => goAway(`Go away for ${length}`, ms) }, length))),
     step("See why", "Every action is logged, so each absence can be explained step by step.",
-      h("a", { class: "button", href: playerLink(t.state.player) }, `Open ${t.state.player}`), h("button", { onclick: startOver }, "New player")));
-}
-
-/** Lets the player move between contents, if there are several. @param {Session} session @param {string} chosen @param {(instance: string) => void} enter */
-function contents({ game, state }, chosen, enter) {
-  const ids = [...new Set([...Object.keys(game.contents), ...Object.keys(state.instances)])];
-  /** @param {string} id */
-  const note = (id) => {
-    const [instance, content] = [own(state.instances, id), own(game.contents, id)];
-    if (instance) return instance.ends ? ` · ends in ${countdown(instance.ends - state.at)}` : "";
-    return [content?.schedule && ` · a ${duration(content.schedule.duration)} event`, content?.requires && [" · needs ", amounts(content.requires)]];
-  };
-  return ids.length > 1 && h("div", { class: "row", role: "group", "aria-label": "Contents" }, ids.map((id) =>
-    h("button", { class: id === chosen ? "primary" : "", "aria-pressed": String(id === chosen), onclick: () => enter(id) }, h("span", "", title(id), note(id)))));
+      h("a", { class: "button", href: playerLink(player) }, `Open ${player}`), h("button", { onclick: () => askForPlayer(info.game, player) }, "Switch player…")));
 }

@@ -1,7 +1,7 @@
 // The welcome-back report.
 import { openDialog } from "../dialog.js";
-import { entries, h } from "../dom.js";
-import { duration, short, title, words } from "../format.js";
+import { entries, h, own } from "../dom.js";
+import { duration, minus, percent, short, title, words } from "../format.js";
 import { amount, playerLink, stats } from "../parts.js";
 
 /** @param {AbsenceReport} report */
@@ -14,8 +14,10 @@ function news(report) {
   const ago = (at) => `${duration(report.to - at)} ago`;
   /** @param {Record<string, number>} [times] */
   const timed = (times) => entries(times).map(([id, at]) => `${words(id)} ${ago(at)}`);
+  const present = Object.fromEntries(entries(report.earned).map(([id, all]) => [id, minus(all, own(report.earned_away, id) ?? "0")]).filter(([, n]) => n !== "0"));
   const expired = entries(report.expired).filter(([id]) => !report.idle?.includes(id));
   return [
+    ...line("Earned before you counted as away", counted(present)),
     ...line("Used up", counted(report.consumed)),
     ...line("Bought by timers", counted(report.bought)),
     ...line("Made", counted(report.made)),
@@ -33,8 +35,17 @@ function news(report) {
   ];
 }
 
-/** @param {string} player @param {GameEvent[]} returns the events that ended an absence, one for each instance */
-export function welcomeBack(player, returns) {
+/** @param {Offline} [offline] */
+function terms(offline) {
+  const said = [
+    offline && offline.rate !== "1" && `pay ${percent(Number(offline.rate))} of their usual rate`,
+    offline?.cap !== undefined && `stop after ${duration(offline.cap)}`,
+  ].filter(Boolean);
+  return said.length > 0 && h("p", "soft", `While you are away, generators ${said.join(", and ")}.`);
+}
+
+/** @param {import("./session.js").Session} session @param {GameEvent[]} returns the events that ended an absence, one for each instance */
+export function welcomeBack({ player, outlook }, returns) {
   const [{ version, instance = "" }] = returns;
   const dialog = openDialog("Welcome back",
     returns.map(({ report, instance = "" }) => report && [
@@ -43,6 +54,7 @@ export function welcomeBack(player, returns) {
       report.earned_away
         ? stats(entries(report.earned_away).map(([id, value]) => [`Earned ${words(id)}`, amount(value, id)]))
         : h("p", "soft", "Nothing was earned: nothing ran by itself, or there was no room for more."),
+      terms(own(outlook.instances, instance)?.offline),
       news(report).map((line) => h("p", "soft", line)),
     ]),
     h("div", "row end",

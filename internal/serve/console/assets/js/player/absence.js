@@ -2,27 +2,49 @@
 import { get, playerPath } from "../api.js";
 import { entries, fill, h, join } from "../dom.js";
 import { duration, short, timestamp, words } from "../format.js";
-import { amount, amounts, card, empty, loader, playerLink, stats, table, tag, time } from "../parts.js";
+import { amount, amounts, card, empty, exactTime, loader, playerLink, stats, table, tag } from "../parts.js";
+import { details } from "./events.js";
+
+const fromBackend = ["granted", "awarded", "revoked", "gifted"];
+
+/** What ended a step. @param {Step} step @param {Receipts} receipts */
+function ending(step, receipts) {
+  return [
+    ...(step.filled ?? []).map((id) => `${words(id)}: full`), ...(step.ran_out ?? []).map((id) => `${words(id)}: ran out`),
+    ...(step.then ?? []).map((e) => [
+      e.item && `${words(e.item)}: `, words(e.type), e.count && e.count !== "1" && ` ×${short(e.count)}`,
+      fromBackend.includes(e.type) && details({ ...e, produced: undefined, consumed: undefined }, receipts[e.version]),
+    ]),
+  ].map((line) => h("div", "", line));
+}
 
 /** @param {Absence} absence */
 function steps(absence) {
-  return table(["From", "For", "In force", "Earned", "Then"], absence.steps.map((step) => [
-    time(step.from), duration(step.to - step.from),
+  return table(["From", "For", "In force", "Running", "An hour", "Earned", "Then"], absence.steps.map((step) => [
+    exactTime(step.from), duration(step.to - step.from),
     join([
       step.away ? tag("away", "away") : tag("present", "good"), step.capped && tag("at the offline cap", "bad"),
+      ...(step.full ?? []).map((id) => tag(`no room for ${words(id)}`, "bad")),
       ...entries(step.boosts).map(([id, copies]) => tag(words(id) + (copies > 1 ? ` ×${copies}` : ""), "boost")),
     ], " "),
+    step.running?.map(words).join(", ") ?? "nothing", amounts(step.per_hour, "nothing"),
     [amounts(step.earned, "nothing"), step.consumed && ["; used ", amounts(step.consumed)]],
-    join((step.then ?? []).map((e) => [e.item && `${words(e.item)}: `, words(e.type), e.count && e.count !== "1" && ` ×${short(e.count)}`]), ", "),
-  ]), "records");
+    ending(step, absence.receipts),
+  ]));
+}
+
+/** The one that goes on, unless the player has come back to another instance since it began. @param {Interval[]} absences */
+function latest(absences) {
+  const ended = absences.findLast((a) => a.version > 0);
+  const going = absences.filter((a) => a.version === 0 && a.from >= (ended?.to ?? 0));
+  return going.sort((a, b) => b.from - a.from)[0] ?? ended ?? absences.at(-1);
 }
 
 /** @param {string} player @param {Interval[]} absences oldest first @param {URLSearchParams} query */
 export function absenceCard(player, absences, query) {
   const several = new Set(absences.map((a) => a.instance)).size > 1;
   const instance = query.get("instance");
-  let chosen = absences.find((a) => String(a.version) === query.get("event") && (!instance || a.instance === instance))
-    ?? absences.findLast((a) => a.version > 0) ?? absences.at(-1);
+  let chosen = absences.find((a) => String(a.version) === query.get("event") && (!instance || a.instance === instance)) ?? latest(absences);
   const body = h("div", "stack");
   /** @type {HTMLSelectElement} */
   const picker = h("select", { onchange: () => choose(absences[Number(picker.value)]) }, absences.map((a, i) =>

@@ -1,17 +1,27 @@
 // What a support agent can do to a player. Each asks first.
-import { get, playerPath, post, randomID, send } from "../api.js";
+import { get, playerPath, send, settle } from "../api.js";
 import { confirm } from "../dialog.js";
 import { entries, h } from "../dom.js";
-import { short, title, words } from "../format.js";
-import { toast } from "../parts.js";
+import { title } from "../format.js";
+import { amounts, toast } from "../parts.js";
 
-/** Each value is "instance/item". @param {Game} game @param {Kind[]} kinds @param {string} [suggested] */
-export function itemChoice(game, kinds, suggested) {
+/**
+ * Each value is "instance/item". A content stands for its first instance, which a grant installs.
+ * @param {Game} game @param {Kind[]} kinds @param {string} [suggested] @param {State} [state] has the player's other instances
+ */
+export function itemChoice(game, kinds, suggested, state) {
   /** @param {string} label @param {string} instance @param {string[]} ids */
   const group = (label, instance, ids) => ids.length > 0 && h("optgroup", { label },
     ids.map((id) => h("option", { value: `${instance}/${id}`, selected: `${instance}/${id}` === suggested }, title(id))));
+  const instances = new Map([...entries(game.contents), ...entries(state?.instances).map(([id, { content }]) => /** @type {const} */ ([id, game.contents[content]]))]);
   return h("select", "", group("Shared currencies", "", Object.keys(game.currencies ?? {})),
-    entries(game.contents).map(([name, content]) => kinds.map((kind) => group(`${title(name)}: ${kind}`, name, Object.keys(content[kind] ?? {})))));
+    [...instances].map(([name, content]) => kinds.map((kind) => group(`${title(name)}: ${kind}`, name, Object.keys(content[kind] ?? {})))));
+}
+
+/** The server reads the number. This only refuses 0, which would give nothing. @param {HTMLInputElement} input */
+export function typedAmount(input) {
+  if (/^\s*\+?[0._]*(e[+-]?\d+)?\s*$/i.test(input.value)) throw new Error("The amount must be above 0.");
+  return input.value.trim();
 }
 
 /** Reads text such as "gems=5, ore=100". @param {string} text */
@@ -22,14 +32,13 @@ function typedCost(text) {
   return parts.length > 0 ? cost : undefined;
 }
 
-/** @param {string} player @param {Game} game @param {() => unknown} done @param {string} [suggested] as "instance/item" */
-export function askToGrant(player, game, done, suggested) {
-  const item = itemChoice(game, ["currencies", "generators", "upgrades", "boosts", "timers", "tables"], suggested);
+/** @param {State} state @param {Game} game @param {() => unknown} done @param {string} [suggested] as "instance/item" */
+export function askToGrant(state, game, done, suggested) {
+  const { player } = state;
+  const item = itemChoice(game, ["currencies", "generators", "upgrades", "boosts", "timers", "tables"], suggested, state);
   const cost = h("input", { autocapitalize: "off", spellcheck: "false" });
   const quantity = h("input", { required: true, value: 1 });
   const reason = h("input");
-  // Asking again after a failure keeps the id, so the grant happens once.
-  const id = randomID();
   confirm({
     name: `Grant to ${player}`, verb: "Grant",
     body: [
@@ -38,13 +47,13 @@ export function askToGrant(player, game, done, suggested) {
     ],
     async act() {
       const [instance, what] = item.value.split("/");
-      const { events } = await send(player, "admin", {
-        id, action: "grant", instance: instance || undefined, items: { [what]: quantity.value.trim() }, reason: reason.value || undefined,
+      const { events = [] } = await send(player, "admin", {
+        action: "grant", instance: instance || undefined, items: { [what]: typedAmount(quantity) }, reason: reason.value || undefined,
         cost: typedCost(cost.value),
       });
       const granted = events.find((e) => e.type === "granted");
-      const given = entries({ ...granted?.gained, ...granted?.items }).map(([name, value]) => `${short(value)} ${words(name)}`);
-      toast(given.length ? `Granted ${given.join(", ")}.` : "The grant was logged, but none of it fitted.");
+      const given = { ...granted?.gained, ...granted?.items };
+      toast(entries(given).length ? ["Granted ", amounts(given), "."] : "The grant was logged, but none of it fitted.");
       done();
     },
   });
@@ -73,7 +82,7 @@ export function askToErase(player, done) {
       h("label", "", "Type the player's id to confirm", typed)],
     async act() {
       if (typed.value.trim() !== player) throw new Error("That is not this player's id.");
-      await post(playerPath(player, "erase"), {});
+      await settle(playerPath(player, "erase"), {});
       toast(`Erased ${player}.`);
       done();
     },

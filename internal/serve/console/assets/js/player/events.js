@@ -2,12 +2,12 @@
 import { get, playerPath } from "../api.js";
 import { entries, h } from "../dom.js";
 import { duration, title, words } from "../format.js";
-import { amount, amounts, card, empty, loader, table, time } from "../parts.js";
+import { amount, amounts, card, empty, exactTime, loader, table } from "../parts.js";
 
 const ledger = /** @type {const} */ (["spent", "gained", "earned", "lost", "items", "taken", "shortfall"]);
 
-/** @param {GameEvent} e */
-function details(e) {
+/** @param {GameEvent} e @param {string} [receipt] */
+export function details(e, receipt) {
   const facts = [
     ["count", e.count && amount(e.count)],
     ["by", e.duration && duration(e.duration)],
@@ -28,6 +28,9 @@ function details(e) {
     ["result", JSON.stringify(e.call?.result)],
     ["callback failed", e.callback?.failed],
     ["reason", e.reason],
+    ["receipt", receipt],
+    ["transaction", e.transaction],
+    ["purchase", e.purchase && [e.purchase.store, e.purchase.product, e.purchase.order, e.purchase.price, e.purchase.currency].filter(Boolean).join(" ")],
   ];
   return h("div", "details", facts.map(([name, value]) => Boolean(value) && h("span", "", h("span", "soft", name), " ", value)));
 }
@@ -44,7 +47,7 @@ export function eventsCard(player) {
 
   const load = loader(body, async () => {
     const asked = cursors;
-    /** @type {{events: GameEvent[], more: boolean, types: string[] | null}} */
+    /** @type {{events: GameEvent[], receipts: Receipts, more: boolean, types: string[] | null}} */
     const page = await get(playerPath(player, "events"), { type: type.value, before: cursors.at(-1) ?? "" });
     if (asked !== cursors) return null;
     if (type.length === 1) type.append(...(page.types ?? []).map((value) => h("option", { value }, title(value))));
@@ -53,7 +56,7 @@ export function eventsCard(player) {
     older.ariaDisabled = String(!page.more);
     if (!page.events.length) return empty("There are no such events");
     return table(["#", "Time", "Event", "Instance", "Details"], page.events.map((e) => [
-      e.version, time(e.at), [h("strong", "", title(e.type)), " ", e.item ? words(e.item) : e.name], e.instance, details(e),
+      e.version, exactTime(e.at), [h("strong", "", title(e.type)), " ", e.item ? words(e.item) : e.name], e.instance, details(e, page.receipts[e.version]),
     ]), "records");
   });
 

@@ -2,7 +2,8 @@
 import { get, hasCode, playerPath, read } from "../api.js";
 import { entries, fill, h } from "../dom.js";
 import { count, learnNames } from "../format.js";
-import { card, empty, form, heading, loader, message, playerLink, time } from "../parts.js";
+import { card, empty, form, heading, loader, message, playerInput, playerLink, time } from "../parts.js";
+import { playLink } from "../play/players.js";
 import { absenceCard } from "./absence.js";
 import { askToErase, askToExport, askToGrant } from "./actions.js";
 import { askToPin, dataCard } from "./data.js";
@@ -12,7 +13,7 @@ import { timelineCard } from "./timeline.js";
 
 /** @param {Visit} visit */
 export async function playerPage(visit) {
-  const { root, id, signal, query, reload } = visit;
+  const { root, id, info, signal, query, reload } = visit;
   if (!id) return search(visit);
   /** @type {State} */
   let state;
@@ -31,17 +32,18 @@ export async function playerPage(visit) {
   fill(root,
     heading(id, [`${count(state.version)} events. Their clock reads `, time(state.at), " UTC.", variant], h("div", "row",
       h("button", { onclick: reload }, "Refresh"),
-      h("button", { onclick: () => askToGrant(id, game, reload) }, "Grant…"),
+      h("button", { onclick: () => askToGrant(state, game, reload) }, "Grant…"),
+      info.allow_skip && h("a", { class: "button", href: playLink(id) }, "Play as them"),
       experiment && h("button", { onclick: () => askToPin(id, experiment, reload) }, "Pin…"),
       entries(game.contents).some(([, content]) => content.boards) && h("a", { class: "button", href: `#/live?player=${id}` }, "Ranks"),
       h("button", { onclick: () => askToExport(id) }, "Export…"),
       h("button", { class: "danger", onclick: () => askToErase(id, reload) }, "Erase…"))),
-    balances(state), timelineCard(signal, history, absence), absence.element, dataCard(state, game, reload), eventsCard(id), stateCard(state));
+    balances(state), timelineCard(signal, id, history, absence), absence.element, dataCard(state, game, reload), eventsCard(id), stateCard(state));
 }
 
 /** @param {Visit} visit @param {HTMLElement} [notice] */
 async function search({ root, id, info }, notice) {
-  const input = h("input", { value: id, required: true, pattern: "\\s*[\\w\\-]{1,64}\\s*", title: "1 to 64 of A-Z a-z 0-9 _ -", autocapitalize: "off", spellcheck: "false", size: 28 });
+  const input = playerInput(id);
   const recent = h("div", "stack");
   fill(root,
     heading("Find a player", "Idlewell runs an idle game on the server and logs all that happens. Open a player to see their balances over time, and what each absence earned, step by step."),

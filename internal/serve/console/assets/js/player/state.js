@@ -1,8 +1,8 @@
 // A player's state, now or at any other time.
 import { get, playerPath } from "../api.js";
 import { entries, fill, h, join } from "../dom.js";
-import { countdown, title, words } from "../format.js";
-import { amount, amounts, card, form, loader, stats, table, tag, time } from "../parts.js";
+import { countdown, instant, title, words } from "../format.js";
+import { amount, amounts, card, exactTime, form, loader, stats, table, tag } from "../parts.js";
 
 /** @param {State} state */
 export function balances(state) {
@@ -35,20 +35,16 @@ function instanceView(name, instance, at) {
 
 /** @param {State} state */
 const view = (state) => [
-  h("p", "soft", "At ", time(state.at), `, after event ${state.version}, under the rules `, h("code", "", state.rules)),
+  h("p", "soft", "At ", exactTime(state.at), `, after event ${state.version}, under the rules `, h("code", "", state.rules)),
   balances(state), entries(state.instances).map(([name, instance]) => instanceView(name, instance, state.at)),
 ];
 
 /** @param {State} now */
 export function stateCard(now) {
-  const input = h("input", { required: true, size: 28, spellcheck: "false", value: new Date(now.at).toISOString() });
+  const input = h("input", { required: true, size: 28, spellcheck: "false", value: instant(now.at) });
   const body = h("div", "stack");
-  const load = loader(body, async () => {
-    // A time that is copied from the page has a space for the T, and no zone.
-    const at = input.value.trim().replace(/^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)$/, "$1T$2Z");
-    return view(await get(playerPath(now.player, "state"), { at }));
-  });
+  const load = loader(body, async () => view(await get(playerPath(now.player, "state"), { at: input.value })));
   fill(body, view(now));
-  return card("State at any time", "Rebuilt from the log. Give a time as it stands on this page, in RFC 3339 or in Unix milliseconds.",
+  return card("State at any time", "Rebuilt from the log, after all events of that millisecond. Paste a time from this page, or type one such as “now” or “2h ago”, by the player's clock.",
     form(load, h("label", "", "Time", input), h("button", "", "Show")), body);
 }

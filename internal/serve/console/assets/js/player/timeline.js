@@ -1,17 +1,16 @@
 // A player's balances on a log scale, with absences and boosts as bands.
-import { chart, colour, series } from "../chart.js";
+import { get, playerPath } from "../api.js";
+import { chart, colour, logAxis, series } from "../chart.js";
 import { h, own } from "../dom.js";
-import { log10, short, words } from "../format.js";
-import { card, empty, tag } from "../parts.js";
-
-/** @param {number} exponent */
-const power = (exponent) => (exponent >= 0 && exponent < 4 ? (10 ** exponent).toLocaleString("en-US") : `1e${exponent}`);
+import { instant, log10, short, words } from "../format.js";
+import { card, empty, message, tag, toast } from "../parts.js";
 
 /**
- * @param {AbortSignal} signal @param {PlayerHistory} history
+ * @param {AbortSignal} signal @param {string} player @param {PlayerHistory} history
  * @param {{chosen: () => Interval | undefined, choose: (absence: Interval) => void, changes: EventTarget}} absence
  */
-export function timelineCard(signal, { points, boosts, absences }, absence) {
+export function timelineCard(signal, player, { points: wholeLife, boosts, absences }, absence) {
+  let points = wholeLife;
   const name = "Balances over time";
   /** @param {string} id @param {number} i */
   const balance = (id, i) => own(points[i].balances, id) ?? "0";
@@ -44,14 +43,29 @@ export function timelineCard(signal, { points, boosts, absences }, absence) {
     ctx.restore();
   }
 
+  /** @returns {import("uplot").AlignedData} */
+  const data = () => [points.map((point) => point.at), ...ids.map((id) => points.map((_, i) => (balance(id, i) === "0" ? null : log10(balance(id, i)))))];
+
+  let zooms = 0;
+  /** Gets finer points for the part that is in view. @param {import("uplot")} plot */
+  async function refine(plot) {
+    const turn = ++zooms;
+    const [from, to] = [plot.select.left, plot.select.left + plot.select.width].map((x) => Math.round(plot.posToVal(x, "x")));
+    if (to <= from) return;
+    /** @type {PlayerHistory} */
+    const part = await get(playerPath(player, "history"), { from: String(from), to: String(to) });
+    if (turn !== zooms || signal.aborted) return;
+    points = [...wholeLife.filter(({ at }) => at < from), ...part.points, ...wholeLife.filter(({ at }) => at > to)];
+    plot.setData(data(), false);
+    plot.redraw();
+  }
+
   const { element, plot } = chart(signal, {
-    label: name, height: 290, hooks: { drawClear: [drawBands] },
-    data: [points.map((point) => point.at), ...ids.map((id) => points.map((_, i) => (balance(id, i) === "0" ? null : log10(balance(id, i)))))],
+    label: name, height: 290, data: data(), when: instant, ...logAxis,
+    hooks: { drawClear: [drawBands], setSelect: [(plot) => refine(plot).catch((error) => toast(message(error)))] },
     series: ids.map((id, n) => series(n, words(several ? id : id.replace(/.*\//, "")), {
       value: (_, __, ___, i) => (i === null ? "–" : short(balance(id, i))),
     })),
-    yScale: { range: (_, min, max) => [Math.min(Math.floor(min ?? 0), 0), Math.max((max ?? 0) * 1.12, 1) + 0.2] },
-    y: { size: 54, incrs: [1, 2, 3, 6, 12, 25, 50, 100, 250, 500, 1000], values: (_, ticks) => ticks.map(power) },
   });
   absence.changes.addEventListener("change", () => plot.redraw(false));
   plot.over.addEventListener("click", (event) => {
