@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -233,6 +234,10 @@ func (n node) fieldsOf(pairs []pair, known []string) fields {
 		suggested = append(suggested, hint)
 		if hint == "" {
 			hint = fmt.Sprintf("; the keys here are %v", known)
+		}
+		if file, _ := n.mistakes.Locate(p.key.Line); len(n.mistakes.Parts) > 1 && isTableFile(file) &&
+			!strings.HasSuffix(hint, "?") {
+			hint += "; a column whose header begins with # is ignored"
 		}
 		p.key.failf("unknown key %.70q%s", p.key.Value, hint)
 	}

@@ -38,7 +38,7 @@ export const playerOf = async (page) => (await page.locator(".steps").getByRole(
 /** @param {string} name */
 const installed = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
 
-/** Starts Chromium or, if BROWSER says so, Firefox. */
+/** Starts Chromium or, if BROWSER says so, Firefox. A newer Playwright than the locked one may need a newer Firefox than ESR. */
 export function launch() {
   if (process.env.BROWSER === "firefox") {
     return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX || installed("firefox-esr") });
@@ -81,9 +81,7 @@ export async function serve(t, cwd, ...args) {
  * @param {import("playwright-core").BrowserContextOptions} [options]
  */
 export async function browse(t, browser, address, options) {
-  // A stock Firefox cannot emulate these.
-  const ownMedia = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...ownMedia, ...options });
+  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
   t.after(() => context.close());
   const page = await context.newPage();
   page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
