@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/idlewell/idlewell/client/wire"
+	"github.com/idlewell/idlewell/game/amount"
 	"github.com/idlewell/idlewell/internal/protocol"
 	"github.com/idlewell/idlewell/internal/studio/bots"
 	"github.com/idlewell/idlewell/internal/text/duration"
@@ -28,7 +30,12 @@ func (p *parser) readBot(members []protocol.Member, at int64) *bots.Routine {
 			p.fail(m.KeyOffset, fmt.Sprintf("a line with a bot has at, bot, days and expect, and not %.70q", m.Key))
 			continue
 		}
-		routine.Days, _ = strconv.ParseInt(m.Scalar(), 10, 32) // what is no number gives 0, which is refused
+		days, err := amount.Parse(m.Scalar())
+		if err != nil || !days.IsWhole() {
+			p.fail(m.ValueOffset, "days must be a whole number")
+			return &routine
+		}
+		routine.Days = days.UnitsUpTo(math.MaxInt32)
 		if err := routine.Check(); err != nil {
 			p.fail(m.ValueOffset, strings.ReplaceAll(err.Error(), "--", ""))
 			return &routine
