@@ -2,6 +2,7 @@ package game
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -153,7 +154,7 @@ func (n node) pairs() []pair {
 		return nil
 	}
 	if n.Kind != yaml.MappingNode {
-		n.failf("%s must be a mapping of keys to values", n.key)
+		n.failf("%s must be a mapping of keys to values%s", n.key, includeHint(n))
 		return nil
 	}
 	var pairs []pair
@@ -232,7 +233,7 @@ func (n node) fieldsOf(pairs []pair, known []string) fields {
 		}
 		hint := ident.Suggest(p.key.Value, slices.Values(known))
 		suggested = append(suggested, hint)
-		if hint == "" {
+		if hint = cmp.Or(hint, includeHint(p.value)); hint == "" {
 			hint = fmt.Sprintf("; the keys here are %v", known)
 		}
 		if file, _ := n.mistakes.Locate(p.key.Line); len(n.mistakes.Parts) > 1 && isTableFile(file) &&

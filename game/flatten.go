@@ -2,6 +2,7 @@ package game
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -138,6 +139,14 @@ func (f flattener) merged(key, first, second *yaml.Node) *yaml.Node {
 		}
 	}
 	return first
+}
+
+// includeHint is for a value in the wrong place that looks like a file's name.
+func includeHint(n node) string {
+	if !isTableFile(n.Value) && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(n.Value)) {
+		return ""
+	}
+	return fmt.Sprintf("; to take keys from a file, write include: %.70s", n.Value)
 }
 
 // strayInclude explains one in a text that has no folder, or where none can stand.

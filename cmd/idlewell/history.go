@@ -67,11 +67,12 @@ func (c stateCommand) read(ctx context.Context) (*wire.State, error) {
 		}
 		return reply.State, nil
 	}
-	if _, err := duration.ParseTime(*c.At, 0); err != nil {
+	at, err := duration.ParseTime(*c.At, time.Now().UnixMilli())
+	if err != nil {
 		return nil, fmt.Errorf("--at: %w", err)
 	}
 	return study(ctx, c.remote, func(ctx context.Context, h *history.History, _ liveops.Game) (*wire.State, error) {
-		return h.StateAtTyped(ctx, string(c.Player), *c.At, time.Now().UnixMilli())
+		return h.StateAt(ctx, string(c.Player), at)
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
+	"github.com/idlewell/idlewell/internal/text/duration"
 	"github.com/idlewell/idlewell/projector"
 )
 
@@ -83,6 +84,9 @@ func (f *followed) shareOut(events []event.Event) {
 					produced = produced.Sub(e.Earned[currency])
 				}
 				weights := f.weigh(in, state.Instances[instance], e, currency, e.At-from+e.Warp)
+				if weights == nil { // no time has passed, as when an absence is doubled
+					weights = f.weigh(in, state.Instances[instance], e, currency, duration.Day)
+				}
 				byItem := f.produced[Name{in.ContentID, currency}]
 				byItem.AddAll(apportion(produced, weights))
 				f.produced[Name{in.ContentID, currency}] = byItem
@@ -124,7 +128,7 @@ func (f *followed) weigh(
 				reward = byFormula[currency]
 			}
 			paid.Add(def.ID, reward.Times(big.NewInt(max(e.Count.UnitsUpTo(math.MaxInt64), 1))))
-		case isRunning && def.Repeat:
+		case def.Refill || isRunning && def.Repeat:
 			paid.Add(def.ID, reward.Times(big.NewInt(length/def.Duration)))
 		}
 	}

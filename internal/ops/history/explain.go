@@ -42,8 +42,9 @@ type Step struct {
 	// Earned includes the rewards of the events at its end.
 	Earned   amount.Map `json:"earned"`
 	Consumed amount.Map `json:"consumed,omitempty"`
-	// Running lists the generators that ran at its start, and PerHour is the mean rate of what they and timers earned.
-	Running []string   `json:"running,omitempty"`
+	// Running lists the generators that ran at its start.
+	Running []string `json:"running,omitempty"`
+	// PerHour is the mean rate of what they and timers earned, to two digits. A step under a minute has none.
 	PerHour amount.Map `json:"per_hour,omitempty"`
 	// Full lists the currencies that were at their max at its start.
 	Full []string `json:"full,omitempty"`
@@ -63,10 +64,20 @@ func (s *Step) extend(by catchup.Stretch) {
 	s.Earned.AddAll(by.Earned)
 	s.Consumed.AddAll(by.Consumed)
 	s.produced.AddAll(by.Earned)
+	if s.To-s.From < duration.Minute {
+		return
+	}
 	for id, produced := range s.produced {
 		hourly := new(big.Int).Mul(produced.Millionths(), big.NewInt(duration.Hour))
-		s.PerHour.Add(id, amount.FromMillionths(hourly.Quo(hourly, big.NewInt(s.To-s.From))))
+		s.PerHour.Add(id, amount.FromMillionths(toTwoDigits(hourly.Quo(hourly, big.NewInt(s.To-s.From)))))
 	}
+}
+
+// toTwoDigits rounds a mean rate, whose later digits depend on where in a cycle the step began.
+func toTwoDigits(n *big.Int) *big.Int {
+	place := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(len(n.String())-2, 0))), nil)
+	n.Add(n, new(big.Int).Rsh(place, 1))
+	return n.Mul(n.Quo(n, place), place)
 }
 
 // Explain returns the absence that the event of a version ended. For version 0

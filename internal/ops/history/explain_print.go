@@ -20,7 +20,7 @@ func (a *Absence) Print(w io.Writer) error {
 	t := display.Table(w)
 	fmt.Fprintf(t, "%s in %s: last active %s, %s. Away for %s.\n\n",
 		a.Player, a.Instance, display.Time(a.From), ending, display.Span(a.To-a.AwaySince))
-	fmt.Fprintln(t, "AFTER\tFOR\tPLAYER\tBOOSTS\tEARNED\tAN HOUR\tRUNNING\tAND THEN")
+	fmt.Fprintln(t, "AFTER\tFOR\tPLAYER\tBOOSTS\tEARNED\tAN HOUR, ABOUT\tRUNNING\tAND THEN")
 	for _, step := range a.Steps {
 		presence, boosts, then := "present", []string{}, []string{}
 		if step.Capped {

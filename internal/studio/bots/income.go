@@ -148,14 +148,17 @@ func newOutlook(in *projector.Instance, tick int64, length float64, isAway bool)
 // cyclesPerSecond allows for the player, who must start or empty some generators.
 func cyclesPerSecond(def *game.Generator, rate *game.Rate, length float64, isAway bool) float64 {
 	unaided := float64(rate.Speed) / 1e6 / seconds(def.Cycle)
-	look := seconds(lookInterval)
+	step := seconds(lookInterval)
+	if unaided > 1/step {
+		step = seconds(tapInterval)
+	}
 	switch {
 	case rate.Automated, def.Mode == game.ModeRepeat, unaided == 0, length == 0:
 		return unaided
 	case def.Mode == game.ModeStart && isAway:
 		return min(unaided, 1/length)
 	case def.Mode == game.ModeStart:
-		return 1 / (look * math.Ceil(1/unaided/look))
+		return 1 / (step * math.Ceil(1/unaided/step))
 	case isAway:
 		return min(unaided, float64(def.Holds.UnitsUpTo(math.MaxInt32))/length)
 	}

@@ -164,11 +164,15 @@ func (s *shopper) buy(o option) error {
 	if o.kind == buyUnits && o.key.units == 0 {
 		o.request.Count = s.handful(o)
 	}
+	meetsPrice := false
+	if o.kind == trade {
+		o.request.Count, meetsPrice = s.tradesNeeded(o)
+	}
 	accepted, err := s.make(s.content, o.move)
 	if accepted && err == nil && o.key.manager != "" {
 		_, err = s.make(s.content, o.hire())
 	}
-	isRepeatable := o.kind == buyUpgrade || o.kind == buyUnits && o.hasMerit
+	isRepeatable := o.kind == buyUpgrade || o.kind == buyUnits && o.hasMerit || meetsPrice
 	s.done[o.key] = !accepted || !isRepeatable
 	if !accepted {
 		return err

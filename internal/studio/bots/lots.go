@@ -120,3 +120,38 @@ func (s *shopper) handfulByTrial(o option, budget func(string) amount.Amount) (c
 	}
 	return count
 }
+
+// mostTrades is the largest count of one request.
+const mostTrades = 1000
+
+// tradesNeeded returns how often to make a trade, for the nearest price that lacks a currency which it gives and no
+// generator makes. It reports whether they meet it, so that the next price may have its turn.
+func (s *shopper) tradesNeeded(o option) (count string, meets bool) {
+	offer := s.content.Item(o.request.Item).(*game.Offer)
+	if offer.Backend || offer.CostFormulas != nil || offer.Cooldown > 0 || offer.Allowance().Count > 0 {
+		return o.request.Count, false
+	}
+	quotient := func(a, b amount.Amount) int64 {
+		return amount.New(1).Times(new(big.Int).Quo(a.Millionths(), b.Millionths())).UnitsUpTo(mostTrades)
+	}
+	times, isNeeded := int64(mostTrades), false
+	for _, m := range s.contents[s.content.ID].offered(s.player.State().Instances[s.content.ID]) {
+		for _, given := range offer.Reward {
+			_, hasIncome := s.income.earned[given.ID]
+			lacks := m.price[given.ID].Sub(s.quantity(given.ID))
+			if m.request.Action == wire.Buy && !hasIncome && !lacks.IsZero() && !given.Amount.IsZero() {
+				times, isNeeded = min(times, quotient(lacks, given.Amount)+1), true
+			}
+		}
+	}
+	if !isNeeded {
+		return o.request.Count, false
+	}
+	needed := times
+	for id, cost := range o.price {
+		if !cost.IsZero() {
+			times = min(times, quotient(s.quantity(id), cost))
+		}
+	}
+	return strconv.FormatInt(times, 10), times == needed
+}

@@ -9,7 +9,6 @@ import (
 	"github.com/idlewell/idlewell/eventlog/event"
 	"github.com/idlewell/idlewell/game"
 	"github.com/idlewell/idlewell/game/amount"
-	"github.com/idlewell/idlewell/internal/text/display"
 	"github.com/idlewell/idlewell/internal/text/duration"
 )
 
@@ -49,7 +48,7 @@ type Saving struct {
 type Wall struct {
 	From int64 `json:"from"`
 	To   int64 `json:"to"`
-	// Until is nil if it lasted to the end.
+	// Until is nil if it lasted to the end, with something left to reach.
 	Until *Thing `json:"until,omitempty"`
 }
 
@@ -129,7 +128,7 @@ func (p *Progress) finishPace(g *game.Game) {
 		}
 		last = step.After
 	}
-	if end := p.Routine.Days * duration.Day; end-last >= leastWall {
+	if end := p.Routine.Days * duration.Day; end-last >= leastWall && len(p.Never) > 0 {
 		p.Walls = append(p.Walls, Wall{From: last, To: end})
 	}
 	for key, payback := range p.paybacks {
@@ -151,10 +150,17 @@ func (p *Progress) printPace(w io.Writer) {
 			until = "the " + wall.Until.name()
 		}
 		fmt.Fprintf(w, "A wall: after %s, nothing is new for %s, until %s.\n",
-			display.Span(wall.From), display.Span(wall.To-wall.From), until)
+			toTheHour(wall.From), toTheHour(wall.To-wall.From), until)
 	}
 	for _, b := range p.NotWorth {
 		fmt.Fprintf(w, "Never worth its price: the %s of %s, which at best pays for itself in %s.\n",
-			b.name(), b.Content, display.Span(b.Payback))
+			b.name(), b.Content, toTheHour(b.Payback))
 	}
+}
+
+func toTheHour(ms int64) string {
+	if ms >= duration.Max {
+		return "over 100 years"
+	}
+	return duration.Format((ms + duration.Hour/2) / duration.Hour * duration.Hour)
 }

@@ -86,6 +86,11 @@ func (s *shopper) weigh(o *option) {
 		assumed = math.Inf(1)
 	}
 	o.payback, o.hasMerit = min(measured, assumed), measured <= assumed
+	// Like a player, it takes a new generator as soon as it can, unless that is a poor buy.
+	isNew := o.kind == buyFirstUnit && o.key.units == 0 && s.progress.isNew(s.content.ID, o.request.Item)
+	if isNew && o.wait == 0 && measured <= 2*(s.rhythm.visit+s.rhythm.absence) {
+		o.payback = 0
+	}
 	if o.wait == 0 && !math.IsInf(measured, 1) && o.kind != buyBoost {
 		s.progress.notePayback(o.key.attempt, measured)
 	}

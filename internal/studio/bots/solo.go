@@ -16,8 +16,11 @@ import (
 	"github.com/idlewell/idlewell/projector"
 )
 
-// lookInterval is the time between a lone bot's rounds of moves.
-const lookInterval = 15 * duration.Second
+const (
+	// lookInterval is the time between a lone bot's rounds of moves, and tapInterval that between its taps.
+	lookInterval = 15 * duration.Second
+	tapInterval  = duration.Second
+)
 
 // solo is one player who follows the strategy in docs/design/balancing.md, with no broker.
 type solo struct {
@@ -97,6 +100,9 @@ func (s *solo) visit(ctx context.Context, start int64) error {
 			if err := cmp.Or(ctx.Err(), s.look(c, s.now-start)); err != nil {
 				return err
 			}
+		}
+		if err := s.tapUntil(min(s.now+lookInterval, end)); err != nil {
+			return err
 		}
 	}
 	s.now = end

@@ -61,8 +61,13 @@ func paybackScript(t *testing.T, g *game.Game, saves bool) int64 {
 	}
 	for visit := range int64(90) {
 		start := visit * 8 * duration.Hour
-		for now = start; now < start+5*duration.Minute; now += 15 * duration.Second {
-			do(wire.Resume, "")
+		for now = start; now < start+5*duration.Minute; now += duration.Second {
+			for _, def := range content.Generators {
+				do(wire.Start, def.ID)
+			}
+			if now%(15*duration.Second) != 0 {
+				continue
+			}
 			for _, free := range []string{"campaign", "hustle"} {
 				do(wire.Start, free)
 			}
@@ -75,9 +80,6 @@ func paybackScript(t *testing.T, g *game.Game, saves bool) int64 {
 				if id == "oil" {
 					return now
 				}
-			}
-			for _, def := range content.Generators {
-				do(wire.Start, def.ID)
 			}
 		}
 		do(wire.Pause, "")
@@ -149,4 +151,21 @@ func TestKeenPlayersAndPayersAreSooner(t *testing.T) {
 	assert.Less(t, reachedAt(payer, "rich"), reachedAt(casual, "rich"))
 	assert.Zero(t, reachedAt(payer, "pack"))
 	assert.EqualValues(t, math.MaxInt64, reachedAt(casual, "pack"))
+}
+
+func TestTheBotTapsOnceASecond(t *testing.T) {
+	for _, source := range []string{
+		"generators: {well: {start: 1, mode: start, cycle: 500ms, pays: {cash: 1}}}",
+		"offers: {tap: {reward: {cash: 1}}}",
+		"offers: {tap: {cooldown: 1s, reward: {cash: 1}}}",
+	} {
+		g := parsed(t, "currencies: {cash: {}}, upgrades: {gate: {cost: {cash: 60}}}, "+source)
+		assert.InDelta(t, duration.Minute, reachedAt(simulate(t, g, 1), "gate"), float64(15*duration.Second), source)
+	}
+}
+
+func TestTheBotSellsAsMuchAsAPriceNeeds(t *testing.T) {
+	g := parsed(t, `currencies: {fish: {}, cash: {}}, generators: {boat: {start: 1, cycle: 1s, pays: {fish: 1}}},
+		offers: {market: {cost: {fish: 10}, reward: {cash: 5}}}, upgrades: {ship: {cost: {cash: 10000}}}`)
+	assert.Equal(t, 8*duration.Hour, reachedAt(simulate(t, g, 1), "ship"))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -61,6 +62,7 @@ func (s *Simulation) playBot(ctx context.Context, step Step) (*played, error) {
 	}
 	s.Player = player
 	p := &played{Reached: map[string]string{}, State: player.State()}
+	maps.Copy(p.Reached, s.reached)
 	note := func(t bots.Thing, when string) {
 		name := cmp.Or(t.Item, t.Kind)
 		switch {
@@ -76,6 +78,7 @@ func (s *Simulation) playBot(ctx context.Context, step Step) (*played, error) {
 	for _, reached := range progress.Reached {
 		note(reached.Thing, duration.Format(step.At+reached.After))
 	}
+	s.reached = maps.Clone(p.Reached)
 	for _, missed := range progress.Never {
 		note(missed, "never")
 	}

@@ -17,8 +17,10 @@ import (
 
 // expectation holds what came against a part of it that a script gives.
 type expectation struct {
-	// ids lists what the game file names.
-	ids        []string
+	// kinds holds the kind of each id of the game file, and is "" for one that is no item.
+	kinds map[string]string
+	// isInList has what is left out match nothing but null, or any entry without it would do.
+	isInList   bool
 	mismatches []string
 }
 
@@ -61,14 +63,14 @@ func (x *expectation) match(path string, want, got any, t reflect.Type) {
 	switch want := want.(type) {
 	case map[string]any:
 		if _, isObject := got.(map[string]any); isRange(want) && (isScalar(t) || t == nil && !isObject) {
-			x.matchRange(path, want, got)
+			x.matchRange(path, want, got, measureOf(path, t))
 		} else {
 			x.matchObject(path, want, got, t)
 		}
 	case []any:
 		x.matchList(path, want, got, t)
 	default:
-		if !isSame(want, got, t) {
+		if !isSame(want, got, t, measureOf(path, t)) {
 			x.mismatch(path, shown(want), got)
 		}
 	}
@@ -85,22 +87,37 @@ func isRange(want map[string]any) bool {
 	})
 }
 
-// number reads an amount, which may be negative, or a duration as its milliseconds. It is nil for anything else.
-func number(value any) *big.Int {
+// measure says how a value may be written. Milliseconds and counts take either.
+type measure struct {
+	name             string
+	amounts, lengths bool
+}
+
+func measureOf(path string, t reflect.Type) measure {
+	switch {
+	case strings.HasPrefix(path, "reached."):
+		return measure{"a duration such as 2d", false, true}
+	case t != nil && t.Kind() == reflect.Int64:
+		return measure{"a number or a duration", true, true}
+	}
+	return measure{"an amount such as 1e6", true, false}
+}
+
+// read gives an amount, which may be negative, or the milliseconds of a duration. It is nil for anything else.
+func (m measure) read(value any) *big.Int {
 	if value == nil {
 		return new(big.Int)
 	}
 	text, isNegative := strings.CutPrefix(fmt.Sprint(value), "-")
-	var a amount.Amount
-	err := a.UnmarshalText([]byte(text))
-	if err != nil {
-		a, err = amount.Parse(text)
+	if ms, err := duration.Parse(text); err == nil && m.lengths {
+		return amount.New(ms).Millionths()
 	}
-	if ms, durationErr := duration.Parse(text); durationErr == nil {
-		a, err = amount.New(ms), nil
+	a, err := amount.Parse(text)
+	if err != nil {
+		err = a.UnmarshalText([]byte(text)) // a price may be above the ceiling
 	}
 	switch {
-	case err != nil:
+	case err != nil || !m.amounts:
 		return nil
 	case isNegative:
 		return new(big.Int).Neg(a.Millionths())
@@ -108,19 +125,19 @@ func number(value any) *big.Int {
 	return a.Millionths()
 }
 
-func isSame(want, got any, t reflect.Type) bool {
+func isSame(want, got any, t reflect.Type, m measure) bool {
 	if want == got || got == nil && (want == false || want == "") {
 		return true
 	}
 	if t != nil && !isScalar(t) {
 		return false
 	}
-	wanted, came := number(want), number(got)
+	wanted, came := m.read(want), m.read(got)
 	return wanted != nil && came != nil && wanted.Cmp(came) == 0
 }
 
-func (x *expectation) matchRange(path string, want map[string]any, got any) {
-	came, holds := number(got), true
+func (x *expectation) matchRange(path string, want map[string]any, got any, m measure) {
+	came, holds := m.read(got), got != nil || !x.isInList
 	var bounds []string
 	for _, bound := range []struct {
 		key, words string
@@ -130,9 +147,9 @@ func (x *expectation) matchRange(path string, want map[string]any, got any) {
 		if !isGiven {
 			continue
 		}
-		limit := number(given)
+		limit := m.read(given)
 		if limit == nil || given == nil {
-			x.failf("%s: %s must be an amount or a duration, and is %s", path, bound.key, shown(given))
+			x.failf("%s: %s must be %s, and is %s", path, bound.key, m.name, shown(given))
 			return
 		}
 		holds = holds && came != nil && came.Cmp(limit) != bound.outside
@@ -158,9 +175,8 @@ func (x *expectation) matchObject(path string, want map[string]any, got any, t r
 		below := strings.TrimPrefix(path+"."+key, ".")
 		_, isThere := object[key]
 		switch {
-		case isMap && !isThere && !slices.Contains(x.ids, key):
-			hint := ident.Suggest(key, slices.Values(x.ids))
-			x.failf("%s: the game has no such id%s", below, hint)
+		case isMap && !isThere && x.whyNotIn(path, key) != "":
+			x.failf("%s: %s", below, x.whyNotIn(path, key))
 		case isMap:
 			x.match(below, want[key], object[key], t.Elem())
 		case t != nil && fields[key] == nil:
@@ -170,6 +186,23 @@ func (x *expectation) matchObject(path string, want map[string]any, got any, t r
 			x.match(below, want[key], object[key], fields[key])
 		}
 	}
+}
+
+// whyNotIn returns why a map that lacks an id could never have it, or "".
+func (x *expectation) whyNotIn(path, id string) string {
+	kind, isKnown := x.kinds[id]
+	field := path[strings.LastIndex(path, ".")+1:]
+	switch {
+	case !isKnown:
+		return "the game has no such id" + ident.Suggest(id, maps.Keys(x.kinds))
+	case strings.HasSuffix(path, "state.balances"):
+		return "only shared currencies are here; the others are under state.instances"
+	case slices.Contains([]string{"balances", "generators", "upgrades"}, field): // these list all that they can have
+		return "it is not among these " + field
+	case slices.Contains([]string{"boosts", "timers", "offers", "tables"}, field) && field != kind+"s":
+		return "it is not one of the game's " + field
+	}
+	return ""
 }
 
 func fieldsOf(t reflect.Type) map[string]reflect.Type {
@@ -197,7 +230,7 @@ func (x *expectation) matchList(path string, want []any, got any, t reflect.Type
 	for _, entry := range want {
 		var nearest []string
 		at := slices.IndexFunc(list, func(candidate any) bool {
-			trial := expectation{ids: x.ids}
+			trial := expectation{kinds: x.kinds, isInList: true}
 			trial.match(path, entry, candidate, t)
 			if nearest == nil || len(trial.mismatches) <= len(nearest) {
 				nearest = trial.mismatches

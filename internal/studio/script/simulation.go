@@ -14,6 +14,9 @@ type Simulation struct {
 	Rules  catchup.Rules
 	Player *projector.Player
 	Log    []*eventlog.Entry
+
+	// reached holds when bots first reached each thing.
+	reached map[string]string
 }
 
 // NewSimulation returns a simulation whose player has not acted yet. Its seed is always the same.

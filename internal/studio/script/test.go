@@ -36,10 +36,10 @@ type Failure struct {
 // Test plays all the steps, and holds each against its expect.
 func (s *Simulation) Test(ctx context.Context, name string, steps []Step) (*Result, error) {
 	result := &Result{Script: name, Failures: []Failure{}}
-	ids := idsOf(s.Rules.Timeline[0].Game)
+	kinds := kindsOf(s.Rules.Timeline[0].Game)
 	var refused []string
 	for _, step := range steps {
-		x := &expectation{ids: ids}
+		x := &expectation{kinds: kinds}
 		if step.Bot != nil {
 			played, err := s.playBot(ctx, step)
 			if err != nil {
@@ -68,14 +68,20 @@ func (s *Simulation) Test(ctx context.Context, name string, steps []Step) (*Resu
 	return result, nil
 }
 
-func idsOf(g *game.Game) (ids []string) {
-	for _, c := range g.Contents {
-		ids = slices.AppendSeq(append(ids, c.ID), c.ItemIDs())
-	}
+func kindsOf(g *game.Game) map[string]string {
+	kinds := map[string]string{}
 	for _, key := range g.Data {
-		ids = append(ids, key.ID)
+		kinds[key.ID] = ""
 	}
-	return ids
+	for _, c := range g.Contents {
+		kinds[c.ID] = ""
+	}
+	for _, c := range slices.Backward(g.Contents) {
+		for id := range c.ItemIDs() {
+			kinds[id] = c.Item(id).Kind()
+		}
+	}
+	return kinds
 }
 
 func asDecoded(value any) any {

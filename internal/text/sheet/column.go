@@ -13,6 +13,8 @@ var (
 	// entryLists hold mappings, which a header numbers. wordLists hold ids, which share a cell.
 	entryLists = []string{"effects", "milestones", "drops"}
 	wordLists  = []string{"tags", "target", "reset"}
+	// bundles hold amounts by id.
+	bundles = []string{"cost", "pays", "uses", "reward", "requires", "earned", "count"}
 )
 
 // column is a header, and the keys that lead from an item to its cells. A column of notes has none.
@@ -132,6 +134,10 @@ func (r *reader) value(c column, at cell) *yaml.Node {
 		return at.scalar(at.text)
 	case at.text[0] == '[' || at.text[0] == '{':
 		return r.inline(at)
+	case len(c.path) == 1 && slices.Contains(bundles, last.key):
+		r.failf(c.cell, "this header must also say of what, as in %s.coins", last.key)
+	case strings.HasPrefix(at.text, "'="): // a spreadsheet drops that mark, and an editor does not
+		return at.scalar(at.text[1:])
 	case last.isKeyword && slices.Contains(wordLists, last.key):
 		list := at.node(yaml.SequenceNode)
 		for word := range strings.FieldsFuncSeq(at.text, isBetweenWords) {

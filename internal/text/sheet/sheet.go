@@ -58,8 +58,9 @@ func Read(text string, mistakes *mistake.List) *yaml.Node {
 	if mistakes.Err() != nil {
 		return items
 	}
-	r.numbers = r.notationOf(rows[1:], separator)
-	for _, row := range rows[1:] {
+	rows = slices.DeleteFunc(rows[1:], r.isComment)
+	r.numbers = r.notationOf(rows, separator)
+	for _, row := range rows {
 		if id, item := r.readRow(row); item != nil {
 			items.Content = append(items.Content, id, item)
 		}
@@ -102,10 +103,22 @@ func (r *reader) split(lines []string) (rows [][]cell, separator rune) {
 				r.failf(row[i], "the text is not UTF-8; save the file as CSV UTF-8")
 			}
 		}
-		if slices.ContainsFunc(row, isFilled) && (len(rows) == 0 || !strings.HasPrefix(row[0].text, "#")) {
+		if slices.ContainsFunc(row, isFilled) {
 			rows = append(rows, row)
 		}
 	}
+}
+
+// errorValue matches what a spreadsheet shows for a formula that fails, such as #REF! or #N/A.
+var errorValue = regexp.MustCompile(`^#([A-Z/0]+[!?]|N/A)$`)
+
+// isComment holds if the id begins with #, or there is none and the first cell does.
+func (r *reader) isComment(row []cell) bool {
+	first := row[0]
+	if at := slices.IndexFunc(r.columns, column.isID); at >= 0 && at < len(row) && isFilled(row[at]) {
+		first = row[at]
+	}
+	return strings.HasPrefix(first.text, "#") && !errorValue.MatchString(first.text)
 }
 
 func isFilled(c cell) bool { return c.text != "" }
@@ -139,6 +152,6 @@ func (r *reader) readRow(row []cell) (id, item *yaml.Node) {
 
 func (r *reader) checkIsNoTotal(id *yaml.Node) {
 	if slices.Contains([]string{"total", "totals", "sum"}, strings.ToLower(id.Value)) {
-		r.mistakes.Add(id.Line, id.Column, "this looks like a row of totals; begin it with #, or move the item up")
+		r.mistakes.Add(id.Line, id.Column, "this looks like a row of totals; begin its id with #, or move the item up")
 	}
 }

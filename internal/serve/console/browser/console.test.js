@@ -139,7 +139,7 @@ test("every page shows a game of bots, and fits a phone", options, async (t) => 
   await region(page, "Players each day").locator("canvas").waitFor();
   assert.equal(await page.locator("dd").first().innerText(), String((await json("report")).players));
   await region(page, "Cash").getByText("Produced by worker").waitFor();
-  await region(page, "What players reach").getByRole("row", { name: /^Metropolis 0 – –$/ }).waitFor();
+  await region(page, "What players reach").getByRole("listitem").filter({ hasText: /^Metropolisnobody$/ }).waitFor();
   await fits(page);
   const hidden = await page.locator(".scroll").evaluateAll((all) => all.filter((e) => e.scrollHeight > e.clientHeight || e.scrollWidth > e.clientWidth).length);
   assert.equal(hidden, 0);
@@ -193,7 +193,7 @@ test("a clicker is played by its names: taps, a draw, a sale, a goal and a reset
   await item(page, "Luck").getByText("35%", { exact: true }).waitFor();
   await press(item(page, "Golden bloom"), "Redeem");
   await item(page, "Golden bloom").getByText(/^ready in/).waitFor();
-  await item(page, "Crown a new queen").getByText("still needs (earned(honey)").waitFor();
+  await item(page, "Crown a new queen").getByText("unlocks when (earned(honey)").waitFor();
 
   const player = await playerOf(page);
   await cli("admin", player, "grant", "swarm=100");

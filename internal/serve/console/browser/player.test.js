@@ -14,7 +14,7 @@ test("a player who is away opens on that absence, with its steps, receipts and t
   await page.goto(new URL("#/player/bo", page.url()).href);
   const absence = region(page, "An absence, step by step");
   await absence.getByText("Away so far").waitFor();
-  assert.match(await absence.locator("tbody tr").first().innerText(), /\t3[23]m.*\tminer\t3,[56]\d\d.* ore\t.*ore: full/s);
+  assert.match(await absence.locator("tbody tr").first().innerText(), /\t3[23]m.*\tminer\t3,600 ore\t.*ore: full/s);
   await absence.getByRole("row", { name: /no room for ore miner nothing/ }).first().waitFor();
   await absence.getByRole("row", { name: /granted.*5 gems.*sorry.*order-7/ }).waitFor();
 

@@ -1,7 +1,7 @@
 // Balance, System with several workers, and the console behind a password and TLS.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { browse, example, fits, item, launch, onFreePorts, open, press, region, scratch, serve, visit } from "./harness.js";
@@ -11,7 +11,7 @@ after(() => browser.close());
 const options = { timeout: 240_000 };
 
 test("Balance puts a changed file beside the rules in force", options, async (t) => {
-  const { page, faults } = await open(t, browser, "mine");
+  const { page, faults, cli, folder } = await open(t, browser, "mine");
   await page.setViewportSize({ width: 375, height: 800 });
   await visit(page, "Balance");
   await region(page, "Income").locator("canvas").waitFor();
@@ -31,6 +31,12 @@ test("Balance puts a changed file beside the rules in force", options, async (t)
   await region(page, "What is reached, and when").getByRole("row", { name: /^Build shed \(timer\) \d.* never$/ }).waitFor();
   await region(page, "Never worth buying").getByRole("row", { name: /^Cart \(generator\)/ }).waitFor();
   await fits(page);
+
+  writeFileSync(join(folder, "changed.yaml"), changed);
+  await cli("publish", join(folder, "changed.yaml"), "--yes");
+  await page.getByLabel("Compare with").selectOption("1");
+  await press(page, "Let the bot play");
+  await region(page, "What is reached, and when").getByRole("row", { name: /^Build shed \(timer\) never \d/ }).waitFor();
   assert.deepEqual(faults.filter((fault) => !fault.includes("400")), []);
 });
 

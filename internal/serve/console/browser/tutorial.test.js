@@ -48,7 +48,7 @@ const buttons = {
   },
   async Balance(page) {
     await visit(page, "Balance");
-    await region(page, "Walls").getByRole("row", { name: /the end/ }).waitFor();
+    await region(page, "What is reached, and when").getByRole("row", { name: /^Café \(generator\) \d/ }).waitFor();
   },
 };
 
@@ -71,7 +71,7 @@ test("the tutorial works as it is written", { timeout: 240_000 }, async (t) => {
 
   async function published() {
     const { rules } = JSON.parse(run("check", "--strict", "--json"));
-    const inForce = async () => (await (await fetch(`${address}/api/rules`)).json()).revisions.at(-1).hash;
+    const inForce = async () => (await (await fetch(`${address}/v1/act/anyone`, { method: "POST", body: '{"action": "rules"}' })).json()).rules;
     while (address && await inForce() !== rules) await new Promise((resolve) => setTimeout(resolve, 50));
   }
 

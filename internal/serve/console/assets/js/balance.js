@@ -1,5 +1,5 @@
 // The Balance page: how a bot fares under the rules in force, and under others beside them.
-import { get, post, read } from "./api.js";
+import { get, poll, post, read } from "./api.js";
 import { chart, logAxis, series } from "./chart.js";
 import { fill, h, own } from "./dom.js";
 import { count, duration, learnNames, log10, short, title, words } from "./format.js";
@@ -11,14 +11,11 @@ const day = 86_400_000;
 
 /** @param {Visit} visit */
 export async function balancePage({ root, signal }) {
-  /** @type {[{revisions: Revision[]}, Reply]} */
-  const [{ revisions }, { game }] = await Promise.all([get("rules"), read("anyone", "rules")]);
-  learnNames(game);
-  const current = revisions.find((r) => r.status === "in force") ?? revisions[0];
+  learnNames((await read("anyone", "rules")).game);
   const routine = h("select", "", [["casual", "Casual: 3 visits of 5m a day"], ["keen", "Keen: 6 visits of 10m a day"], ["payer", "Payer: casual, and buys daily"]]
     .map(([value, text]) => h("option", { value }, text)));
   const days = h("input", { type: "number", required: true, min: 1, max: 90, value: 14 });
-  const other = comparison(revisions, current);
+  const other = comparison();
   const results = h("div", "stack");
   let drawing = new AbortController();
   signal.addEventListener("abort", () => drawing.abort());
@@ -28,7 +25,7 @@ export async function balancePage({ root, signal }) {
     drawing = new AbortController();
     const until = drawing.signal;
     fill(results, h("p", "soft", "The bot is playing. A large game takes it a second for each day."));
-    const asked = [{ name: "In force", revision: current.revision }, ...other.chosen()];
+    const asked = [{ name: "In force", revision: await other.follow() }, ...other.chosen()];
     const runs = await Promise.all(asked.map(async (rules) => ({
       name: rules.name, progress: /** @type {Progress} */ (await post("balance", { ...rules, routine: routine.value, days: Number(days.value) }, until)),
     })));
@@ -37,28 +34,44 @@ export async function balancePage({ root, signal }) {
   const controls = form(load, h("div", "row", h("label", "", "Player", routine), h("label", "", "Days", days), other.choice), other.editor, h("div", "row", h("button", "primary", "Let the bot play")));
   controls.className = "card";
   fill(root, heading("Balance", "A bot plays the rules from the start. It saves up, buys what pays for itself soonest, and prestiges when that pays. Nothing is stored or published."), controls, results);
-  await load();
+  load();
+  await poll(signal, 1500, () => other.follow().then(() => false, () => false)); // a run reports what fails
 }
 
-/** The rules to put beside those in force. @param {Revision[]} revisions @param {Revision} current */
-function comparison(revisions, current) {
+/** The rules to put beside those in force. */
+function comparison() {
   const text = h("textarea", { rows: 16, spellcheck: "false", wrap: "off" });
-  text.value = current.source;
   const file = h("input", { type: "file", accept: ".yaml,.yml,.json" });
   file.onchange = async () => {
     text.value = (await file.files?.[0]?.text()) ?? text.value;
   };
   const editor = h("div", { class: "stack", hidden: true }, h("label", "", "Open a game file, or edit the rules in force", file), h("label", "", "Changed file", text));
   /** @type {HTMLSelectElement} */
-  const picker = h("select", { onchange: () => (editor.hidden = picker.value !== "changed") },
-    h("option", { value: "" }, "Nothing"), h("option", { value: "changed" }, "A changed file"),
-    revisions.filter((r) => r !== current).reverse().map((r) => h("option", { value: r.revision }, `Revision ${r.revision}, ${r.status}`)));
+  const picker = h("select", { onchange: () => (editor.hidden = picker.value !== "changed") });
+  let [known, inForce, source] = ["", 0, ""];
+
+  /** Takes in what has been published, and returns the revision in force. */
+  async function follow() {
+    /** @type {{stamp: string, revisions?: Revision[]}} */
+    const { stamp, revisions } = await get("rules", { known });
+    if (!revisions) return inForce;
+    const current = revisions.find((r) => r.status === "in force") ?? revisions[0];
+    const picked = picker.value;
+    fill(picker, h("option", { value: "" }, "Nothing"), h("option", { value: "changed" }, "A changed file"),
+      revisions.filter((r) => r !== current).reverse().map((r) => h("option", { value: r.revision }, `Revision ${r.revision}, ${r.status}`)));
+    picker.value = picked;
+    if (text.value === source) text.value = current.source;
+    [known, inForce] = [stamp, current.revision];
+    source = current.source.replaceAll("\r\n", "\n");
+    return inForce;
+  }
+
   /** @returns {{name: string, revision?: number, source?: string}[]} */
   function chosen() {
     if (picker.value === "changed") return [{ name: "Changed", source: text.value }];
     return picker.value ? [{ name: `Revision ${picker.value}`, revision: Number(picker.value) }] : [];
   }
-  return { choice: h("label", "", "Compare with", picker), editor, chosen };
+  return { choice: h("label", "", "Compare with", picker), editor, chosen, follow };
 }
 
 /**

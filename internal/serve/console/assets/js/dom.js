@@ -52,7 +52,7 @@ export function patch(parent, ...children) {
 }
 
 /** @param {Child[]} children @param {string} separator @returns {Child[]} */
-export const join = (children, separator) => children.filter(Boolean).map((child, i) => [i > 0 && separator, child]);
+export const join = (children, separator) => children.filter((child) => child && !(Array.isArray(child) && child.length === 0)).map((child, i) => [i > 0 && separator, child]);
 
 /** @template T @param {Record<string, T> | null | undefined} map which the API leaves out if it is empty */
 export const entries = (map) => Object.entries(map ?? {});

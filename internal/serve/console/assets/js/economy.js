@@ -3,8 +3,8 @@ import { get, poll } from "./api.js";
 import { chart, colour, series } from "./chart.js";
 import { fill, h } from "./dom.js";
 import { experimentCard } from "./experiments.js";
-import { count, duration, percent, ratio, timestamp, title, words } from "./format.js";
-import { amount, bar, bars, card, empty, heading, playerLink, problem, stats, table } from "./parts.js";
+import { count, countdown, duration, percent, ratio, timestamp, title, words } from "./format.js";
+import { amount, bars, card, empty, heading, playerLink, problem, stats, table } from "./parts.js";
 
 const day = 86_400_000;
 
@@ -91,7 +91,7 @@ function flows(all) {
   if (!all?.length) return h("p", "soft", "Nothing yet.");
   const rest = all.slice(5);
   /** @param {Flow[]} some */
-  const list = (some) => bars(some.map((flow) => [title(flow.cause), amount(flow.amount), ratio(flow.amount, all[0].amount)]));
+  const list = (some) => bars(some.map((flow) => [flow.cause === "produced" ? "Produced, by what is not known" : title(flow.cause), amount(flow.amount), ratio(flow.amount, all[0].amount)]));
   return h("div", "bars", list(all.slice(0, 5)), rest.length > 0 && h("details", "", h("summary", "", `${rest.length} more`), list(rest)));
 }
 
@@ -100,7 +100,7 @@ function funnel(stages, players) {
   const several = new Set(stages.map((stage) => stage.content)).size > 1;
   /** @param {Stage} stage */
   const named = ({ content = "", id, kind }) => [title(id || (kind === "content" ? content : kind)), several && kind !== "content" && ` (${words(content)})`];
-  return table(["What", "Players", "Median", "90%"], stages.map((stage) => [
-    named(stage), [count(stage.count), bar(stage.count / players)], ...[stage.median, stage.p90].map((ms) => (stage.count ? duration(ms) : "–")),
-  ]));
+  /** @param {Stage} stage */
+  const reach = (stage) => (stage.count ? `${count(stage.count)} · half by ${countdown(stage.median)}, 90% by ${countdown(stage.p90)}` : "nobody");
+  return bars(stages.map((stage) => [named(stage), reach(stage), stage.count / players]));
 }

@@ -1,5 +1,5 @@
 // Amounts, times and lengths for people. An amount is a decimal string that a number may not hold.
-import { own } from "./dom.js";
+import { entries, own } from "./dom.js";
 
 const scales = ["million", "billion", "trillion", "quadrillion", "quintillion", "sextillion", "septillion", "octillion", "nonillion", "decillion"];
 
@@ -81,6 +81,9 @@ export const itemOf = (content, id) => kinds.map((kind) => own(content[kind], id
 /** The ids of the game's currencies, which are measured where other items are counted. @type {Set<string>} */
 const currencies = new Set();
 
+/** The ids of which a player can have several. @type {Set<string>} */
+const plentiful = new Set();
+
 /** What the game file calls its contents and items. @type {Map<string, string>} */
 const names = new Map();
 
@@ -90,6 +93,11 @@ export function learnNames(game, atHand = Object.values(game.contents)[0]) {
   const boards = Object.values(game.contents).map((content) => content.boards);
   currencies.clear();
   for (const some of [game, ...Object.values(game.contents)]) Object.keys(some.currencies ?? {}).forEach((id) => currencies.add(id));
+  plentiful.clear();
+  for (const { generators, upgrades, tables } of Object.values(game.contents)) {
+    const levelled = entries(upgrades).filter(([, upgrade]) => upgrade.max_level !== 1);
+    for (const [id] of [...entries(generators), ...entries(tables), ...levelled]) plentiful.add(id);
+  }
   names.clear();
   for (const [id, { name }] of [...boards, game.contents, game.currencies, ...items].flatMap((some) => Object.entries(some ?? {}))) {
     if (name) names.set(id, name);
@@ -105,6 +113,9 @@ export const title = (id) => words(id).replace(/^./, (first) => first.toUpperCas
 
 /** @param {string} id */
 export const isCounted = (id) => currencies.size > 0 && !currencies.has(id);
+
+/** @param {string} id */
+export const isPlentiful = (id) => plentiful.has(id);
 
 /** Takes the plural's ending off a name, as far as English spelling shows one. @param {string} name */
 const singular = (name) => name.replace(/(?<=\p{L}{2}[^aeiou])ies$/u, "y").replace(/(?<=ss|sh|ch|x)es$|(?<=\p{L}[^sui])s$/u, "");

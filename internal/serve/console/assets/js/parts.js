@@ -1,6 +1,6 @@
 // The parts that pages are made of.
 import { entries, fill, h, join } from "./dom.js";
-import { instant, isCounted, plain, short, timestamp, unit, words } from "./format.js";
+import { instant, isCounted, isPlentiful, plain, short, timestamp, unit, words } from "./format.js";
 
 /** @import {Child} from "./dom.js" */
 
@@ -9,7 +9,7 @@ export const amount = (value, id) => h("data", { value, title: value, "data-id":
 
 /** @param {string} id @param {string} value */
 function quantity(id, value) {
-  if (isCounted(id)) return [words(id), value !== "1" && [" ×", amount(value, id)]];
+  if (isCounted(id)) return [words(id), (value !== "1" || isPlentiful(id)) && [" ×", amount(value, id)]];
   return [amount(value, id), ` ${unit(id, value)}`];
 }
 

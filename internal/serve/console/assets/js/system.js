@@ -1,5 +1,5 @@
 // The System page. Its charts are the differences between the running totals of two polls.
-import { get, poll, soon } from "./api.js";
+import { get, hasCode, poll, soon } from "./api.js";
 import { chart, series } from "./chart.js";
 import { fill, h, patch } from "./dom.js";
 import { count, duration } from "./format.js";
@@ -41,7 +41,7 @@ export async function systemPage({ root, signal }) {
       last = { at, processes: status.processes };
     } catch (error) {
       root.classList.add("stale");
-      patch(summary, problem(error), last && h("p", "soft", "The figures below are from ", time(last.at), " UTC."), shown && overview(shown, true));
+      patch(summary, !hasCode(error, "unreachable") && problem(error), last && h("p", "soft", "The figures below are from ", time(last.at), " UTC."), shown && overview(shown, true));
       patch(tables, shown && [processes(shown, true), streams(shown)]);
     }
   });

@@ -3,7 +3,7 @@ import { entries, h, join, own } from "../dom.js";
 import { countdown, duration, itemOf, short, title, unit, words } from "../format.js";
 import { amount, amounts, bar, card, stats, tag } from "../parts.js";
 import { balance, button, grantButton, idle, maxOf, priceOf } from "./controls.js";
-import { describe } from "./describe.js";
+import { describe, describeReaders } from "./describe.js";
 import { askIfItOverflows, askIfWasted, askToFinish, askToSell, askToStop } from "./warnings.js";
 
 /**
@@ -39,9 +39,9 @@ export function animate(root, now) {
 /** @param {Table} t @param {string} id @param {{tags?: Child, text: Child, buttons?: Child, progress?: Child, kind?: string}} parts */
 function row(t, id, { tags, text, buttons, progress, kind = "" }) {
   const missing = own(t.instance.locked, id);
-  const needs = missing && amounts(missing, itemOf(t.content, id)?.when?.slice(1));
+  const needs = missing && (entries(missing).length ? ["still needs ", amounts(missing)] : ["unlocks when ", h("code", "", itemOf(t.content, id)?.when?.slice(1))]);
   return h("li", { class: `item ${kind} ${missing ? "locked" : ""}`, role: "group", "aria-label": title(id) },
-    h("div", "", h("h3", "", title(id), " ", tags, missing && [" ", tag("locked")]), h("p", "soft", join([text, needs && ["still needs ", needs]], " · "))),
+    h("div", "", h("h3", "", title(id), " ", tags, missing && [" ", tag("locked")]), h("p", "soft", join([text, needs], " · "))),
     h("div", "controls", buttons), progress);
 }
 
@@ -51,6 +51,13 @@ function status(g, item) {
   if (item.mode !== "flow") return g.automated && tag("automatic", "good");
   if (g.share === undefined) return tag("stopped");
   return g.share !== "1" && tag(`short: at ${Math.floor(100 * Number(g.share))}%`, "bad");
+}
+
+/** @param {GeneratorState} g @param {Item} item @param {boolean} owned */
+function turnover(g, item, owned) {
+  const uses = item.uses && amounts(g.uses ?? item.uses);
+  if (uses && !entries(item.pays).length) return [owned ? "uses " : "one would use ", uses];
+  return [!owned && "one would pay ", amounts(g.payout, "nothing"), uses && [" for ", uses]];
 }
 
 /** The buttons that make a generator work. @param {Table} t @param {string} id @param {Item} item @param {GeneratorState} g */
@@ -76,7 +83,7 @@ function generator(t, id, item) {
   const shown = owned ? g : own(t.firsts, id);
   return row(t, id, {
     tags: owned && [tag(["×", amount(g.count)]), " ", status(g, item)],
-    text: shown && [!owned && "one would pay ", amounts(shown.payout, "nothing"), item.uses && [" for ", amounts(shown.uses ?? item.uses)],
+    text: shown && [turnover(shown, item, owned),
       ` every ${duration(shown.cycle / Number(shown.speed))}`, g.held && [" · holds ", amounts(g.held)],
       item.drops?.map((drop) => [" · drops ", amounts(drop.reward), ` once in ${short(String(drop.one_in))} cycles`])],
     buttons: [
@@ -98,7 +105,7 @@ function upgrade(t, id, item) {
   const { level, price } = own(t.instance.upgrades, id) ?? { level: 0 };
   return row(t, id, {
     tags: level > 0 && tag(item.max_level === 1 ? "owned" : `level ${level}`, "good"),
-    text: describe(item),
+    text: item.effects?.length ? describe(item) : describeReaders(t.content, id),
     buttons: item.cost
       ? (price ? button(t, "Buy", { action: "buy", item: id }, { price, wide: true }) : idle("Bought", true))
       : (level < (item.max_level ?? 1) ? grantButton(t, id) : idle("Grant…")),
@@ -174,7 +181,7 @@ function goal(t, id, item) {
     tags: join([reached && tag("reached", "good"), resets !== undefined && tag(`starts over in ${countdown(Math.max(resets - t.state.at, 0))}`)], " "),
     text: join([
       !reached && !active && need("begins with", item.requires), need("earn", item.earned), need("own", item.count),
-      need("earn", item.since?.earned), need("spend", item.since?.spent), need("do", item.since?.done), item.when?.slice(1), describe(item),
+      need("earn", item.since?.earned), need("spend", item.since?.spent), need("buy or use", item.since?.done), item.when?.slice(1), describe(item),
     ], " · "),
     progress: active && bar(Number(active.progress)),
   });

@@ -1,6 +1,6 @@
 // Puts what the game file says into words.
-import { entries, join } from "../dom.js";
-import { duration, percent, short, words } from "../format.js";
+import { entries, join, own } from "../dom.js";
+import { duration, kinds, percent, short, words } from "../format.js";
 import { amounts } from "../parts.js";
 
 /** @param {Effect} e */
@@ -33,6 +33,22 @@ function reward(item, now) {
 
 /** @param {string[]} ids */
 const some = (ids) => ids.slice(0, 3).map(words).join(", ") + (ids.length > 3 ? ` and ${ids.length - 3} more` : "");
+
+/** Says what an item does through the rest of the content. @param {Content} content @param {string} id */
+export function describeReaders(content, id) {
+  const named = new RegExp(`(?<![\\w-])${id}(?![\\w-])`);
+  const effects = (content.effects ?? []).filter((e) => named.test([e.payout_formula, e.bonus_formula, e.speed_formula].join()));
+  /** @param {string} verb @param {(item: Item) => unknown} test */
+  const others = (verb, test) => {
+    const ids = kinds.flatMap((kind) => entries(content[kind])).filter(([, item]) => test(item)).map(([other]) => other);
+    return ids.length > 0 && `${verb} ${some(ids)}`;
+  };
+  return join([
+    ...effects.map(describeEffect),
+    others("buys", (item) => own({ ...item.cost, ...item.cost_formulas }, id)),
+    others("helps to unlock", (item) => own(item.requires, id) || named.test(item.when ?? "")),
+  ], " · ");
+}
 
 /**
  * Says what an upgrade, boost, timer, offer, goal or a table's entry does.

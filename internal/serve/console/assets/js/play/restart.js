@@ -2,9 +2,9 @@
 import { playerPath, post } from "../api.js";
 import { confirm, openDialog } from "../dialog.js";
 import { entries, h, join, own } from "../dom.js";
-import { atLeast, itemOf, kinds, minus, title, words } from "../format.js";
+import { itemOf, minus, title } from "../format.js";
 import { amounts } from "../parts.js";
-import { describeEffect } from "./describe.js";
+import { describeEffect, describeReaders } from "./describe.js";
 
 /** @import {Child} from "../dom.js" */
 /** @import {Table} from "./board.js" */
@@ -27,17 +27,8 @@ function list(name, some, none) {
 
 /** What having an item does, and what it buys. @param {Content} content @param {string} id @returns {Child} */
 function uses(content, id) {
-  const named = new RegExp(`\\b${id}\\b`);
-  const readers = (content.effects ?? []).filter((e) => named.test([e.payout_formula, e.bonus_formula, e.speed_formula].join()));
-  const items = kinds.flatMap((kind) => entries(content[kind]));
-  const buys = items.filter(([, item]) => own({ ...item.cost, ...item.cost_formulas }, id)).map(([other]) => words(other));
-  const opens = items.filter(([, item]) => own(item.requires, id)).length;
-  const facts = [
-    ...(itemOf(content, id)?.effects ?? []).map((e) => ["each gives ", describeEffect(e)]), ...readers.map(describeEffect),
-    buys.length > 0 && `buys ${buys.slice(0, 4).join(", ")}${buys.length > 4 ? " and more" : ""}`,
-    opens > 0 && "unlocks more of the game",
-  ].filter(Boolean);
-  return facts.length > 0 && h("p", "soft", `${title(id)}: `, join(facts, "; "), ".");
+  const facts = join([...(itemOf(content, id)?.effects ?? []).map((e) => ["each gives ", describeEffect(e)]), describeReaders(content, id)], " · ");
+  return facts.length > 0 && h("p", "soft", `${title(id)}: `, facts, ".");
 }
 
 /** @param {Table} t @param {Answer} reply @param {boolean} isDone */
@@ -49,11 +40,11 @@ function summary(t, { events, state }, isDone) {
   const prize = t.content.prestige && event?.type === "prestiged" ? { [t.content.prestige.currency]: event.count ?? "0" } : null;
   const gains = prize ?? Object.fromEntries(entries({ ...event?.gained, ...event?.items }).filter(([id]) => !restarts(id)));
   const goes = entries(before).map(([id, value]) => [id, minus(value, own(after, id) ?? "0")]).filter(([, lost]) => lost !== "0");
-  const kept = (/** @type {string} */ id) => !own(event?.lost, id) && atLeast(own(after, id) ?? "0", before[id]);
+  const stays = entries(before).filter(([id]) => own(after, id) && !own(event?.lost, id)).map(([id, value]) => [id, minus(value, minus(value, after[id]))]);
   return [
     list(isDone ? "You gained" : "You gain", gains, "nothing"), Object.keys(gains).map((id) => uses(t.content, id)),
     list(isDone ? "Gone" : "What goes", Object.fromEntries(goes), "nothing"),
-    list(isDone ? "Kept" : "What stays", Object.fromEntries(entries(before).filter(([id]) => kept(id))), "nothing else"),
+    list(isDone ? "Kept" : "What stays", Object.fromEntries(stays), "nothing else"),
   ];
 }
 

@@ -124,7 +124,9 @@ export class Session {
     return this.#run(async () => {
       await this.#toEach("pause");
       await this.#take(await send(this.player, "admin", { action: "skip", duration }));
-      return this.#toEach("resume");
+      const events = await this.#toEach("resume");
+      await this.lookAhead().catch(() => {}); // the next refresh tries again, and reports it
+      return events;
     }, label);
   }
 }

@@ -20,14 +20,14 @@ function ending(step, receipts) {
 
 /** @param {Absence} absence */
 function steps(absence) {
-  return table(["From", "For", "In force", "Running", "An hour", "Earned", "Then"], absence.steps.map((step) => [
+  return table(["From", "For", "In force", "Running", "An hour, about", "Earned", "Then"], absence.steps.map((step) => [
     exactTime(step.from), duration(step.to - step.from),
     join([
       step.away ? tag("away", "away") : tag("present", "good"), step.capped && tag("at the offline cap", "bad"),
       ...(step.full ?? []).map((id) => tag(`no room for ${words(id)}`, "bad")),
       ...entries(step.boosts).map(([id, copies]) => tag(words(id) + (copies > 1 ? ` ×${copies}` : ""), "boost")),
     ], " "),
-    step.running?.map(words).join(", ") ?? "nothing", amounts(step.per_hour, "nothing"),
+    step.running?.map(words).join(", ") ?? "nothing", amounts(step.per_hour, step.to - step.from < 60_000 ? "–" : "nothing"),
     [amounts(step.earned, "nothing"), step.consumed && ["; used ", amounts(step.consumed)]],
     ending(step, absence.receipts),
   ]));
