@@ -9,8 +9,9 @@ build:
 run: build
 	bin/idlewell serve examples/lemonade.yaml --allow-skip --http 127.0.0.1:8080
 
+# The slowest package comes first, so that it does not end up running alone.
 test:
-	go test -parallel 4 ./...
+	go test -p 3 -parallel 4 ./internal/testkit/chaos ./...
 
 RACE ?= ./...
 race:

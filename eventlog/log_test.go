@@ -257,7 +257,7 @@ func followGoesOnAfterCatchingUp(t *testing.T, f fixture) {
 
 func damageIsReportedWithPosition(t *testing.T, f fixture) {
 	subject := fmt.Sprintf("idlewell.%s.log.%d.p", f.Game(), f.Partition("p"))
-	for _, body := range []string{"not json", `{"format":2}`} {
+	for _, body := range []string{"not json", `{"format":3}`} {
 		_, err := f.js.Publish(t.Context(), subject, []byte(body))
 		require.NoError(t, err)
 	}
