@@ -246,7 +246,7 @@ func (c botsCommand) Run(ctx context.Context) error {
 	return c.withConn(ctx, func(ctx context.Context, js jetstream.JetStream, game string) error {
 		meter := progress.Start("playing", "events")
 		result, err := bots.Run(ctx, client.New(js.Conn(), game), bots.Options{
-			Players: c.Players, Days: c.Days, Seed: c.Seed, Meter: meter,
+			Players: c.Players, Days: c.Days, Seed: c.Seed, Meter: meter, AsPlayer: c.orGame(game).asPlayer,
 		})
 		meter.Stop()
 		if err != nil {

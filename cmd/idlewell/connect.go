@@ -152,12 +152,18 @@ func (r remote) connect() (jetstream.JetStream, error) {
 	return js, err
 }
 
-// dialAsPlayer opens a connection whose replies go to the player's own inbox, as sign-in demands.
-func (r remote) dialAsPlayer(game, player string) (*nats.Conn, error) {
-	if err := ident.Check(player); err != nil {
-		return nil, err
+// asPlayer runs do on a connection whose replies go to the player's own inbox, as sign-in demands. It needs r.Game.
+func (r remote) asPlayer(ctx context.Context, id string, do func(context.Context, *client.Player) error) error {
+	if err := ident.Check(id); err != nil {
+		return err
 	}
-	return r.dial(cmp.Or(r.NATS, nats.DefaultURL), nats.CustomInboxPrefix(protocol.Subjects(game).Inbox(player)))
+	nc, err := r.dial(cmp.Or(r.NATS, nats.DefaultURL), nats.CustomInboxPrefix(protocol.Subjects(r.Game).Inbox(id)))
+	if err != nil {
+		return err
+	}
+	defer nc.Close()
+	player := client.New(nc, r.Game).Player(id)
+	return untilRefused(ctx, nc, func(ctx context.Context) error { return do(ctx, player) })
 }
 
 // chooseGame returns the game that the flag names, or else the server's only one.

@@ -33,13 +33,8 @@ func (s sender) send(
 			reply, err = client.New(js.Conn(), game).Backend(player).Do(ctx, request)
 			return err
 		}
-		nc, err := s.dialAsPlayer(game, player)
-		if err != nil {
-			return err
-		}
-		defer nc.Close()
-		return untilRefused(ctx, nc, func(ctx context.Context) error {
-			reply, err = client.New(nc, game).Player(player).Do(ctx, request)
+		return s.orGame(game).asPlayer(ctx, player, func(ctx context.Context, p *client.Player) error {
+			reply, err = p.Do(ctx, request)
 			return err
 		})
 	})

@@ -32,6 +32,7 @@ var habits = []habit{
 }
 
 type bot struct {
+	id       string
 	player   *client.Player
 	backend  *client.Backend
 	contents map[string]content
@@ -55,7 +56,8 @@ func (b *bot) arrive(span int64) {
 }
 
 // live plays the sessions before a time. Each starts with a skip, so a server that forbids them is left as it was.
-func (b *bot) live(ctx context.Context, until int64) error {
+func (b *bot) live(ctx context.Context, player *client.Player, until int64) error {
+	b.player = player
 	for b.next < until && !b.hasChurned {
 		if err := b.skip(ctx, b.wait, client.Quiet()); err != nil {
 			return err

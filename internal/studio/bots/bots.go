@@ -30,7 +30,14 @@ type Options struct {
 	// AfterPeriod, if set, is called once all bots have played each of so many equal Periods.
 	Periods     int
 	AfterPeriod func() error
+	// AsPlayer, if set, runs play on a connection of that player's own, which a server with sign-in demands.
+	AsPlayer asPlayer
 }
+
+type (
+	playFunc = func(context.Context, *client.Player) error
+	asPlayer = func(ctx context.Context, id string, play playFunc) error
+)
 
 // Result counts what the bots did.
 type Result struct {
@@ -40,7 +47,12 @@ type Result struct {
 
 // Run plays each bot from the present until it churns or the days are over.
 func Run(ctx context.Context, c *client.Client, options Options) (Result, error) {
-	_, file, err := c.Player("bot").Rules(ctx)
+	if options.AsPlayer == nil {
+		options.AsPlayer = func(ctx context.Context, id string, play playFunc) error {
+			return play(ctx, c.Player(id))
+		}
+	}
+	_, file, err := c.Backend("bot").Rules(ctx)
 	if err != nil {
 		return Result{}, err
 	}
@@ -54,14 +66,15 @@ func Run(ctx context.Context, c *client.Client, options Options) (Result, error)
 	for i := range crowd {
 		id := fmt.Sprintf("bot-%d-%d", options.Seed, i+1)
 		crowd[i] = &bot{
-			player: c.Player(id), backend: c.Backend(id), contents: contents,
+			id: id, backend: c.Backend(id), contents: contents,
 			random: rand.New(rand.NewPCG(options.Seed, uint64(i+1))),
 			count:  func(n int) { events.Add(int64(n)); options.Meter.Add(n) },
 		}
 		crowd[i].arrive(span)
 	}
 	for period := int64(1); period <= periods && err == nil; period++ {
-		if err = playUntil(ctx, crowd, span*period/periods); err == nil && options.AfterPeriod != nil {
+		err = playUntil(ctx, options.AsPlayer, crowd, span*period/periods)
+		if err == nil && options.AfterPeriod != nil {
 			err = options.AfterPeriod()
 		}
 	}
@@ -71,11 +84,15 @@ func Run(ctx context.Context, c *client.Client, options Options) (Result, error)
 	return Result{options.Players, events.Load()}, err
 }
 
-func playUntil(ctx context.Context, crowd []*bot, until int64) error {
+func playUntil(ctx context.Context, connect asPlayer, crowd []*bot, until int64) error {
 	group, playing := errgroup.WithContext(ctx)
 	group.SetLimit(concurrency)
 	for i := 0; i < len(crowd) && playing.Err() == nil; i++ {
-		group.Go(func() error { return crowd[i].live(playing, until) })
+		group.Go(func() error {
+			return connect(playing, crowd[i].id, func(ctx context.Context, player *client.Player) error {
+				return crowd[i].live(ctx, player, until)
+			})
+		})
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }
