@@ -30,8 +30,14 @@ type node struct {
 	variant string
 }
 
-// readDocument returns the root of the file's one YAML document.
-func readDocument(source []byte, mistakes *mistake.List) (node, bool) {
+// The advice for a game file that is empty, and for an included one.
+const (
+	ifGameIsEmpty    = "`idlewell init` writes a starter game"
+	ifIncludeIsEmpty = "write {} in it to include nothing"
+)
+
+// readDocument returns the root of the file's one YAML document. ifEmpty is the advice for a file that has none.
+func readDocument(source []byte, ifEmpty string, mistakes *mistake.List) (node, bool) {
 	if len(source) > maxFileSize {
 		mistakes.Add(1, 1, "the file is above the limit of 512 KiB")
 		return node{}, false
@@ -59,7 +65,7 @@ func readDocument(source []byte, mistakes *mistake.List) (node, bool) {
 		root = content
 	}
 	if root == nil {
-		mistakes.Add(1, 1, "the file is empty; `idlewell init` writes a starter game")
+		mistakes.Add(1, 1, "the file is empty; "+ifEmpty)
 		return node{}, false
 	}
 	budget := maxFileSize - len(source)

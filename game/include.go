@@ -67,12 +67,16 @@ func (a *assembly) hasIncludes() bool { return len(a.files) > 1 || a.mistakes.Er
 // read returns the keys of a file, whose name is from the game's folder.
 func (a *assembly) read(name, shown string, source []byte, at level) *yaml.Node {
 	mistakes := &mistake.List{File: shown}
+	ifEmpty := ifGameIsEmpty
+	if len(a.open) > 0 {
+		ifEmpty = ifIncludeIsEmpty
+	}
 	var root node
 	if isTableFile(name) && len(a.open) > 0 {
 		source, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), source) // neither decoder fails
 		source = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(source)))
 		root = node{Node: sheet.Read(string(source), mistakes), key: "the table", mistakes: mistakes}
-	} else if root, _ = readDocument(source, mistakes); !root.present() {
+	} else if root, _ = readDocument(source, ifEmpty, mistakes); !root.present() {
 		a.unreadable = append(a.unreadable, explainUnreadable(source, mistakes))
 		return nil
 	}

@@ -168,6 +168,17 @@ func TestAnIncludeStaysInTheFolderAndEnds(t *testing.T) {
 	}
 }
 
+func TestAnEmptyIncludeSaysWhatToWrite(t *testing.T) {
+	const including = "game: g\ninclude: later.yaml\ncontents: {main: {currencies: {cash: {}}}}"
+	folderOf(t, "game.yaml", including, "later.yaml", "# nothing yet\n")
+	_, err := Load("game.yaml")
+	assert.EqualError(t, err, "later.yaml:1:1: the file is empty; write {} in it to include nothing")
+
+	folderOf(t, "game.yaml", including, "later.yaml", "# nothing yet\n{}")
+	_, err = Load("game.yaml")
+	assert.NoError(t, err)
+}
+
 func TestATextWithNoFolderCannotInclude(t *testing.T) {
 	for _, source := range []string{withTable, "{game: g, include: a.yaml, contents: {main: {}}}"} {
 		_, err := Parse("g", []byte(source))

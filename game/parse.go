@@ -58,7 +58,7 @@ const (
 // parse leaves out the hash, which is a third of the work.
 func parse(name string, source []byte, as reading) (*Game, error) {
 	mistakes := &mistake.List{File: name}
-	root, ok := readDocument(source, mistakes)
+	root, ok := readDocument(source, ifGameIsEmpty, mistakes)
 	if !ok {
 		return nil, explainUnreadable(source, mistakes)
 	}
