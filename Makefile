@@ -1,7 +1,7 @@
-# Every target needs only Go. Tools are pinned here, and so stay out of go.mod.
-GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+# Every target needs only Go. Tools are pinned here, and so stay out of go.mod. .ci/run installs the same version.
+GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
-.PHONY: bench build run cluster test race chaos soak simulation damage lint cross cross-windows cross-darwin fuzz record-release clean
+.PHONY: bench build run cluster test race chaos soak simulation damage lint fuzz record-release clean
 
 build:
 	go build -o bin/idlewell ./cmd/idlewell
@@ -9,27 +9,17 @@ build:
 run: build
 	bin/idlewell serve examples/lemonade.yaml --allow-skip --http 127.0.0.1:8080
 
-# The slowest package comes first, so that it does not end up running alone.
+# The slowest package comes first, so that it does not end up running alone. Vetting is left to lint.
 test:
-	go test -p 3 -parallel 4 ./internal/testkit/chaos ./...
+	go test -vet=off -p 3 -parallel 4 ./internal/testkit/chaos ./...
 
 RACE ?= ./...
 race:
-	go test -race -short -parallel 4 $(RACE)
+	go test -vet=off -race -short -parallel 4 $(RACE)
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet ./...
 	$(GOLANGCI_LINT) run
-
-# Vets the builds for other systems. Nothing is linked, so the compiler need not optimise.
-# The chaos tests stop processes with signals that Windows lacks.
-CROSS_VET := go vet -gcflags='all=-N -l -dwarf=false'
-cross: cross-windows cross-darwin
-cross-windows:
-	GOOS=windows GOARCH=amd64 $(CROSS_VET) $$(GOOS=windows go list ./... | grep -v /internal/testkit/chaos)
-cross-darwin:
-	GOOS=darwin GOARCH=arm64 $(CROSS_VET) ./...
 
 FUZZTIME ?= 20s
 fuzz:

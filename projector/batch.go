@@ -117,8 +117,9 @@ func (s *store) entries(ctx context.Context, pattern string) iter.Seq2[jetstream
 			return
 		}
 		defer func() {
-			_ = watcher.Stop()            // it fails only if the watch has ended
-			for range watcher.Updates() { // frees a delivery that waits for room
+			_ = watcher.Stop() // it fails only if the watch has ended
+			for range watcher.Updates() {
+				continue // frees a delivery that waits for room
 			}
 		}()
 		for entry := range watcher.Updates() {
