@@ -67,12 +67,13 @@ func (a *assembly) hasIncludes() bool { return len(a.files) > 1 || a.mistakes.Er
 // read returns the keys of a file, whose name is from the game's folder.
 func (a *assembly) read(name, shown string, source []byte, at level) *yaml.Node {
 	mistakes := &mistake.List{File: shown}
+	isIncluded := len(a.open) > 0
 	ifEmpty := ifGameIsEmpty
-	if len(a.open) > 0 {
+	if isIncluded {
 		ifEmpty = ifIncludeIsEmpty
 	}
 	var root node
-	if isTableFile(name) && len(a.open) > 0 {
+	if isTableFile(name) && isIncluded {
 		source, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), source) // neither decoder fails
 		source = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(source)))
 		root = node{Node: sheet.Read(string(source), mistakes), key: "the table", mistakes: mistakes}

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,10 +17,14 @@ func TestEveryPackageBuildsForOtherSystems(t *testing.T) {
 	}
 	for system, processor := range map[string]string{"windows": "amd64", "darwin": "arm64"} {
 		env := append(os.Environ(), "GOOS="+system, "GOARCH="+processor)
-		all, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Env: env}, module+"...")
+		config := &packages.Config{Mode: packages.LoadAllSyntax, Env: env, Tests: true}
+		all, err := packages.Load(config, module+"...")
 		require.NoError(t, err)
 		require.NotEmpty(t, all)
 		for p := range packages.Postorder(all) {
+			if system == "windows" && strings.HasPrefix(p.PkgPath, module+"internal/testkit/chaos") {
+				continue // it stops processes with signals that Windows lacks
+			}
 			assert.Empty(t, p.Errors, "%s, for %s", p.PkgPath, system)
 		}
 	}
